@@ -1,0 +1,1 @@
+"""The Scrapy side: the add-on, its components and the site spider."""

@@ -1,0 +1,44 @@
+"""The add-on: one entry in ADDONS registers every component."""
+
+from pathlib import PurePath
+from typing import Final
+
+from scrapy.settings import BaseSettings
+
+from scrapy_htmlplain.crawling.filtering import FilterPipeline
+from scrapy_htmlplain.crawling.indexing import IndexPipeline
+from scrapy_htmlplain.crawling.middleware import HtmlPlainMiddleware
+from scrapy_htmlplain.crawling.pipeline import HtmlPlainPipeline
+from scrapy_htmlplain.crawling.settings import read_options
+from scrapy_htmlplain.datasets import EXPORTERS, require_pyarrow
+
+_COMPONENTS: Final = (
+    # After decompression (590), redirects (580) and retries (550) have had the response.
+    ("DOWNLOADER_MIDDLEWARES", HtmlPlainMiddleware, 540),
+    # Before the 300 of Scrapy's project template, so that a project's pipelines see the fields.
+    ("ITEM_PIPELINES", HtmlPlainPipeline, 100),
+    ("ITEM_PIPELINES", FilterPipeline, 110),
+    ("ITEM_PIPELINES", IndexPipeline, 950),
+)
+
+
+class Addon:
+    """`ADDONS = {"scrapy_htmlplain.Addon": 500}`. What a project has chosen itself stays."""
+
+    def update_settings(self, settings: BaseSettings) -> None:
+        # FEED_EXPORTERS, where a project names its own exporters, overrides the base.
+        exporters = settings["FEED_EXPORTERS_BASE"]
+        exporters.set("parquet", EXPORTERS["parquet"], "addon")  # even when switched off
+        if _needs_our_parquet(settings):
+            require_pyarrow()
+        read_options(settings)
+        exporters.update(EXPORTERS, "addon")
+        for name, component, priority in _COMPONENTS:
+            settings.setdefault_in_component_priority_dict(name, component, priority)
+
+
+def _needs_our_parquet(settings: BaseSettings) -> bool:
+    return settings.getwithbase("FEED_EXPORTERS")["parquet"] == EXPORTERS["parquet"] and any(
+        feed.get("format", PurePath(uri).suffix[1:]) == "parquet"
+        for uri, feed in settings.getdict("FEEDS").items()
+    )

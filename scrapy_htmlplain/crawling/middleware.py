@@ -1,0 +1,26 @@
+"""The downloader middleware that gives each HTML response a document."""
+
+from typing import Self
+
+from scrapy import Request
+from scrapy.crawler import Crawler
+from scrapy.http import Response
+from scrapy.http.request import NO_CALLBACK
+
+from scrapy_htmlplain.crawling.documents import PageReader
+
+
+class HtmlPlainMiddleware:
+    """Makes `document_for(response)` follow the crawl's settings, and counts what is skipped."""
+
+    def __init__(self, reader: PageReader) -> None:
+        self._reader = reader
+
+    @classmethod
+    def from_crawler(cls, crawler: Crawler) -> Self:
+        return cls(PageReader.from_crawler(crawler))
+
+    def process_response(self, request: Request, response: Response) -> Response:
+        if request.callback is not NO_CALLBACK:  # robots.txt and media files are not pages
+            self._reader.admit(response, request)
+        return response

@@ -1,0 +1,90 @@
+"""The item pipeline that adds the chosen outputs to each item."""
+
+import logging
+from typing import Any, Self
+from weakref import WeakSet
+
+from itemadapter import ItemAdapter
+from scrapy.crawler import Crawler
+
+from scrapy_htmlplain import COMPILED
+from scrapy_htmlplain.crawling.documents import PageReader
+from scrapy_htmlplain.crawling.items import declaration, is_set, with_fields
+from scrapy_htmlplain.crawling.logs import SCRAPER_LOGGER, BriefItems
+from scrapy_htmlplain.crawling.relay import relay_responses
+from scrapy_htmlplain.outputs import OUTPUTS
+
+logger = logging.getLogger(__name__)
+
+
+class DocumentPipeline:
+    """Base of pipelines that need an item's document: `self.reader.item_document(item)`."""
+
+    def __init__(self, crawler: Crawler) -> None:
+        self.crawler = crawler
+        self.reader = PageReader.from_crawler(crawler)
+        self.options = self.reader.options
+
+    @classmethod
+    def from_crawler(cls, crawler: Crawler) -> Self:
+        return cls(crawler)
+
+    def open_spider(self) -> Any:
+        relay_responses(self.crawler)
+
+
+class HtmlPlainPipeline(DocumentPipeline):
+    """Fills the fields of HTMLPLAIN_FIELDS that the spider left unset. It drops no item."""
+
+    def __init__(self, crawler: Crawler) -> None:
+        super().__init__(crawler)
+        self._warned: WeakSet[type] = WeakSet()
+        self._brief_items = BriefItems(crawler.spider, self.options.fields)
+
+    def open_spider(self) -> None:
+        super().open_spider()
+        SCRAPER_LOGGER.addFilter(self._brief_items)
+        if not COMPILED:
+            logger.warning(
+                "scrapy_htmlplain is running interpreted, about 100 times slower than compiled. "
+                "Reinstall it on a machine with a C compiler."
+            )
+
+    def close_spider(self) -> None:
+        SCRAPER_LOGGER.removeFilter(self._brief_items)
+
+    def process_item(self, item: Any) -> Any:
+        names = self._fields_to_fill(item) if ItemAdapter.is_item(item) else []
+        document = self.reader.item_document(item) if names else None
+        if document is None:
+            return item
+        values = {}
+        for name in names:
+            output = self.options.fields[name]
+            try:
+                values[name] = OUTPUTS[output](document, self.options.outputs)
+            except Exception:
+                self.reader.report_failure(f"make the {output} of", document.url)
+        if not values:
+            return item
+        self.reader.count("converted")
+        return with_fields(item, values)
+
+    def _fields_to_fill(self, item: Any) -> list[str]:
+        names = list(self.options.fields)
+        declared = ItemAdapter.get_field_names_from_class(type(item))
+        if declared is not None and (missing := [name for name in names if name not in declared]):
+            self._warn_once(item, missing)
+            names = [name for name in names if name in declared]
+        return [name for name in names if not is_set(item, name)]
+
+    def _warn_once(self, item: Any, missing: list[str]) -> None:
+        self.reader.count("missing_field")
+        if type(item) not in self._warned:
+            self._warned.add(type(item))
+            logger.warning(
+                "%s has no field for %s. Add %s to the class, or change HTMLPLAIN_FIELDS.",
+                type(item).__qualname__,
+                ", ".join(missing),
+                " and ".join(f"`{declaration(item, name)}`" for name in missing),
+            )

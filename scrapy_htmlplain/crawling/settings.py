@@ -1,0 +1,142 @@
+"""The HTMLPLAIN_* settings, checked and read into one frozen object."""
+
+import json
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager, suppress
+from dataclasses import dataclass, replace
+from typing import Final
+
+from scrapy.exceptions import NotConfigured
+from scrapy.settings import BaseSettings
+
+from scrapy_htmlplain import BROWSER, CLASSIC, TextRules
+from scrapy_htmlplain.outputs import DEFAULT_OUTPUTS, OutputOptions, check_choices, name_fields
+
+DEFAULTS: Final = {
+    "HTMLPLAIN_ENABLED": True,
+    "HTMLPLAIN_FIELDS": DEFAULT_OUTPUTS,
+    "HTMLPLAIN_SOURCE_FIELD": None,
+    "HTMLPLAIN_MAX_SIZE": 128 * 1024 * 1024,
+    "HTMLPLAIN_TEXT_RULES": "browser",
+    "HTMLPLAIN_BLOCK_TAGS": (),
+    "HTMLPLAIN_INLINE_TAGS": (),
+    "HTMLPLAIN_INVISIBLE_TAGS": (),
+    "HTMLPLAIN_PREFORMATTED_TAGS": (),
+    "HTMLPLAIN_INCLUDE": (),
+    "HTMLPLAIN_EXCLUDE": (),
+    "HTMLPLAIN_MARKDOWN": {},
+    "HTMLPLAIN_CHUNK_SIZE": OutputOptions.chunk_size,
+    "HTMLPLAIN_DROP_DUPLICATES": False,
+    "HTMLPLAIN_MIN_CHARS": 0,
+}
+_INDEX_PREFIX: Final = "HTMLPLAIN_INDEX"  # the index pipeline checks these itself
+_RULES: Final = {"browser": BROWSER, "classic": CLASSIC}
+
+
+class SettingError(ValueError):
+    """A setting that the crawl cannot start with."""
+
+
+@dataclass(frozen=True)
+class CrawlOptions:
+    fields: Mapping[str, str]  # field name -> output name
+    outputs: OutputOptions
+    source_field: str | None
+    max_size: int
+    drop_duplicates: bool
+    min_chars: int
+
+
+def read_options(crawl_settings: BaseSettings) -> CrawlOptions:
+    """Raises SettingError for a bad setting, and NotConfigured when the add-on is switched off."""
+    given = {
+        name: value
+        for name, value in crawl_settings.items()
+        if str(name).startswith("HTMLPLAIN_") and not str(name).startswith(_INDEX_PREFIX)
+    }
+    settings = BaseSettings(DEFAULTS)
+    settings.update({name: value for name, value in given.items() if value is not None})
+    if not _flag(settings, "HTMLPLAIN_ENABLED"):
+        raise NotConfigured
+    with _blame("Bad setting"):
+        check_choices("name", given, [*DEFAULTS, _INDEX_PREFIX])
+    with _blame("HTMLPLAIN_FIELDS") as name:
+        fields = name_fields(settings.getdictorlist(name))
+    with _blame("HTMLPLAIN_SOURCE_FIELD") as name:
+        source_field = settings[name] or None
+        if not isinstance(source_field, str | None):
+            raise ValueError(f"expected the name of one field, not {source_field!r}")
+        if source_field in fields:
+            raise ValueError(f"{source_field!r} is also an output's field in HTMLPLAIN_FIELDS")
+    return CrawlOptions(
+        fields=fields,
+        outputs=_output_options(settings),
+        source_field=source_field,
+        max_size=_count(settings, "HTMLPLAIN_MAX_SIZE"),
+        drop_duplicates=_flag(settings, "HTMLPLAIN_DROP_DUPLICATES"),
+        min_chars=_count(settings, "HTMLPLAIN_MIN_CHARS"),
+    )
+
+
+def _output_options(settings: BaseSettings) -> OutputOptions:
+    # One value at a time, so that an error names the setting that caused it.
+    options = OutputOptions(rules=_text_rules(settings))
+    with _blame("HTMLPLAIN_INCLUDE") as name:
+        options = replace(options, include=_selectors(settings[name]))
+    with _blame("HTMLPLAIN_EXCLUDE") as name:
+        options = replace(options, exclude=_selectors(settings[name]))
+    with _blame("HTMLPLAIN_MARKDOWN") as name:
+        switches = settings.getdictorlist(name)
+        if not isinstance(switches, dict):
+            raise ValueError('expected a mapping such as {"links": false}')
+        flags = BaseSettings(switches)
+        options = replace(options, markdown={key: flags.getbool(key) for key in switches})
+    size = _count(settings, "HTMLPLAIN_CHUNK_SIZE")
+    with _blame("HTMLPLAIN_CHUNK_SIZE"):
+        return replace(options, chunk_size=size)
+
+
+def _text_rules(settings: BaseSettings) -> TextRules:
+    with _blame("HTMLPLAIN_TEXT_RULES") as name:
+        rules = settings[name]
+        if not isinstance(rules, TextRules):
+            check_choices("rules", [str(rules).lower()], _RULES)
+            rules = _RULES[rules.lower()]
+    for kind in ("block", "inline", "invisible", "preformatted"):
+        with _blame(f"HTMLPLAIN_{kind.upper()}_TAGS") as name:
+            if tags := [str(tag).strip().lower() for tag in settings.getdictorlist(name) if tag]:
+                if not all(tag[:1].isalpha() and len(tag.split()) == 1 for tag in tags):
+                    raise ValueError(f"expected tag names such as 'nav', not {tags}")
+                rules = rules.with_tags(**{kind: tags})
+    return rules
+
+
+def _selectors(value: object) -> tuple[str, ...]:
+    # Scrapy would split a string at commas, which also cuts :is(a, b) in two.
+    if isinstance(value, str) and value.startswith('["'):
+        with suppress(ValueError):
+            value = json.loads(value)
+    selectors = tuple(value) if isinstance(value, list | tuple | set) else (value,)
+    if not all(isinstance(selector, str) for selector in selectors):
+        raise ValueError(f"expected a CSS selector or a list of them, not {value!r}")
+    return tuple(filter(None, selectors))
+
+
+def _flag(settings: BaseSettings, name: str) -> bool:
+    with _blame(name):
+        return settings.getbool(name)
+
+
+def _count(settings: BaseSettings, name: str) -> int:
+    with suppress(TypeError, ValueError):
+        if (count := settings.getint(name)) >= 0:
+            return count
+    raise SettingError(f"{name}: expected a whole number, 0 or more, not {settings[name]!r}")
+
+
+@contextmanager
+def _blame(name: str) -> Iterator[str]:
+    try:
+        yield name
+    except ValueError as error:
+        raise SettingError(f"{name}: {error}") from None
