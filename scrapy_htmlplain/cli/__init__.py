@@ -1,0 +1,59 @@
+"""The `htmlplain` command. Only the chosen sub-command's module is imported."""
+
+import argparse
+import os
+import sys
+from collections.abc import Sequence
+from importlib import import_module
+
+from scrapy_htmlplain.cli.errors import CommandError
+from scrapy_htmlplain.cli.terminal import report
+
+_COMMANDS = {
+    "crawl": "crawl a site into a dataset or a search index",
+    "search": "search an index",
+    "convert": "convert HTML files, folders, standard input or WARC archives",
+    "replay": "index the pages that a crawl had to save instead",
+}
+# What a shell reports for a program that these signals ended.
+_INTERRUPTED, _BROKEN_PIPE = 130, 141
+
+
+def main(argv: Sequence[str] | None = None) -> int:
+    arguments = list(sys.argv[1:] if argv is None else argv)
+    parser = argparse.ArgumentParser("htmlplain", description="From web pages to text.")
+    parser.add_argument("--version", action="store_true", help="show the version and exit")
+    commands = parser.add_subparsers(title="commands", metavar="COMMAND")
+    for name, summary in _COMMANDS.items():
+        command = commands.add_parser(
+            name, help=summary, description=f"{summary[0].upper()}{summary[1:]}."
+        )
+        if arguments[:1] == [name]:
+            return _run(name, command, arguments[1:])
+    if not parser.parse_args(arguments).version:
+        parser.print_help(sys.stderr)
+        return 2
+    from importlib.metadata import version
+
+    from scrapy_htmlplain import COMPILED
+
+    print(f"htmlplain {version('scrapy-htmlplain')} ({'compiled' if COMPILED else 'interpreted'})")
+    return 0
+
+
+def _run(name: str, parser: argparse.ArgumentParser, arguments: Sequence[str]) -> int:
+    try:
+        module = import_module(f"{__name__}.{name}")
+        module.add_arguments(parser)
+        status: int = module.run(parser.parse_intermixed_args(arguments))
+        sys.stdout.flush()
+    except BrokenPipeError:
+        # As in `| head`. Python would otherwise complain when it flushes at exit.
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        return _BROKEN_PIPE
+    except (CommandError, OSError) as error:
+        report(str(error))
+        return 1
+    except KeyboardInterrupt:
+        return _INTERRUPTED
+    return status

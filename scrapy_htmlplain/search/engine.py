@@ -1,0 +1,93 @@
+"""What a search engine must do, and the values that pass in and out of it.
+
+The page is the unit of every write, so an engine never holds part of one.
+"""
+
+from abc import ABC, abstractmethod
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field
+from enum import StrEnum
+from hashlib import sha256
+from typing import Self, TypedDict
+
+
+class IndexingError(Exception):
+    """A failure that trying again will not mend. The message holds no credentials."""
+
+
+class Unavailable(IndexingError):
+    """The engine is down or busy, and a later attempt may succeed."""
+
+
+class Chunk(TypedDict):
+    text: str
+    headings: list[str]
+    url: str | None
+
+
+@dataclass(slots=True)
+class Page:
+    """All that the index should hold under `id`. Without chunks, that is nothing."""
+
+    id: str
+    url: str
+    title: str | None = None
+    chunks: list[Chunk] = field(default_factory=list)
+
+    @classmethod
+    def at(cls, url: str, title: str | None = None, chunks: Sequence[Chunk] = ()) -> Self:
+        return cls(page_id(url), url, title, list(chunks))
+
+
+def page_id(url: str, request_body: bytes = b"") -> str:
+    """The same 32 characters for every spelling of a URL, however long it is."""
+    from w3lib.url import canonicalize_url  # Searching starts faster without it.
+
+    return sha256(canonicalize_url(url).encode() + request_body).hexdigest()[:32]
+
+
+class Outcome(StrEnum):
+    WRITTEN = "written"
+    UNCHANGED = "unchanged"
+    REMOVED = "removed"
+    ABSENT = "absent"  # There was nothing to remove.
+
+
+@dataclass(frozen=True, slots=True)
+class Hit:
+    """A page's best section. `highlights` are the (start, end) of matches in `snippet`."""
+
+    url: str
+    title: str | None
+    headings: list[str]
+    snippet: str
+    highlights: list[tuple[int, int]]
+    score: float
+
+
+class Engine(ABC):
+    """Built as `Engine(config, create)`, and used by one thread at a time."""
+
+    @abstractmethod
+    def write(self, pages: Sequence[Page]) -> Sequence[Outcome | IndexingError]:
+        """Replace or remove each page, and give a result for each, in order.
+
+        Ids are distinct within a call. Raising fails them all. Writing twice must be harmless.
+        """
+
+    @abstractmethod
+    def search(self, query: str, limit: int = 10) -> list[Hit]:
+        """The best pages for whatever a person typed, each page once."""
+
+    def urls(self, prefix: str = "") -> Iterator[str]:
+        """The URLs of the stored pages that start with `prefix`."""
+        return iter(())
+
+    def close(self) -> None:  # noqa: B027 (optional)
+        """Make every write searchable and let go of the connection."""
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *exc_info: object) -> None:
+        self.close()

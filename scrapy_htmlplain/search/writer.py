@@ -1,0 +1,135 @@
+"""Sends pages to an engine in batches, from one thread of its own.
+
+Every page given to it ends up in the index or in the replay file, in the order given.
+"""
+
+import logging
+import random
+import time
+from collections import Counter, deque
+from concurrent.futures import Future, ThreadPoolExecutor
+from threading import Event
+
+import orjson
+
+from scrapy_htmlplain.search.config import IndexConfig
+from scrapy_htmlplain.search.engine import IndexingError, Outcome, Page, Unavailable
+from scrapy_htmlplain.search.replay import ReplayFile
+
+logger = logging.getLogger(__name__)
+
+_MAX_BATCHES_QUEUED = 2
+_FIRST_DELAY = 0.25
+_LONGEST_DELAY = 8.0
+
+
+class BatchWriter:
+    """Only `close` blocks. To keep memory flat, wait on `backlog` after each `add`."""
+
+    def __init__(self, config: IndexConfig) -> None:
+        self.config = config
+        self.replay = ReplayFile(config.replay_path)
+        # Pages by outcome. "failed" ones are in the replay file; "lost" ones could not be saved.
+        self.counts = Counter(dict.fromkeys([*map(str, Outcome), "retried", "failed", "lost"], 0))
+        self._engine = config.open(create=True)
+        self._thread = ThreadPoolExecutor(1, "htmlplain-index")
+        self._batch: dict[str, Page] = {}
+        self._batch_chunks = 0
+        self._queued: deque[Future[None]] = deque()
+        self._hurry = Event()
+        self._gave_up = False
+
+    def add(self, page: Page) -> None:
+        self._batch[page.id] = page
+        self._batch_chunks += len(page.chunks) or 1
+        if self._batch_chunks >= self.config.batch_chunks:
+            self._send()
+
+    def flush(self) -> None:
+        """Send an unfilled batch, unless the engine is still busy with earlier ones."""
+        if self._batch and all(batch.done() for batch in self._queued):
+            self._queued.clear()
+            self._send()
+
+    def backlog(self) -> Future[None] | None:
+        """The batch to wait for while the engine is behind."""
+        while self._queued and self._queued[0].done():
+            self._queued.popleft()
+        return self._queued[0] if len(self._queued) > _MAX_BATCHES_QUEUED else None
+
+    def urls(self, prefix: str) -> Future[list[str]]:
+        return self._thread.submit(lambda: list(self._engine.urls(prefix)))
+
+    def hurry(self) -> None:
+        """Stop waiting for an engine that is down, and save its pages instead."""
+        self._hurry.set()
+
+    def close(self) -> None:
+        """Write the rest from the calling thread, which works while Python is exiting too."""
+        last = self._take_batch()
+        self._thread.shutdown()
+        self._deliver(last)
+        self._engine.close()
+        self.replay.remove_if_settled()
+
+    def abandon(self) -> None:
+        self.hurry()
+        self.close()
+
+    def _send(self) -> None:
+        self._queued.append(self._thread.submit(self._deliver, self._take_batch()))
+
+    def _take_batch(self) -> list[Page]:
+        pages = list(self._batch.values())
+        self._batch, self._batch_chunks = {}, 0
+        return pages
+
+    def _deliver(self, pages: list[Page]) -> None:
+        # After one outage has used up the time, each batch gets one attempt until one succeeds.
+        deadline = time.monotonic() + (0 if self._gave_up else self.config.retry_seconds)
+        delay = _FIRST_DELAY
+        while pages:
+            results = self._attempt(pages)
+            busy = [(p, error) for p, error in results if isinstance(error, Unavailable)]
+            remaining = deadline - time.monotonic()
+            self._gave_up = bool(busy) and (remaining <= 0 or self._hurry.is_set())
+            if self._gave_up or not busy:
+                self._record(results)
+                return
+            self._record(
+                [(p, result) for p, result in results if not isinstance(result, Unavailable)]
+            )
+            if delay == _FIRST_DELAY:
+                logger.warning("%s. Retrying for up to %.0f s", busy[0][1], remaining)
+            pages = [page for page, _ in busy]
+            self.counts["retried"] += len(pages)
+            # Jitter keeps many workers from returning at once.
+            self._hurry.wait(min(delay * random.uniform(0.75, 1.25), remaining))
+            delay = min(delay * 2, _LONGEST_DELAY)
+
+    def _attempt(self, pages: list[Page]) -> list[tuple[Page, Outcome | Exception]]:
+        try:
+            return list(zip(pages, self._engine.write(pages), strict=True))
+        except IndexingError as error:
+            return [(page, error) for page in pages]
+        except Exception as error:
+            # Not a failure that the engine knows, so one odd page may be the cause.
+            if len(pages) == 1:
+                return [(pages[0], error)]
+            return [result for page in pages for result in self._attempt([page])]
+
+    def _record(self, results: list[tuple[Page, Outcome | Exception]]) -> None:
+        failures = [(page, error) for page, error in results if isinstance(error, Exception)]
+        done = {page.id: str(r) for page, r in results if not isinstance(r, Exception)}
+        self.counts.update(done.values())
+        if failures:
+            page, cause = failures[0]
+            logger.error("Cannot index %d page(s), such as %s: %s", len(failures), page.url, cause)
+        try:
+            self.replay.save(failures)
+            self.counts["failed"] += len(failures)
+            failures = []
+            self.replay.settle(done)
+        except (OSError, orjson.JSONEncodeError) as error:
+            self.counts["lost"] += len(failures)
+            logger.error("Cannot write to %s: %s", self.replay.path, error)

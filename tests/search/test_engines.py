@@ -1,0 +1,178 @@
+"""What both engines must do alike."""
+
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from scrapy_htmlplain.search import Outcome, Page, open_index
+
+SITE = "https://example.com/"
+
+
+def page(name, *texts, title=None, headings=()):
+    chunks = [
+        {"text": text, "headings": list(headings), "url": f"{SITE}{name}#s{n}"}
+        for n, text in enumerate(texts)
+    ]
+    return Page.at(SITE + name, title, chunks)
+
+
+def write(location, *pages):
+    with open_index(location, create=True) as index:
+        return list(index.write(pages))
+
+
+def found(location, query, limit=10):
+    with open_index(location) as index:
+        return [hit.url.removeprefix(SITE) for hit in index.search(query, limit)]
+
+
+def test_pages_are_replaced_whole_and_removed(location):
+    first = write(
+        location, page("a", "apple", "banana", "cherry", title="Fruit"), page("b", "bean")
+    )
+    assert first == [Outcome.WRITTEN, Outcome.WRITTEN]
+    assert found(location, "cherry") == ["a#s2"]
+
+    second = write(location, page("a", "apricot"), page("b", "bean"), page("c"))
+    assert second == [Outcome.WRITTEN, Outcome.UNCHANGED, Outcome.ABSENT]
+    assert [found(location, word) for word in ("apple", "cherry", "fruit")] == [[], [], []]
+    assert found(location, "apricot") == ["a#s0"]
+
+    assert write(location, page("a")) == [Outcome.REMOVED]
+    assert found(location, "apricot") == []
+    with open_index(location) as index:
+        assert list(index.urls(SITE)) == [SITE + "b"]
+        assert list(index.urls("example")) == []
+
+
+def test_a_url_has_one_id_however_it_is_spelled_and_however_long(location):
+    long = "p?" + "x" * 2000
+    write(location, page(long + "=1&b=2", "old"))
+    write(location, page(f"p?b=2&{long[2:]}=1", "new"))
+    assert found(location, "old") == []
+    assert len(found(location, "new")) == 1
+    # Stored indexes depend on this value.
+    assert Page.at("https://example.com/#top").id == "0f115db062b7c0dd030b16878c99dea5"
+
+
+def test_title_and_headings_outweigh_text(location):
+    filler = "some words that say nothing much"
+    write(
+        location,
+        page("text", f"{filler} walrus", title="One", headings=["First"]),
+        page("title", filler, title="Walrus", headings=["Second"]),
+        page("heading", filler, title="Three", headings=["Walrus"]),
+        *[page(f"other{n}", filler, title="Other", headings=["Other"]) for n in range(8)],
+    )
+    assert found(location, "walrus") == ["heading#s0", "title#s0", "text#s0"]
+
+
+def test_each_page_comes_once_with_its_best_section(location):
+    crowded = ["a seal among many other words here"] * 200
+    write(location, page("a", *crowded, "seal seal seal"), page("b", "one seal " + "word " * 50))
+    assert found(location, "seal") == ["a#s200", "b#s0"]
+    assert found(location, "seal", limit=1) == ["a#s200"]
+
+
+def test_every_term_must_be_on_the_page_and_best_in_one_section(location):
+    write(
+        location,
+        page("apart", "red red red", "kite kite kite"),
+        page("together", "a kite that is red, with many more words after it"),
+        page("half", "red"),
+    )
+    assert [url.partition("#")[0] for url in found(location, "red kite")] == ["together", "apart"]
+    assert found(location, '"red kite"') == []
+    assert found(location, '"kite that"') == ["together#s0"]
+
+
+TEXTS = {
+    "cpp": "Written in C++17.",
+    "sharp": "Written in C#.",
+    "c": "Written in C, see a.html#top",
+    "gather": "await asyncio.gather(*tasks) or create_task()",
+    "apart": "gather what asyncio has",
+    "logic": "this AND that OR NOT NEAR",
+    "french": "Crème BRÛLÉE, l’œuf",
+    "decomposed": "re\u0301sume\u0301",
+    "german": "Große Straße in Łódź",
+    "greek": "Η Αθήνα και ο κόσμος",
+    "russian": "Ёлка",
+    "hindi": "हिन्दी भाषा",
+    "chinese": "我们在北京大学学习Python编程。",
+    "japanese": "東京タワーでコーヒーを飲みます",
+    "korean": "서울에서 만나요",
+    "thai": "ภาษาไทยง่าย",
+    "wide": "ＡＢＣ１２３ Acme™ ﬁnal",
+    "blob": "needle " + "x" * 40_000,
+}
+# A query, the pages that it finds, and what it highlights in the first of them.
+QUERIES = [
+    ("C++", ["cpp"], ["C++"]),
+    ("c#", ["sharp"], ["C#"]),
+    ("asyncio.gather", ["gather"], ["asyncio.gather"]),
+    ("asyncio.gather()", ["gather"], ["asyncio.gather"]),
+    ("gather", ["apart", "gather"], ["gather"]),
+    ("create_task", ["gather"], ["create_task"]),
+    ('"await', ["gather"], ["await"]),
+    ("AND", ["logic"], ["AND"]),
+    ("NOT NEAR(", ["logic"], ["NOT", "NEAR"]),
+    ("-this ^that*", ["logic"], ["this", "that"]),
+    ("creme brulee", ["french"], ["Crème", "BRÛLÉE"]),
+    ("L'OEUF", ["french"], ["l’œuf"]),
+    ("résumé", ["decomposed"], ["re\u0301sume\u0301"]),
+    ("STRASSE lodz", ["german"], ["Straße", "Łódź"]),
+    ("ΑΘΗΝΑ ΚΟΣΜΟΣ", ["greek"], ["Αθήνα", "κόσμος"]),
+    ("елка", ["russian"], ["Ёлка"]),
+    ("हिन्दी", ["hindi"], ["हिन्दी"]),
+    ("北京", ["chinese"], ["北京"]),
+    ("北京大学，编程", ["chinese"], ["北京大学", "编程"]),
+    ("python", ["chinese"], ["Python"]),
+    ("京", ["chinese", "japanese"], ["京"]),
+    ("京北", [], []),
+    ("東京", ["japanese"], ["東京"]),
+    ("タワー", ["japanese"], ["タワー"]),
+    ("ｺｰﾋｰ", ["japanese"], ["コーヒー"]),
+    ("서울", ["korean"], ["서울"]),
+    ("ไทย", ["thai"], ["ไทย"]),
+    ("abc123 acme final", ["wide"], ["ＡＢＣ１２３", "Acme", "ﬁnal"]),
+    ("needle", ["blob"], ["needle"]),
+    ('"', [], []),
+    ("", [], []),
+    ("* : ( ) \x00 \ud800", [], []),
+    (" ".join(f"w{n}" for n in range(3000)), [], []),
+]
+
+
+def test_what_people_type(location):
+    write(location, *[page(name, text) for name, text in TEXTS.items()])
+    with open_index(location) as index:
+        for query, names, highlighted in QUERIES:
+            hits = sorted(index.search(query), key=lambda hit: hit.url)
+            assert [hit.url for hit in hits] == [f"{SITE}{name}#s0" for name in names], query
+            marked = [hit.snippet[a:b] for hit in hits[:1] for a, b in hit.highlights]
+            assert marked == highlighted, query
+
+
+def test_any_text_is_a_valid_query(location):
+    write(location, page("a", "plain words"))
+    with open_index(location) as index:
+
+        @settings(max_examples=80, deadline=None, derandomize=True)
+        @given(st.text() | st.text("\"'()*+-:^{}\\/ ANDOR#.中"))
+        def search(query):
+            assert [hit.url for hit in index.search(query)] in ([], [SITE + "a#s0"])
+
+        search()
+
+
+def test_a_snippet_shows_where_the_terms_meet(location):
+    text = "otter " + "filler " * 100 + "the otter\nswims here " + "padding " * 100
+    write(location, page("a", text, title="Rivers", headings=["Animals", "Mammals"]))
+    with open_index(location) as index:
+        [hit] = index.search("otter swims")
+    assert (hit.title, hit.headings) == ("Rivers", ["Animals", "Mammals"])
+    assert hit.snippet.startswith("…filler ")
+    assert hit.snippet.endswith(" padding…")
+    assert len(hit.snippet) <= 202
+    assert [hit.snippet[a:b] for a, b in hit.highlights] == ["otter", "swims"]
