@@ -1,0 +1,1 @@
+"""Facts about a page: its metadata, links and chunks."""

@@ -1,0 +1,1 @@
+"""From markup to a flat tree. Nothing here knows about outputs or Scrapy."""

@@ -1,0 +1,166 @@
+"""Attributes, which stay in the source until someone asks for them."""
+
+from typing import Final, final
+
+from mypy_extensions import i64, u64
+
+from .references import decode, unescaped
+from .scanning import (
+    APOSTROPHE,
+    END_OF_INPUT,
+    EQUALS,
+    GREATER,
+    QUOTE,
+    SLASH,
+    SPACE,
+    WORD,
+    byte_at,
+    bytes_below,
+    bytes_equal,
+    find_byte,
+    first_hit,
+    is_separator,
+    key_of,
+    matches,
+    prefix_key,
+    word_at,
+)
+from .tree import HAS_ATTRIBUTES, STYLED, Tree
+
+NO_VALUE: Final = -1
+
+_STYLE: Final[u64] = key_of(b"style")
+_HIDDEN: Final[u64] = key_of(b"hidden")
+_POPOVER: Final[u64] = key_of(b"popover")
+
+
+def _name_stops(word: u64) -> u64:
+    return bytes_below(word, SPACE + 1) | bytes_equal(word, SLASH) | bytes_equal(word, GREATER)
+
+
+def tag_name_end(source: bytes, at: i64) -> i64:
+    while True:
+        stops = _name_stops(word_at(source, at))
+        if stops:
+            return at + first_hit(stops)
+        at += WORD
+
+
+def _attribute_name_end(source: bytes, start: i64) -> i64:
+    at = start + 1  # the first character can be anything, even `=`
+    while True:
+        word = word_at(source, at)
+        stops = _name_stops(word) | bytes_equal(word, EQUALS)
+        if stops:
+            return at + first_hit(stops)
+        at += WORD
+
+
+def _next_name(source: bytes, at: i64) -> tuple[i64, bool]:
+    """Where the next attribute starts, or else where the tag stops; and which of the two it is."""
+    while True:
+        byte = byte_at(source, at)
+        if byte == GREATER or byte == END_OF_INPUT:
+            return at, False
+        if byte > SPACE and byte != SLASH:
+            return at, True
+        at += 1
+
+
+def _skip_separators(source: bytes, at: i64) -> i64:
+    while is_separator(byte_at(source, at)):
+        at += 1
+    return at
+
+
+def _value(source: bytes, name_end: i64) -> tuple[i64, i64, i64]:
+    """The start and end of the value after a name, and where scanning goes on."""
+    at = _skip_separators(source, name_end)
+    if byte_at(source, at) != EQUALS:
+        return NO_VALUE, NO_VALUE, name_end
+    start = _skip_separators(source, at + 1)
+    quote = byte_at(source, start)
+    if quote == QUOTE or quote == APOSTROPHE:
+        end = find_byte(source, quote, start + 1)
+        if end < len(source):
+            return start + 1, end, end + 1
+        # `<a href="x>text`: browsers drop the rest of the page; we read the value as unquoted.
+        start += 1
+    end = start
+    while byte_at(source, end) > SPACE and byte_at(source, end) != GREATER:
+        end += 1
+    return start, end, end
+
+
+def scan_tag(source: bytes, at: i64) -> tuple[i64, i64, bool]:
+    """From the end of a tag's name: where the tag ends, its marks, and whether it ends in `/>`."""
+    marks: i64 = 0
+    while True:
+        start, found = _next_name(source, at)
+        if not found:
+            return start + 1, marks, start > at and source[start - 1] == SLASH
+        name_end = _attribute_name_end(source, start)
+        key = prefix_key(source, start, min(name_end - start, i64(WORD)))
+        marks |= HAS_ATTRIBUTES
+        if key == _STYLE or key == _HIDDEN or key == _POPOVER:
+            marks |= STYLED
+        _, _, at = _value(source, name_end)
+
+
+@final
+class Attributes:
+    """A reusable cursor: `visit` an element, then call `advance` until it returns False."""
+
+    def __init__(self, tree: Tree) -> None:
+        self._tree: Final = tree
+        self.source: Final = tree.source
+        self._at: i64 = 0
+        self.name_start: i64 = 0
+        self.name_end: i64 = 0
+        self.value_start: i64 = NO_VALUE
+        self.value_end: i64 = NO_VALUE
+
+    def visit(self, element: i64) -> None:
+        has_any = self._tree.marks(element) & HAS_ATTRIBUTES
+        self._at = self._tree.start(element) if has_any else len(self.source)
+
+    def advance(self) -> bool:
+        start, found = _next_name(self.source, self._at)
+        if found:
+            self.name_start = start
+            self.name_end = _attribute_name_end(self.source, start)
+            self.value_start, self.value_end, self._at = _value(self.source, self.name_end)
+        return found
+
+    def is_named(self, name: bytes) -> bool:
+        length = self.name_end - self.name_start
+        return length == len(name) and matches(self.source, self.name_start, name)
+
+    def name(self) -> str:
+        return decode(self.source[self.name_start : self.name_end].lower())
+
+    def has_value(self) -> bool:
+        return self.value_start != NO_VALUE
+
+    def value(self) -> str:
+        """The current value; empty if the attribute has none."""
+        return unescaped(self.source, self.value_start, self.value_end, True)
+
+    def seek(self, element: i64, name: bytes) -> bool:
+        """Stop at the element's first attribute with this lower-case name, if it has one."""
+        self.visit(element)
+        while self.advance():
+            if self.is_named(name):
+                return True
+        return False
+
+    def get(self, element: i64, name: bytes) -> str | None:
+        return self.value() if self.seek(element, name) else None
+
+    def all(self, element: i64) -> dict[str, str | None]:
+        """Every attribute by its full name. Of repeated ones the first counts."""
+        found: dict[str, str | None] = {}
+        self.visit(element)
+        while self.advance():
+            found.setdefault(self.name(), self.value() if self.has_value() else None)
+        return found

@@ -1,0 +1,188 @@
+"""Nests tags into a tree, closing what the page left open.
+
+The open elements are `current` and its ancestors, so of two open elements the later node is the
+deeper one. With the innermost open element of each tag at hand, no rule searches the ancestors,
+and a stray end tag costs the same at any depth.
+"""
+
+from typing import Final, final
+
+from librt.vecs import extend, vec
+from mypy_extensions import i32, i64
+
+from .content_model import (
+    BUTTON_SCOPE,
+    CLOSES_P,
+    CLOSES_PEERS,
+    FOREIGN_ROOTS,
+    FORMATTING,
+    HEAD_CONTENT,
+    HEADING,
+    HEADINGS,
+    IMPLIED_ENDS,
+    INTEGRATION_POINTS,
+    LEAVES_FOREIGN,
+    LIST_ITEM_SCOPE,
+    NEEDS_END_TAG,
+    SCOPE,
+    SPECIAL,
+    SPECIAL_ELEMENTS,
+    TABLE_PART,
+    TABLE_SCOPE,
+    traits,
+)
+from .scanning import matches, skip_blanks
+from .tags import KNOWN, TEXT, tag_id, tag_ids
+from .tree import Tree
+
+_A: Final = tag_id("a")
+_BODY: Final = tag_id("body")
+_BR: Final = tag_id("br")
+_FORM: Final = tag_id("form")
+_HEAD: Final = tag_id("head")
+_HTML: Final = tag_id("html")
+_LI: Final = tag_id("li")
+_MATH: Final = tag_id("math")
+_P: Final = tag_id("p")
+_SVG: Final = tag_id("svg")
+_TABLE: Final = tag_id("table")
+_TEMPLATE: Final = tag_id("template")
+_UL: Final = tag_id("ul")
+_TABLE_HOLDERS: Final = tag_ids("caption td template th")
+
+# While an element is open, its `after` field holds the element of the same tag that it shadows,
+# or this, once its end tag has come early.
+_ENDED: Final = -1
+
+
+@final
+class TreeBuilder:
+    def __init__(self, tree: Tree) -> None:
+        self.tree: Final = tree
+        self.current: i64 = 0
+        self._innermost = vec[i32]([0] * KNOWN)
+
+    def add_leaf(self, kind: i64, start: i64, end: i64) -> None:
+        if kind == TEXT and self.tree.kind(self.current) == _HEAD:
+            self._close_through(self.current)
+        self.tree.add(kind, start, end, self.current)
+
+    def start_tag(self, tag: i64, attributes: i64, marks: i64, end: i64, empty: bool) -> None:
+        """Add an element whose tag ends at `end`, and leave it open unless it is `empty`."""
+        self._close_implied(tag, end)
+        tree = self.tree
+        node = tree.add(tag, attributes, marks, self.current)
+        if empty:
+            return
+        while tag >= len(self._innermost):
+            self._innermost = extend(self._innermost, vec[i32]([0] * tag))
+        tree.set_after(node, i64(self._innermost[tag]))
+        self._innermost[tag] = i32(node)
+        self.current = node
+
+    def end_tag(self, tag: i64) -> None:
+        if self.tree.kind(self.current) == tag:
+            self._close_through(self.current)
+        else:
+            self._misplaced_end_tag(tag)
+
+    def finish(self) -> Tree:
+        while self.current:
+            self.current = self.tree.close(self.current)
+        self.tree.close(0)
+        return self.tree
+
+    def in_foreign_content(self) -> bool:
+        """Whether SVG or MathML is being read, not HTML."""
+        root = max(self._open(_SVG), self._open(_MATH))
+        return root != 0 and root > self._nearest(INTEGRATION_POINTS)
+
+    def _open(self, tag: i64) -> i64:
+        """The innermost open element with this tag, or 0."""
+        return i64(self._innermost[tag]) if tag < len(self._innermost) else 0
+
+    def _nearest(self, tags: bytes) -> i64:
+        nearest: i64 = 0
+        for index in range(i64(len(tags))):
+            nearest = max(nearest, self._open(tags[index]))
+        return nearest
+
+    def _in_scope(self, element: i64, scope: bytes) -> bool:
+        return element != 0 and (element == self.current or element >= self._nearest(scope))
+
+    def _close_through(self, element: i64) -> None:
+        tree = self.tree
+        node = self.current
+        while node >= element or tree.after(node) == _ENDED:
+            shadowed = tree.after(node)
+            if shadowed != _ENDED:
+                self._innermost[tree.kind(node)] = i32(shadowed)
+            node = tree.close(node)
+        self.current = node
+
+    def _close_in_scope(self, element: i64, scope: bytes) -> bool:
+        in_scope = self._in_scope(element, scope)
+        if in_scope:
+            self._close_through(element)
+        return in_scope
+
+    def _close_around_blocks(self, element: i64, blocks: bytes) -> None:
+        """`<b><p>x</b>y</p>`: as in browsers the block stays whole. The `b` ends along with it."""
+        if self._in_scope(element, SCOPE) and not self._close_in_scope(element, blocks):
+            self._innermost[self.tree.kind(element)] = i32(self.tree.after(element))
+            self.tree.set_after(element, _ENDED)
+
+    def _close_implied(self, tag: i64, end: i64) -> None:
+        flags = traits(tag)
+        if self.tree.kind(self.current) == _HEAD and not flags & HEAD_CONTENT:
+            self._close_through(self.current)
+        while flags & LEAVES_FOREIGN and self.in_foreign_content():
+            self._close_through(self._nearest(FOREIGN_ROOTS))
+        if flags & CLOSES_PEERS:
+            self._close_peers(tag)
+        if flags & CLOSES_P:
+            if self._open(_P) and not self._paragraph_wraps(tag, end):
+                self._close_in_scope(self._open(_P), BUTTON_SCOPE)
+            if flags & HEADING and traits(self.tree.kind(self.current)) & HEADING:
+                self._close_through(self.current)
+            if tag == _TABLE:
+                self._close_in_scope(self._open(_TABLE), _TABLE_HOLDERS)
+        elif tag == _A and self._open(_A):
+            self._close_around_blocks(self._open(_A), SPECIAL_ELEMENTS)
+
+    def _close_peers(self, tag: i64) -> None:
+        if tag == _LI and self.tree.kind(self.current) == _UL:
+            return  # by far the commonest case
+        closed, shields = IMPLIED_ENDS[tag]
+        while self._close_in_scope(self._nearest(closed), shields):
+            pass
+
+    def _paragraph_wraps(self, tag: i64, end: i64) -> bool:
+        """`<p align=center><ul> <p>`: the manual keeps a list with no items in its empty `p`."""
+        if tag != _UL or self._open(_P) != self.tree.size - 1:
+            return False
+        source = self.tree.source
+        following = skip_blanks(source, end)
+        return matches(source, following, b"<p>") or matches(source, following, b"</ul>")
+
+    def _misplaced_end_tag(self, tag: i64) -> None:
+        flags = traits(tag)
+        element = self._nearest(HEADINGS) if flags & HEADING else self._open(tag)
+        if tag == _BR or (tag == _P and not self._in_scope(element, BUTTON_SCOPE)):
+            self.start_tag(tag, 0, 0, 0, True)
+        elif not element:
+            return
+        elif tag == _BODY or tag == _HTML:
+            self._close_around_blocks(element, NEEDS_END_TAG)
+        elif flags & FORMATTING:
+            self._close_around_blocks(element, SPECIAL_ELEMENTS)
+        elif tag == _FORM:
+            self._close_around_blocks(element, NEEDS_END_TAG)
+        elif tag == _TEMPLATE or tag == _SVG or tag == _MATH:
+            self._close_through(element)
+        elif flags & TABLE_PART:
+            self._close_in_scope(element, TABLE_SCOPE)
+        elif flags & SPECIAL:
+            self._close_in_scope(element, LIST_ITEM_SCOPE if tag == _LI else SCOPE)
+        else:
+            self._close_in_scope(element, SPECIAL_ELEMENTS)

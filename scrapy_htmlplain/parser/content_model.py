@@ -1,0 +1,97 @@
+"""What each tag may hold and what closes it, as tables in the HTML standard's terms.
+
+https://html.spec.whatwg.org/multipage/parsing.html#parsing-main-inbody
+"""
+
+from typing import Final
+
+from mypy_extensions import i64
+
+from .tags import flags_of, tag_ids, tag_table
+
+VOID: Final = 1
+RAW_TEXT: Final = 2
+ESCAPABLE_RAW_TEXT: Final = 4
+CLOSES_P: Final = 8
+CLOSES_PEERS: Final = 16  # has an entry in IMPLIED_ENDS
+SPECIAL: Final = 32
+FORMATTING: Final = 64
+HEADING: Final = 128
+TABLE_PART: Final = 256
+HEAD_CONTENT: Final = 512
+LEAVES_FOREIGN: Final = 1024
+
+_HEADINGS: Final = "h1 h2 h3 h4 h5 h6"
+_TABLE_PARTS: Final = "table caption colgroup thead tbody tfoot tr td th"
+_BLOCKS: Final = f"""
+    address article aside blockquote center dd details dialog dir div dl dt fieldset figcaption
+    figure footer form header hgroup hr li listing main menu nav ol p plaintext pre search section
+    summary table ul xmp {_HEADINGS}
+"""
+_INTEGRATION_POINTS: Final = "foreignobject desc title mi mn mo ms mtext annotation-xml"
+_SCOPE: Final = f"applet caption marquee object select table td template th {_INTEGRATION_POINTS}"
+_SPECIAL: Final = f"{_BLOCKS} {_TABLE_PARTS} {_SCOPE} body button frameset head html noscript"
+
+
+def _without(names: str, unwanted: str) -> str:
+    return " ".join(sorted(set(names.split()) - set(unwanted.split())))
+
+
+# An end tag, written or implied, closes nothing beyond the nearest of these.
+SCOPE: Final = tag_ids(_SCOPE)
+BUTTON_SCOPE: Final = tag_ids(f"{_SCOPE} button")
+LIST_ITEM_SCOPE: Final = tag_ids(f"{_SCOPE} ol ul")
+TABLE_SCOPE: Final = tag_ids("table template")
+SPECIAL_ELEMENTS: Final = tag_ids(_without(_SPECIAL, ""))
+_OPTIONAL_END: Final = "body dd dt head li optgroup option p rb rp rt rtc"
+NEEDS_END_TAG: Final = tag_ids(_without(_SPECIAL, f"html {_OPTIONAL_END}"))
+HEADINGS: Final = tag_ids(_HEADINGS)
+FOREIGN_ROOTS: Final = tag_ids("svg math")
+INTEGRATION_POINTS: Final = tag_ids(_INTEGRATION_POINTS)
+
+_ITEM_SCOPE: Final = _without(_SPECIAL, "address div p")
+
+# Start tags: (the open elements that they close, the elements that shield those).
+_IMPLIED_ENDS: Final = {
+    "li": ("li", _ITEM_SCOPE),
+    "dd dt": ("dd dt", _ITEM_SCOPE),
+    "option": ("option", f"{_SCOPE} datalist"),
+    "optgroup": ("option optgroup", f"{_SCOPE} datalist"),
+    "rp rt": ("rb rp rt", f"{_SCOPE} ruby"),
+    "rb rtc": ("rb rp rt rtc", f"{_SCOPE} ruby"),
+    "button": ("button", _SCOPE),
+    "input select": ("select", _SCOPE),
+    "body frameset": ("head", "template"),
+    "col": ("caption thead tbody tfoot tr td th", "table template"),
+    "td th": ("caption colgroup td th", "table template"),
+    "tr": ("caption colgroup tr td th", "table template"),
+    "caption colgroup thead tbody tfoot": (_without(_TABLE_PARTS, "table"), "table template"),
+}
+IMPLIED_ENDS: Final = {
+    tag: (tag_ids(closed), tag_ids(_without(shields, closed)))
+    for names, (closed, shields) in _IMPLIED_ENDS.items()
+    for tag in tag_ids(names)
+}
+
+_TRAITS: Final = tag_table(
+    {
+        VOID: """area base basefont bgsound br col embed frame hr img input keygen link meta param
+            source track wbr""",
+        RAW_TEXT: "iframe noembed noframes plaintext script style xmp",
+        ESCAPABLE_RAW_TEXT: "textarea title",
+        CLOSES_P: _BLOCKS,
+        CLOSES_PEERS: " ".join(_IMPLIED_ENDS),
+        SPECIAL: _SPECIAL,
+        FORMATTING: "a b big code em font i nobr s small strike strong tt u",
+        HEADING: _HEADINGS,
+        TABLE_PART: _TABLE_PARTS,
+        HEAD_CONTENT: "base basefont bgsound link meta noframes noscript script style template title",
+        LEAVES_FOREIGN: f"""b big blockquote body br center code dd div dl dt em embed head hr i img
+            li listing menu meta nobr ol p pre ruby s small span strike strong sub sup table tt u ul
+            var {_HEADINGS}""",
+    }
+)
+
+
+def traits(tag: i64) -> i64:
+    return flags_of(_TRAITS, tag)

@@ -1,0 +1,158 @@
+"""Byte searches that look at eight bytes, one *word*, at a time.
+
+A *mask* is a word in which the high bit of a byte marks a hit. No function here reads past the
+end of its input, and none relies on integers wrapping, since they only wrap when compiled.
+"""
+
+from typing import Final
+
+from librt.strings import read_u64_le
+from mypy_extensions import i64, u64
+
+TAB: Final = 0x09
+NEWLINE: Final = 0x0A
+FORM_FEED: Final = 0x0C
+RETURN: Final = 0x0D
+SPACE: Final = 0x20
+BANG: Final = 0x21
+QUOTE: Final = 0x22
+HASH: Final = 0x23
+AMPERSAND: Final = 0x26
+APOSTROPHE: Final = 0x27
+DASH: Final = 0x2D
+SLASH: Final = 0x2F
+COLON: Final = 0x3A
+SEMICOLON: Final = 0x3B
+LESS: Final = 0x3C
+EQUALS: Final = 0x3D
+GREATER: Final = 0x3E
+QUESTION: Final = 0x3F
+END_OF_INPUT: Final = -1
+
+WORD: Final = 8
+LOW_BITS: Final[u64] = 0x0101010101010101
+HIGH_BITS: Final[u64] = 0x8080808080808080
+_SEVEN_BITS: Final[u64] = 0x7F7F7F7F7F7F7F7F
+_CASE_BITS: Final[u64] = 0x2020202020202020
+_BYTE_INDEXES: Final[u64] = 0x0001020304050607
+
+# Beyond this distance `bytes.find` (memchr) repays the cost of calling it.
+_SHORT_RUN: Final = 192
+
+
+def byte_at(source: bytes, at: i64) -> i64:
+    return source[at] if 0 <= at < len(source) else END_OF_INPUT
+
+
+def word_at(source: bytes, at: i64) -> u64:
+    """The eight bytes from `at`, padded with zeros at the end of the input."""
+    if 0 <= at <= i64(len(source)) - WORD:
+        return read_u64_le(source, at)
+    return _last_word(source, at)
+
+
+def _last_word(source: bytes, at: i64) -> u64:
+    word: u64 = 0
+    index: i64 = len(source) - 1
+    while index >= at:
+        word = word << 8 | source[index]
+        index -= 1
+    return word
+
+
+def bytes_equal(word: u64, byte: i64) -> u64:
+    differences = word ^ (LOW_BITS * u64(byte))
+    return ~(((differences & _SEVEN_BITS) + _SEVEN_BITS) | differences) & HIGH_BITS
+
+
+def bytes_below(word: u64, limit: i64) -> u64:
+    return ~(((word & _SEVEN_BITS) + LOW_BITS * u64(0x80 - limit)) | word) & HIGH_BITS
+
+
+def first_hit(mask: u64) -> i64:
+    """The index of the first marked byte of a mask that is not zero."""
+    lowest = mask & ~(mask - 1)
+    return i64(((lowest >> 7) * _BYTE_INDEXES >> 56) & 7)
+
+
+def count_hits(mask: u64) -> i64:
+    return i64(((mask >> 7) * LOW_BITS >> 56) & 0xFF)
+
+
+def find_byte(source: bytes, byte: i64, at: i64) -> i64:
+    """The first offset of `byte` (not NUL) from `at`, or the input's length."""
+    limit = min(at + _SHORT_RUN, i64(len(source)))
+    while at < limit:
+        hits = bytes_equal(word_at(source, at), byte)
+        if hits:
+            return at + first_hit(hits)
+        at += WORD
+    return _find_distant_byte(source, byte, at)
+
+
+def _find_distant_byte(source: bytes, byte: i64, at: i64) -> i64:
+    found: i64 = source.find(byte, at) if at < len(source) else -1
+    return found if found >= 0 else len(source)
+
+
+def find_byte_before(source: bytes, byte: i64, at: i64, end: i64) -> i64:
+    """The first offset of `byte` (not NUL) in a span, or the span's end."""
+    while at < end:
+        hits = bytes_equal(word_at(source, at), byte)
+        if hits:
+            return min(at + first_hit(hits), end)
+        at += WORD
+    return end
+
+
+def skip_blanks(source: bytes, at: i64) -> i64:
+    """Skip spaces, tabs and line ends."""
+    while True:
+        word = word_at(source, at)
+        blanks = bytes_equal(word, SPACE) | bytes_equal(word, NEWLINE)
+        blanks |= bytes_equal(word, TAB) | bytes_equal(word, RETURN)
+        if blanks != HIGH_BITS:
+            return at + first_hit(blanks ^ HIGH_BITS)
+        at += WORD
+
+
+def is_separator(byte: i64) -> bool:
+    """Inside a tag, every control character separates as a space does."""
+    return 0 <= byte <= SPACE
+
+
+def is_letter(byte: i64) -> bool:
+    return 0x61 <= byte | 0x20 <= 0x7A
+
+
+def is_digit(byte: i64) -> bool:
+    return 0x30 <= byte <= 0x39
+
+
+def prefix_key(source: bytes, at: i64, length: i64) -> u64:
+    """One to eight bytes as a number that ignores letter case.
+
+    Folding also maps some control characters onto digits and punctuation; names hold none.
+    """
+    return first_bytes(word_at(source, at) | _CASE_BITS, length)
+
+
+def first_bytes(word: u64, length: i64) -> u64:
+    everything = HIGH_BITS | _SEVEN_BITS
+    return word & (everything >> u64(64 - 8 * length))
+
+
+def key_of(name: bytes) -> u64:
+    return prefix_key(name, 0, len(name))
+
+
+def matches(source: bytes, at: i64, lower_case: bytes) -> bool:
+    """Whether `lower_case` stands at `at`, in any letter case."""
+    length: i64 = len(lower_case)
+    if at < 0 or at + length > len(source):
+        return False
+    for index in range(length):
+        byte: i64 = source[at + index]
+        if (byte | 0x20 if is_letter(byte) else byte) != lower_case[index]:
+            return False
+    return True

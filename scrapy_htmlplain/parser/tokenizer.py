@@ -1,0 +1,163 @@
+"""Splits UTF-8 markup into text, tags and comments for the tree builder. It accepts anything."""
+
+import re
+from typing import Final, final
+
+from mypy_extensions import i64
+
+from .attributes import scan_tag, tag_name_end
+from .builder import TreeBuilder
+from .content_model import ESCAPABLE_RAW_TEXT, RAW_TEXT, VOID, traits
+from .raw_text import comment_end, raw_text_end
+from .references import decode
+from .scanning import (
+    BANG,
+    GREATER,
+    LESS,
+    QUESTION,
+    SLASH,
+    byte_at,
+    find_byte,
+    is_letter,
+    matches,
+    skip_blanks,
+)
+from .tags import (
+    BLANK,
+    COMMENT,
+    DECLARATION,
+    INSTRUCTION,
+    LITERAL,
+    TEXT,
+    TagNames,
+    local_name,
+    short_tag,
+    tag_id,
+)
+from .tree import Tree, check_size
+
+_TITLE: Final = tag_id("title")
+_HTML_PREFIX: Final = re.compile(
+    rb"""xmlns:([\w.-]+)\s*=\s*["']?http://www\.w3\.org/(?:1999/xhtml|TR/REC-html40)"""
+)
+# A first guess, which few pages exceed; the tree grows when they do.
+_BYTES_PER_NODE: Final = 48
+
+
+def parse_tree(source: bytes) -> Tree:
+    check_size(len(source))
+    return _Tokenizer(source).run()
+
+
+@final
+class _Tokenizer:
+    def __init__(self, source: bytes) -> None:
+        self.source: Final = source
+        self.names: Final = TagNames()
+        capacity = i64(len(source)) // _BYTES_PER_NODE + 24
+        self.builder: Final = TreeBuilder(Tree(source, self.names, capacity))
+        self.html_prefixes: set[str] | None = None
+
+    def run(self) -> Tree:
+        source = self.source
+        size: i64 = len(source)
+        at: i64 = 0
+        while at < size:
+            if not _starts_markup(source, at):
+                at = self.text(at)
+                if at == size:
+                    break
+            following: i64 = source[at + 1]
+            if is_letter(following):
+                at = self.start_tag(at + 1)
+            elif following == SLASH and is_letter(source[at + 2]):
+                at = self.end_tag(at + 2)
+            else:
+                at = self.other_markup(at)
+        return self.builder.finish()
+
+    def text(self, start: i64) -> i64:
+        source = self.source
+        size: i64 = len(source)
+        at = first = skip_blanks(source, start)
+        while at < size and not _starts_markup(source, at):
+            at = find_byte(source, LESS, at + 1)
+        self.builder.add_leaf(BLANK if at == first else TEXT, start, at)
+        return at
+
+    def start_tag(self, start: i64) -> i64:
+        source = self.source
+        name_end = tag_name_end(source, start)
+        tag = short_tag(source, start, name_end) or self.other_tag(start, name_end)
+        end, marks, self_closed = scan_tag(source, name_end)
+        flags: i64 = 0 if tag == _TITLE and self.builder.in_foreign_content() else traits(tag)
+        empty = self_closed or flags & VOID != 0
+        self.builder.start_tag(tag, name_end, marks, end, empty)
+        if flags & (RAW_TEXT | ESCAPABLE_RAW_TEXT) and not empty:
+            return self.raw_text(tag, end, LITERAL if flags & RAW_TEXT else TEXT)
+        return end
+
+    def end_tag(self, start: i64) -> i64:
+        source = self.source
+        name_end = tag_name_end(source, start)
+        self.builder.end_tag(short_tag(source, start, name_end) or self.other_tag(start, name_end))
+        if byte_at(source, name_end) == GREATER:
+            return name_end + 1
+        end, _, _ = scan_tag(source, name_end)
+        return end
+
+    def other_tag(self, start: i64, end: i64) -> i64:
+        name = decode(self.source[start:end].lower())
+        if ":" in name and self.means_html(name.partition(":")[0]):
+            name = local_name(name)
+        return self.names.add(name)
+
+    def means_html(self, prefix: str) -> bool:
+        if self.html_prefixes is None:
+            self.html_prefixes = {decode(p).lower() for p in _HTML_PREFIX.findall(self.source)}
+        return prefix in self.html_prefixes
+
+    def raw_text(self, tag: i64, start: i64, kind: i64) -> i64:
+        source = self.source
+        if start >= len(source):
+            return start
+        end = raw_text_end(source, start, tag)
+        if end > start:
+            self.builder.add_leaf(kind, start, end)
+        return end
+
+    def other_markup(self, at: i64) -> i64:
+        source = self.source
+        if matches(source, at, b"<!--"):
+            text_end, end = comment_end(source, at + 4)
+            self.builder.add_leaf(COMMENT, at + 4, text_end)
+            return end
+        if matches(source, at, b"<![cdata["):
+            return self.cdata(at + 9)
+        end = find_byte(source, GREATER, at)
+        following: i64 = source[at + 1]
+        if following == QUESTION:
+            self.builder.add_leaf(INSTRUCTION, at + 2, end)
+        elif following == BANG and is_letter(byte_at(source, at + 2)):
+            self.builder.add_leaf(DECLARATION, at + 2, end)
+        elif following == BANG or end > at + 2:  # `<![if !mso]>` or `</ x>`; `</>` is nothing
+            self.builder.add_leaf(COMMENT, at + 2, end)
+        return end + 1
+
+    def cdata(self, start: i64) -> i64:
+        end: i64 = self.source.find(b"]]>", start)
+        if end < 0:
+            end = len(self.source)
+        if end > start:
+            self.builder.add_leaf(LITERAL, start, end)
+        return end + 3
+
+
+def _starts_markup(source: bytes, at: i64) -> bool:
+    """In `3 < 4` and `<5 ml`, the `<` is text."""
+    if source[at] != LESS:
+        return False
+    following = byte_at(source, at + 1)
+    if following == SLASH:
+        return at + 2 < len(source)
+    return is_letter(following) or following == BANG or following == QUESTION

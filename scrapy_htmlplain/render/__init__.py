@@ -1,0 +1,1 @@
+"""From a tree to text, Markdown, an xexp, markup or a parsel Selector."""

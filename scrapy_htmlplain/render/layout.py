@@ -1,0 +1,181 @@
+"""How each element is displayed: the one source of visibility and line breaks for all renderers."""
+
+import re
+from typing import Final, final
+
+from librt.vecs import append, vec
+from mypy_extensions import i64
+
+from ..parser.attributes import Attributes
+from ..parser.references import unescaped
+from ..parser.scanning import AMPERSAND, skip_blanks
+from ..parser.tags import FIRST_TAG, KNOWN, LITERAL, NAMES, TEXT, tag_id
+from ..parser.tree import STYLED, Tree
+from .inline_style import PRESERVE, read_style
+
+# A display is a union of these; 0 is a plain inline element.
+WHITE_SPACE: Final = 3  # the low bits hold a mode from `inline_style`
+HIDDEN: Final = 4
+BLOCK: Final = 8
+LINE_BREAK: Final = 16
+CELL: Final = 32
+ROW: Final = 64
+CONTROL: Final = 128
+WRAPPER: Final = 256  # a block that does not take a one-line cell off its row
+_CONDITIONAL: Final = 512  # shown or not, depending on an attribute
+
+_BODY: Final = tag_id("body")
+_DIALOG: Final = tag_id("dialog")
+_HTML: Final = tag_id("html")
+_TEMPLATE: Final = tag_id("template")
+# React streams the real content in such hidden elements, and a script moves it into place.
+_STREAMED_ID: Final = re.compile(r"S:[0-9a-f]+")
+
+
+@final
+class Stylesheet:
+    """A `TextRules` value, with the display of every known tag worked out."""
+
+    def __init__(
+        self,
+        block_tags: frozenset[str],
+        inline_tags: frozenset[str],
+        invisible_tags: frozenset[str],
+        preformatted_tags: frozenset[str],
+        unknown_is_block: bool,
+        read_attributes: bool,
+        table_rows: bool,
+        separate_controls: bool,
+        keep_soft_hyphens: bool,
+        collapse_wide_spaces: bool,
+    ) -> None:
+        self._block_tags = block_tags
+        self._inline_tags = inline_tags
+        self._invisible_tags = invisible_tags
+        self._preformatted_tags = preformatted_tags
+        self._unknown_is_block = unknown_is_block
+        self._table_rows = table_rows
+        self._separate_controls = separate_controls
+        self.read_attributes = read_attributes
+        self.keep_soft_hyphens = keep_soft_hyphens
+        self.collapse_wide_spaces = collapse_wide_spaces
+        self.known = vec[i64]()
+        for name in NAMES:
+            self.known = append(self.known, self.display(name))
+
+    def display(self, name: str) -> i64:
+        display: i64 = PRESERVE if name in self._preformatted_tags else 0
+        if name in self._invisible_tags:
+            return HIDDEN | _CONDITIONAL if name == "template" else HIDDEN
+        if name == "br":
+            return LINE_BREAK
+        if name == "dialog":
+            display |= _CONDITIONAL
+        if self._separate_controls and name in ("a", "button", "label"):
+            display |= CONTROL
+        if name in self._inline_tags or not (name in self._block_tags or self._unknown_is_block):
+            return display
+        if self._table_rows and name in ("td", "th"):
+            return display | CELL
+        if self._table_rows and name == "tr":
+            return display | BLOCK | ROW
+        return display | BLOCK | (WRAPPER if name in ("p", "div") else 0)
+
+
+@final
+class Layout:
+    """A stylesheet applied to one tree."""
+
+    def __init__(self, tree: Tree, stylesheet: Stylesheet) -> None:
+        self.tree: Final = tree
+        self.attributes: Final = Attributes(tree)
+        self._read_attributes: Final = stylesheet.read_attributes
+        displays = stylesheet.known
+        if tree.names.unknown:
+            displays = displays[:KNOWN]
+            for name in tree.names.unknown:
+                displays = append(displays, stylesheet.display(name))
+        self._displays: Final = displays
+
+    def display(self, element: i64) -> i64:
+        display = self._displays[self.tree.kind(element)]
+        if self.tree.marks(element) & STYLED or display & _CONDITIONAL:
+            return self._with_attributes(element, display & ~_CONDITIONAL)
+        return display
+
+    def touches_control(self, control: i64) -> bool:
+        """Whether another link, button or label follows with nothing between."""
+        tree = self.tree
+        following = tree.after(control)
+        return (
+            following < tree.after(tree.parent(control))
+            and tree.is_element(following)
+            and self._displays[tree.kind(following)] & CONTROL != 0
+        )
+
+    def holds_one_line(self, cell: i64) -> bool:
+        """Whether a table cell has no more than one line of text."""
+        tree = self.tree
+        end = tree.after(cell)
+        line_ends_at = end  # the node at which the first text's line is known to be over
+        has_text = False
+        node = cell + 1
+        while node < end:
+            kind = tree.kind(node)
+            if kind >= FIRST_TAG:
+                display = self.display(node)
+                if display & HIDDEN:
+                    node = tree.after(node)
+                    continue
+                if display & (CELL | ROW):
+                    return False
+                if display & (BLOCK | LINE_BREAK):
+                    if has_text:
+                        line_ends_at = min(line_ends_at, node)
+                    elif tree.after(node) > node + 1:
+                        line_ends_at = tree.after(node)
+            elif (kind == TEXT or kind == LITERAL) and not self._is_space(node):
+                if node >= line_ends_at:
+                    if has_text:
+                        return False
+                    line_ends_at = end
+                has_text = True
+            node += 1
+        return True
+
+    def _is_space(self, text: i64) -> bool:
+        """Whether a text node holds only spacers such as `&nbsp;`."""
+        tree = self.tree
+        start = skip_blanks(tree.source, tree.start(text))
+        if start < tree.end(text) and AMPERSAND != tree.source[start] < 0x80:
+            return False
+        return not unescaped(tree.source, start, tree.end(text), False).strip()
+
+    def _with_attributes(self, element: i64, display: i64) -> i64:
+        if not self._read_attributes:
+            return display
+        attributes = self.attributes
+        tag = self.tree.kind(element)
+        if tag == _TEMPLATE and attributes.seek(element, b"shadowrootmode"):
+            return 0
+        if tag == _DIALOG and not attributes.seek(element, b"open"):
+            return HIDDEN
+        hidden = marked_hidden = styled = False
+        attributes.visit(element)
+        while attributes.advance():
+            if attributes.is_named(b"style") and not styled:
+                styled = True
+                none, mode = read_style(
+                    attributes.source, attributes.value_start, attributes.value_end
+                )
+                hidden = hidden or none
+                if mode:
+                    display = display & ~WHITE_SPACE | mode
+            elif attributes.is_named(b"hidden"):
+                marked_hidden = attributes.value().lower() != "until-found"
+            elif attributes.is_named(b"popover") and tag != _DIALOG:
+                hidden = True
+        if marked_hidden and not _STREAMED_ID.fullmatch(attributes.get(element, b"id") or ""):
+            hidden = True
+        # A hidden page is waiting for a script to show it.
+        return HIDDEN if hidden and tag != _BODY and tag != _HTML else display

@@ -1,0 +1,71 @@
+"""Applies a selection: the result is a smaller tree over the same source, for any renderer."""
+
+from typing import Final
+
+from librt.vecs import vec
+from mypy_extensions import i32, i64, u8
+
+from ..parser.tags import FIRST_TAG, LITERAL, TEXT, tag_id
+from ..parser.tree import Tree
+from ..render.layout import BLOCK, CELL, HIDDEN, LINE_BREAK, Layout
+
+# What happens to a node. The descendants of a kept element have their own say.
+KEEP: Final = 0
+CUT: Final = 1  # the text on either side joins up, unless a line break stood between
+CUT_APART: Final = 2  # the text on either side goes on separate lines
+
+_BR: Final = tag_id("br")
+_BREAKS: Final = BLOCK | CELL | LINE_BREAK
+
+
+def prune(layout: Layout, verdicts: vec[u8]) -> Tree:
+    """Where a cut would glue two lines' words together, a `br` takes its place."""
+    tree = layout.tree
+    pruned = Tree(tree.source, tree.names, tree.size)
+    originals = vec[i32]([0] * (tree.size + 1))  # by node of the pruned tree
+    current: i64 = 0
+    line_has_text = needs_break = False
+    hidden_until: i64 = 0
+    node: i64 = 1
+    while node < tree.size:
+        while node >= tree.after(i64(originals[current])):
+            closed = i64(originals[current])
+            if closed >= hidden_until and layout.display(closed) & _BREAKS:
+                line_has_text = needs_break = False
+            current = pruned.close(current)
+        kind = tree.kind(node)
+        if verdicts[node] != KEEP:
+            if line_has_text and not needs_break and node >= hidden_until:
+                needs_break = verdicts[node] == CUT_APART or _breaks_line(layout, node)
+            node = tree.after(node)
+            continue
+        if node >= hidden_until:
+            display = layout.display(node) if kind >= FIRST_TAG else 0
+            if display & HIDDEN:
+                hidden_until = tree.after(node)
+            elif display & _BREAKS:
+                line_has_text = needs_break = False
+            elif kind == TEXT or kind == LITERAL:
+                if needs_break:
+                    pruned.add(_BR, 0, 0, current)
+                line_has_text, needs_break = True, False
+        copy = pruned.add(kind, tree.start(node), tree.end(node), current)
+        if kind >= FIRST_TAG:
+            originals[copy] = i32(node)
+            current = copy
+        node += 1
+    while current:
+        current = pruned.close(current)
+    pruned.close(0)
+    return pruned
+
+
+def _breaks_line(layout: Layout, cut: i64) -> bool:
+    tree = layout.tree
+    node = cut
+    while node < tree.after(cut):
+        display = layout.display(node) if tree.is_element(node) else 0
+        if display & _BREAKS:
+            return True
+        node = tree.after(node) if display & HIDDEN else node + 1
+    return False

@@ -1,0 +1,57 @@
+"""Compiles the core with mypyc. Without a working C compiler the same files run interpreted.
+
+HTMLPLAIN_COMPILE=0 skips compiling, and HTMLPLAIN_COMPILE=1 insists on it. An editable install is
+never compiled, so an edit can't be hidden by a stale build.
+"""
+
+import os
+import sys
+import tempfile
+from pathlib import Path
+
+from setuptools import setup
+from setuptools.errors import BaseError, CCompilerError
+
+PACKAGE = Path("scrapy_htmlplain")
+CORE = ["parser/*.py", "render/*.py", "selection/*.py", "extract/*.py", "sources.py"]
+# Users subclass, copy and pickle TextRules, which a compiled class would hinder.
+INTERPRETED = {"__init__.py", "rules.py"}
+METADATA_COMMANDS = {"egg_info", "dist_info", "sdist", "editable_wheel", "develop"}
+
+
+def can_compile() -> bool:
+    # setuptools supplies these on every Python version.
+    from distutils.ccompiler import new_compiler
+    from distutils.sysconfig import customize_compiler, get_python_inc
+
+    compiler = new_compiler()
+    customize_compiler(compiler)
+    with tempfile.TemporaryDirectory() as folder:
+        probe = Path(folder, "probe.c")
+        probe.write_text("#include <Python.h>\n")
+        try:
+            compiler.compile([str(probe)], output_dir=folder, include_dirs=[get_python_inc()])
+        except (BaseError, CCompilerError, OSError):
+            return False
+    return True
+
+
+def extensions() -> list:
+    wanted = os.environ.get("HTMLPLAIN_COMPILE")
+    if wanted == "0" or METADATA_COMMANDS & set(sys.argv):
+        return []
+    if wanted != "1" and not can_compile():
+        print("No working C compiler: scrapy_htmlplain will run interpreted.", file=sys.stderr)
+        return []
+    from mypyc.build import mypycify
+
+    files = [path for pattern in CORE for path in sorted(PACKAGE.glob(pattern))]
+    return mypycify(
+        # The other modules' dependencies are not in the build environment.
+        ["--config-file=", "--follow-imports=silent", "--ignore-missing-imports"]
+        + [path.as_posix() for path in files if path.name not in INTERPRETED],
+        group_name="scrapy_htmlplain.core",
+    )
+
+
+setup(ext_modules=extensions())
