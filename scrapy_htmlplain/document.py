@@ -10,25 +10,31 @@ from .parser.tokenizer import parse_tree
 from .parser.tree import Tree
 from .parser.xexp_reader import read_xexp
 from .render.html import render_html
+from .render.layout import Stylesheet
 from .render.rules import BROWSER, TextRules
 from .render.sexp import render_sexp
 from .render.text import render_text
 from .render.xexp import render_xexp
+from .selection.choice import choose
 from .sources import read_source
 
 if TYPE_CHECKING:
     from parsel import Selector
 
+    from .parser.urls import UrlResolver
+
 Selectors = str | Sequence[str]
+_REMEMBERED_CHOICES = 4
 
 
 class Document:
     """A parsed page. Make one with `parse` or `from_xexp`."""
 
-    __slots__ = ("__weakref__", "_tree", "url")
+    __slots__ = ("__weakref__", "_chosen", "_tree", "url")
 
     def __init__(self, tree: Tree, url: str | None) -> None:
         self._tree = tree
+        self._chosen: dict[object, Tree] | None = None
         self.url = url
 
     def __repr__(self) -> str:
@@ -43,25 +49,115 @@ class Document:
         exclude: Selectors = (),
     ) -> str:
         """The plain text."""
-        return render_text(self._tree, rules.stylesheet)
+        return render_text(self._part(main, include, exclude), _stylesheet(rules))
 
     def xexp(self, *, include: Selectors = (), exclude: Selectors = ()) -> list[Any]:
         """The tree as nested lists and strings."""
-        return render_xexp(self._tree)
+        return render_xexp(self._part(False, include, exclude))
 
     def sexp(self, *, include: Selectors = (), exclude: Selectors = ()) -> str:
         """The xexp as text that Racket's `read` accepts."""
-        return render_sexp(self.xexp())
+        return render_sexp(self.xexp(include=include, exclude=exclude))
 
     def html(self, *, include: Selectors = (), exclude: Selectors = ()) -> str:
         """The repaired markup."""
-        return render_html(self._tree)
+        return render_html(self._part(False, include, exclude))
 
     def selector(self) -> "Selector":
         """A parsel Selector over this tree, for XPath and CSS."""
         from .render.selector import render_selector  # lxml is slow to import
 
         return render_selector(self._tree)
+
+    def markdown(
+        self,
+        main: bool = False,
+        *,
+        rules: TextRules = BROWSER,
+        include: Selectors = (),
+        exclude: Selectors = (),
+        headings: bool = True,
+        lists: bool = True,
+        quotes: bool = True,
+        emphasis: bool = True,
+        code: bool = True,
+        tables: bool = True,
+        links: bool = True,
+        images: bool = True,
+    ) -> str:
+        """CommonMark with GitHub's tables. A construct that is switched off leaves its text."""
+        from .render.markdown.renderer import Switches, render_markdown
+
+        switches = Switches(headings, lists, quotes, emphasis, code, tables, links, images)
+        tree = self._part(main, include, exclude)
+        return render_markdown(tree, _stylesheet(rules), switches, self._resolver())
+
+    def title(self) -> str | None:
+        """The page's headline, without the site's name."""
+        from .extract.metadata import read_title
+
+        return read_title(self._tree, self.url)
+
+    def metadata(self) -> dict[str, Any]:
+        """What the page says about itself. What it does not say is `None`."""
+        from .extract.metadata import read_metadata
+
+        return read_metadata(self._tree, self.url, self._resolver())
+
+    def robots(self) -> list[str]:
+        """The lower-case directives of the page's robots `meta` tags."""
+        from .extract.metadata import read_robots
+
+        return read_robots(self._tree)
+
+    def links(
+        self, main: bool = False, *, include: Selectors = (), exclude: Selectors = ()
+    ) -> list[dict[str, Any]]:
+        """Each link's absolute `url`, `text` and `rel`."""
+        from .extract.links import read_links
+
+        return read_links(self._part(main, include, exclude), self._resolver())
+
+    def chunks(
+        self,
+        max_chars: int = 1500,
+        main: bool = True,
+        rules: TextRules = BROWSER,
+        *,
+        include: Selectors = (),
+        exclude: Selectors = (),
+    ) -> list[dict[str, Any]]:
+        """The text in pieces for search, each with its `text`, `headings` and `url`."""
+        from .extract.chunks import split_chunks
+
+        tree = self._part(main, include, exclude)
+        return split_chunks(tree, _stylesheet(rules), max_chars, self.url)
+
+    def _resolver(self) -> "UrlResolver":
+        from .parser.urls import UrlResolver
+
+        return UrlResolver(self._tree, self.url)
+
+    def _part(self, main: bool, include: Selectors, exclude: Selectors) -> Tree:
+        """The chosen part of the page. Outputs that make the same choice share the work."""
+        if not (main or include or exclude):
+            return self._tree
+        choice = (bool(main), _selectors(include), _selectors(exclude))
+        if self._chosen is None or len(self._chosen) > _REMEMBERED_CHOICES:
+            self._chosen = {}
+        if choice not in self._chosen:
+            self._chosen[choice] = choose(self._tree, *choice)
+        return self._chosen[choice]
+
+
+def _stylesheet(rules: TextRules) -> Stylesheet:
+    if not isinstance(rules, TextRules):
+        raise TypeError(f"rules must be a TextRules, not {type(rules).__name__}")
+    return rules.stylesheet
+
+
+def _selectors(given: Selectors) -> tuple[str, ...]:
+    return tuple(given or ()) if not isinstance(given, str) else (given,) if given else ()
 
 
 def parse(source: object, url: str | None = None, encoding: str | None = None) -> Document:

@@ -46,7 +46,10 @@ _MATH: Final = tag_id("math")
 _P: Final = tag_id("p")
 _SVG: Final = tag_id("svg")
 _TABLE: Final = tag_id("table")
+_TD: Final = tag_id("td")
 _TEMPLATE: Final = tag_id("template")
+_TH: Final = tag_id("th")
+_TR: Final = tag_id("tr")
 _UL: Final = tag_id("ul")
 _TABLE_HOLDERS: Final = tag_ids("caption td template th")
 
@@ -61,6 +64,7 @@ class TreeBuilder:
         self.tree: Final = tree
         self.current: i64 = 0
         self._innermost = vec[i32]([0] * KNOWN)
+        self._last_cell: i64 = 0  # 0 once another part of a table has begun
 
     def add_leaf(self, kind: i64, start: i64, end: i64) -> None:
         if kind == TEXT and self.tree.kind(self.current) == _HEAD:
@@ -153,6 +157,8 @@ class TreeBuilder:
     def _close_peers(self, tag: i64) -> None:
         if tag == _LI and self.tree.kind(self.current) == _UL:
             return  # by far the commonest case
+        if traits(tag) & TABLE_PART:
+            self._last_cell = self.tree.size if tag == _TD or tag == _TH else i64(0)
         closed, shields = IMPLIED_ENDS[tag]
         while self._close_in_scope(self._nearest(closed), shields):
             pass
@@ -165,19 +171,26 @@ class TreeBuilder:
         following = skip_blanks(source, end)
         return matches(source, following, b"<p>") or matches(source, following, b"</ul>")
 
+    def _closes_bare_cells(self) -> bool:
+        """`<table><td>1</tr><td>2`: browsers imply the `<tr>`; an empty one parts the rows too."""
+        table = self._open(_TABLE)
+        return table != 0 and self._open(_TR) < table < self._last_cell
+
     def _misplaced_end_tag(self, tag: i64) -> None:
         flags = traits(tag)
         element = self._nearest(HEADINGS) if flags & HEADING else self._open(tag)
-        if tag == _BR or (tag == _P and not self._in_scope(element, BUTTON_SCOPE)):
+        if (
+            tag == _BR
+            or (tag == _P and not self._in_scope(element, BUTTON_SCOPE))
+            or (tag == _TR and self._closes_bare_cells())
+        ):
             self.start_tag(tag, 0, 0, 0, True)
         elif not element:
             return
-        elif tag == _BODY or tag == _HTML:
+        elif tag == _BODY or tag == _HTML or tag == _FORM:
             self._close_around_blocks(element, NEEDS_END_TAG)
         elif flags & FORMATTING:
             self._close_around_blocks(element, SPECIAL_ELEMENTS)
-        elif tag == _FORM:
-            self._close_around_blocks(element, NEEDS_END_TAG)
         elif tag == _TEMPLATE or tag == _SVG or tag == _MATH:
             self._close_through(element)
         elif flags & TABLE_PART:

@@ -57,6 +57,7 @@ class _Tokenizer:
         capacity = i64(len(source)) // _BYTES_PER_NODE + 24
         self.builder: Final = TreeBuilder(Tree(source, self.names, capacity))
         self.html_prefixes: set[str] | None = None
+        self.may_end_cdata = True
 
     def run(self) -> Tree:
         source = self.source
@@ -145,9 +146,11 @@ class _Tokenizer:
         return end + 1
 
     def cdata(self, start: i64) -> i64:
-        end: i64 = self.source.find(b"]]>", start)
+        """A section that is never closed would turn all later markup into text, so it is none."""
+        end: i64 = self.source.find(b"]]>", start) if self.may_end_cdata else -1
         if end < 0:
-            end = len(self.source)
+            self.may_end_cdata = False
+            return start
         if end > start:
             self.builder.add_leaf(LITERAL, start, end)
         return end + 3

@@ -9,7 +9,7 @@ from mypy_extensions import i64
 from ..parser.attributes import Attributes
 from ..parser.references import unescaped
 from ..parser.scanning import AMPERSAND, skip_blanks
-from ..parser.tags import FIRST_TAG, KNOWN, LITERAL, NAMES, TEXT, tag_id
+from ..parser.tags import FIRST_TAG, KNOWN, LITERAL, NAMES, TEXT, flags_of, tag_id, tag_table
 from ..parser.tree import STYLED, Tree
 from .inline_style import PRESERVE, read_style
 
@@ -22,7 +22,8 @@ CELL: Final = 32
 ROW: Final = 64
 CONTROL: Final = 128
 WRAPPER: Final = 256  # a block that does not take a one-line cell off its row
-_CONDITIONAL: Final = 512  # shown or not, depending on an attribute
+_TEXTLESS: Final = 512
+_CONDITIONAL: Final = 1024  # shown or not, depending on an attribute
 
 _BODY: Final = tag_id("body")
 _DIALOG: Final = tag_id("dialog")
@@ -30,6 +31,7 @@ _HTML: Final = tag_id("html")
 _TEMPLATE: Final = tag_id("template")
 # React streams the real content in such hidden elements, and a script moves it into place.
 _STREAMED_ID: Final = re.compile(r"S:[0-9a-f]+")
+_METADATA: Final = tag_table({1: "base link meta script style"})
 
 
 @final
@@ -42,6 +44,7 @@ class Stylesheet:
         inline_tags: frozenset[str],
         invisible_tags: frozenset[str],
         preformatted_tags: frozenset[str],
+        textless_tags: frozenset[str],
         unknown_is_block: bool,
         read_attributes: bool,
         table_rows: bool,
@@ -53,15 +56,16 @@ class Stylesheet:
         self._inline_tags = inline_tags
         self._invisible_tags = invisible_tags
         self._preformatted_tags = preformatted_tags
+        self._textless_tags = textless_tags
         self._unknown_is_block = unknown_is_block
         self._table_rows = table_rows
         self._separate_controls = separate_controls
         self.read_attributes = read_attributes
         self.keep_soft_hyphens = keep_soft_hyphens
         self.collapse_wide_spaces = collapse_wide_spaces
-        self.known = vec[i64]()
-        for name in NAMES:
-            self.known = append(self.known, self.display(name))
+        self.known = vec[i64]([0] * KNOWN)
+        for tag in range(FIRST_TAG, KNOWN):
+            self.known[tag] = self.display(NAMES[tag])
 
     def display(self, name: str) -> i64:
         display: i64 = PRESERVE if name in self._preformatted_tags else 0
@@ -69,6 +73,8 @@ class Stylesheet:
             return HIDDEN | _CONDITIONAL if name == "template" else HIDDEN
         if name == "br":
             return LINE_BREAK
+        if name in self._textless_tags:
+            display |= _TEXTLESS
         if name == "dialog":
             display |= _CONDITIONAL
         if self._separate_controls and name in ("a", "button", "label"):
@@ -97,21 +103,26 @@ class Layout:
                 displays = append(displays, stylesheet.display(name))
         self._displays: Final = displays
 
-    def display(self, element: i64) -> i64:
-        display = self._displays[self.tree.kind(element)]
-        if self.tree.marks(element) & STYLED or display & _CONDITIONAL:
-            return self._with_attributes(element, display & ~_CONDITIONAL)
+    def display(self, node: i64) -> i64:
+        """How an element is displayed; 0 for any other node."""
+        kind = self.tree.kind(node)
+        display = self._displays[kind]
+        if kind >= FIRST_TAG and (self.tree.marks(node) & STYLED or display & _CONDITIONAL):
+            return self._with_attributes(node, display & ~_CONDITIONAL)
         return display
+
+    def shows_text(self, text: i64) -> bool:
+        """False for stray text in an element such as `svg`, which draws only its children."""
+        return not self._displays[self.tree.kind(self.tree.parent(text))] & _TEXTLESS
 
     def touches_control(self, control: i64) -> bool:
         """Whether another link, button or label follows with nothing between."""
         tree = self.tree
+        end = tree.after(tree.parent(control))
         following = tree.after(control)
-        return (
-            following < tree.after(tree.parent(control))
-            and tree.is_element(following)
-            and self._displays[tree.kind(following)] & CONTROL != 0
-        )
+        while following < end and flags_of(_METADATA, tree.kind(following)):
+            following = tree.after(following)
+        return following < end and self._displays[tree.kind(following)] & CONTROL != 0
 
     def holds_one_line(self, cell: i64) -> bool:
         """Whether a table cell has no more than one line of text."""

@@ -7,7 +7,7 @@ from typing import Self
 
 from .layout import Stylesheet
 
-_TAG_SETS = ("block_tags", "inline_tags", "invisible_tags", "preformatted_tags")
+_TAG_SETS = ("block_tags", "inline_tags", "invisible_tags", "preformatted_tags", "textless_tags")
 
 
 def _tags(names: str | Iterable[str]) -> frozenset[str]:
@@ -22,6 +22,8 @@ class TextRules:
     inline_tags: frozenset[str]
     invisible_tags: frozenset[str]
     preformatted_tags: frozenset[str]
+    #: Their child elements are shown, but not text that stands directly in them.
+    textless_tags: frozenset[str]
     #: Whether a tag in none of the sets is a block.
     unknown_is_block: bool
     #: Obey `hidden`, `display:none` and `white-space`.
@@ -74,6 +76,7 @@ CLASSIC = TextRules(
     """),
     invisible_tags=_tags("script style"),
     preformatted_tags=frozenset(),
+    textless_tags=frozenset(),
     unknown_is_block=True,
     read_attributes=False,
     table_rows=False,
@@ -96,6 +99,7 @@ BROWSER = TextRules(
         title video annotation annotation-xml mphantom desc metadata
     """),
     preformatted_tags=_tags("listing plaintext pre xmp"),
+    textless_tags=_tags("g select svg symbol"),
     unknown_is_block=False,
     read_attributes=True,
     table_rows=True,

@@ -88,7 +88,7 @@ class _TextRenderer:
                     self.enter(node, display)
             elif kind == BLANK and self.lines.white_space == COLLAPSE:
                 self.lines.space()
-            elif kind <= LITERAL:
+            elif kind <= LITERAL and self.layout.shows_text(node):
                 self.text(node, kind != LITERAL)
             if len(self.offsets):
                 for skipped in range(node, following):

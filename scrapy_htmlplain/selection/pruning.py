@@ -40,7 +40,7 @@ def prune(layout: Layout, verdicts: vec[u8]) -> Tree:
             node = tree.after(node)
             continue
         if node >= hidden_until:
-            display = layout.display(node) if kind >= FIRST_TAG else 0
+            display = layout.display(node)
             if display & HIDDEN:
                 hidden_until = tree.after(node)
             elif display & _BREAKS:
@@ -64,8 +64,26 @@ def _breaks_line(layout: Layout, cut: i64) -> bool:
     tree = layout.tree
     node = cut
     while node < tree.after(cut):
-        display = layout.display(node) if tree.is_element(node) else 0
+        display = layout.display(node)
         if display & _BREAKS:
             return True
         node = tree.after(node) if display & HIDDEN else node + 1
     return False
+
+
+def keeping_only(tree: Tree, wanted: vec[u8]) -> vec[u8]:
+    """Verdicts that keep the wanted elements, whole, and the path of ancestors down to each."""
+    verdicts = vec[u8]([CUT_APART] * tree.size)
+    wanted_until: i64 = 0
+    for node in range(1, tree.size):
+        if wanted[node] and node >= wanted_until:
+            wanted_until = tree.after(node)
+        if node < wanted_until:
+            keep_with_ancestors(tree, verdicts, node)
+    return verdicts
+
+
+def keep_with_ancestors(tree: Tree, verdicts: vec[u8], node: i64) -> None:
+    while node and verdicts[node] != KEEP:
+        verdicts[node] = KEEP
+        node = tree.parent(node)

@@ -1,0 +1,32 @@
+"""Recognises the `¶` that documentation generators put beside a heading to link to it."""
+
+from typing import Final
+
+from mypy_extensions import i64
+
+from ..parser.references import unescaped
+from ..parser.scanning import is_letter
+from ..parser.tags import LITERAL, TEXT, tag_id
+from ..render.layout import Layout
+
+_A: Final = tag_id("a")
+_SIGNS: Final = "¶#§🔗⚓∞↩\uf0c1\u200b\ufe0e\ufe0f \xa0\t\n"
+_MOST_NODES: Final = 8
+_MOST_BYTES: Final = 200
+
+
+def is_permalink(layout: Layout, node: i64) -> bool:
+    """Whether a node is a link to a fragment, with nothing but a sign for its text."""
+    tree = layout.tree
+    if tree.kind(node) != _A or tree.after(node) - node > _MOST_NODES:
+        return False
+    has_sign = False
+    for inner in range(node + 1, tree.after(node)):
+        if tree.kind(inner) == TEXT or tree.kind(inner) == LITERAL:
+            start, end = tree.start(inner), tree.end(inner)
+            if end - start > _MOST_BYTES or is_letter(tree.source[start]):
+                return False
+            if unescaped(tree.source, start, end, False).strip(_SIGNS):
+                return False
+            has_sign = True
+    return has_sign and "#" in (layout.attributes.get(node, b"href") or "")
