@@ -6,6 +6,7 @@ from typing import Final
 from w3lib.encoding import read_bom
 
 _HEAD_SIZE: Final = 4096
+_LARGEST_MISLABELLED: Final = 1024 * 1024
 _HTML_TYPES: Final = ("text/html", "application/xhtml+xml", "application/vnd.wap.xhtml+xml")
 _UNKNOWN_TYPES: Final = ("", "unknown/unknown", "application/unknown", "*/*")
 _BINARY_SIGNATURES: Final = (
@@ -45,6 +46,14 @@ def is_html(content_type: str, body: bytes) -> bool:
     if label in _HTML_TYPES:
         return not _is_binary(head)
     return bool((_ANY_HTML if label in _UNKNOWN_TYPES else _WHOLE_PAGE).match(head))
+
+
+def may_be_html(content_type: str, size: int) -> bool:
+    """Whether a download is worth finishing, going by its headers."""
+    label = media_type(content_type)
+    if label.startswith(("audio/", "font/", "image/", "video/")):
+        return False
+    return label in _HTML_TYPES or label in _UNKNOWN_TYPES or size <= _LARGEST_MISLABELLED
 
 
 def _is_binary(head: bytes) -> bool:
