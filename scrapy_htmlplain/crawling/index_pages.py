@@ -11,30 +11,24 @@ from scrapy import Request
 from scrapy.http import Response
 
 from scrapy_htmlplain import Document
-from scrapy_htmlplain.crawling.documents import PageReader
+from scrapy_htmlplain.crawling.documents import PageReader, robots_directives
 from scrapy_htmlplain.outputs import OUTPUTS
 from scrapy_htmlplain.search.engine import Chunk, Page, page_id
 
 _GONE: Final = (404, 410)
 # A temporary redirect may lead to a login or maintenance page, so it removes nothing.
 _MOVED: Final = (301, 308, "meta refresh")
-_RULES_WITH_VALUES: Final = (
-    "max-snippet",
-    "max-image-preview",
-    "max-video-preview",
-    "unavailable_after",
-)
 
 
-def is_indexable(response: Response, reader: PageReader) -> bool:
-    return _is_success(response) and not _says_noindex(response, reader)
+def is_indexable(response: Response) -> bool:
+    return _is_success(response) and "noindex" not in robots_directives(response)
 
 
-def gone_pages(response: Response, reader: PageReader) -> list[Page]:
+def gone_pages(response: Response) -> list[Page]:
     """Removals for a response that withdraws its page. An error page's `noindex` does not."""
     if response.status in _GONE:
         return [*map(Page.at, response.meta.get("redirect_urls", ())), _empty_page(response)]
-    if _is_success(response) and _says_noindex(response, reader):
+    if _is_success(response) and "noindex" in robots_directives(response):
         return [_empty_page(response)]
     return []
 
@@ -66,7 +60,7 @@ class PageDrafts:
         self._unwritten: dict[object, _Draft] = {}
 
     def open(self, response: Response) -> _Draft:
-        """The response's page, which from now on replaces the stored one, even if it stays empty."""
+        """The response's page, which will replace the stored one even if it stays empty."""
         if response not in self._drafts:
             self._drafts[response] = _Draft(_empty_page(response))
         draft = self._unwritten[response.request] = self._drafts[response]
@@ -136,15 +130,3 @@ def _empty_page(response: Response) -> Page:
 
 def _is_success(response: Response) -> bool:
     return 200 <= response.status < 300
-
-
-def _says_noindex(response: Response, reader: PageReader) -> bool:
-    for header in response.headers.getlist("X-Robots-Tag"):
-        for rule in header.decode("latin-1").lower().split(","):
-            name, has_value, _ = rule.strip().partition(":")
-            if has_value and name not in _RULES_WITH_VALUES and name.isidentifier():
-                break  # "googlebot: noindex": the rest of this header is for that crawler
-            if {"noindex", "none"} & set(name.split()):
-                return True
-    document = reader.response_document(response)
-    return document is not None and "noindex" in document.robots()

@@ -8,7 +8,7 @@ from concurrent.futures import Future, ThreadPoolExecutor, wait
 from typing import Any, Final
 from urllib.parse import urljoin
 
-from scrapy import Request, Spider, signals
+from scrapy import Request, signals
 from scrapy.crawler import Crawler
 from scrapy.exceptions import DontCloseSpider, NotConfigured
 from scrapy.http import Response
@@ -41,8 +41,9 @@ class IndexPipeline(DocumentPipeline):
         except IndexingError as error:
             raise SettingError(f"Cannot open the index: {error}") from None
         self._drafts = PageDrafts(self.reader)
-        # For each origin that answered, the pages that the index had until they are revisited.
+        # For each origin that answered, the pages that the index had until they are requested.
         self._known_urls: dict[str, Future[list[str]] | None] = {}
+        self._closing = False
         self._timer = create_looping_call(self._tick)
         crawler.signals.connect(self._request_scheduled, signals.request_scheduled)
         crawler.signals.connect(self._response_received, signals.response_received)
@@ -62,7 +63,7 @@ class IndexPipeline(DocumentPipeline):
             await _finished(batch)
         response = current_response()
         document = self.reader.item_document(item)
-        if document is None or (response and not is_indexable(response, self.reader)):
+        if document is None or (response and not is_indexable(response)):
             self.reader.count("index/skipped")
             return item
         try:
@@ -74,6 +75,7 @@ class IndexPipeline(DocumentPipeline):
 
     async def close_spider(self) -> None:
         self._hand_over()
+        self._closing = True
         with ThreadPoolExecutor(1) as thread:
             closing = thread.submit(self._writer.close)
             await _finished(closing)
@@ -90,8 +92,9 @@ class IndexPipeline(DocumentPipeline):
     def _tick(self) -> None:
         if not self.crawler.crawling:  # Ctrl-C
             self._writer.hurry()
-        self._hand_over()
-        self._writer.flush()
+        if not self._closing:
+            self._hand_over()
+            self._writer.flush()
         self._publish_stats()
 
     def _request_scheduled(self, request: Request) -> None:
@@ -99,12 +102,12 @@ class IndexPipeline(DocumentPipeline):
         for page in moved_pages(request):
             self._writer.add(page)
 
-    def _response_received(self, response: Response, request: Request, spider: Spider) -> None:
+    def _response_received(self, response: Response, request: Request) -> None:
         if request.callback is NO_CALLBACK:
             return
-        for page in gone_pages(response, self.reader):
+        for page in gone_pages(response):
             self._writer.add(page)
-        if hasattr(spider, "revisit"):
+        if self._writer.config.recheck:
             origin = urljoin(response.url, "/")
             if origin not in self._known_urls:
                 self._known_urls[origin] = self._writer.urls(origin)
@@ -114,7 +117,7 @@ class IndexPipeline(DocumentPipeline):
         if isinstance(exception, PageDropped) and isinstance(response, Response):
             self._drafts.open(response)
 
-    def _spider_idle(self, spider: Any) -> None:
+    def _spider_idle(self) -> None:
         """Ask for the indexed pages that no link led to: a deleted page loses its links too."""
         for origin, urls in self._known_urls.items():
             if urls is None:
@@ -126,8 +129,8 @@ class IndexPipeline(DocumentPipeline):
             if error := urls.exception():
                 logger.warning("Cannot look for deleted pages that have no links: %s", error)
                 continue
-            for request in spider.revisit(urls.result()):
-                self.crawler.engine.crawl(request)
+            for url in urls.result():
+                self.crawler.engine.crawl(Request(url))  # The dupefilter drops those fetched.
 
     def _publish_stats(self) -> None:
         for name, count in dict(self._writer.counts).items():

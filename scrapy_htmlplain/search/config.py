@@ -10,6 +10,7 @@ from typing import Any, Self
 
 from scrapy_htmlplain.search.engine import Engine, IndexingError
 
+_PREFIX = "HTMLPLAIN_INDEX_"
 _SQLITE = "scrapy_htmlplain.search.sqlite.SqliteEngine"
 _OPENSEARCH = "scrapy_htmlplain.search.opensearch.OpenSearchEngine"
 _BOOLEANS = {"1": True, "true": True, "0": False, "false": False}
@@ -35,13 +36,19 @@ class IndexConfig:
     batch_chunks: int = 1000
     retry_seconds: float = 60.0
     replay_file: str = ""
+    recheck: bool = False
 
     @classmethod
     def load(cls, location: str | os.PathLike[str], settings: Mapping[str, Any] = {}) -> Self:
         """Take each option from `settings`, or else from the environment."""
+        if not isinstance(location, str | os.PathLike):
+            raise IndexingError(f"expected a path or a URL, not {type(location).__name__}")
+        known = {f"{_PREFIX}{option.name.upper()}": option for option in fields(cls)[1:]}
+        for name in settings:
+            if str(name).startswith(_PREFIX) and name not in known:
+                raise IndexingError(f"unknown setting {name}; choose from {', '.join(known)}")
         options = {}
-        for option in fields(cls)[1:]:
-            name = f"HTMLPLAIN_INDEX_{option.name.upper()}"
+        for name, option in known.items():
             value = settings.get(name)
             if value is None:
                 value = os.environ.get(name)
@@ -70,7 +77,7 @@ class IndexConfig:
     def open(self, create: bool = False) -> Engine:
         engine = self.engine or self._built_in_engine()
         try:
-            factory = (
+            factory: Any = (
                 pkgutil.resolve_name(_qualified(engine)) if isinstance(engine, str) else engine
             )
         except (ImportError, AttributeError, ValueError) as error:

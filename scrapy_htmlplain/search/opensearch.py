@@ -73,7 +73,7 @@ class OpenSearchEngine(Engine):
                 raise IndexingError(f"{self._name} is not an htmlplain index")
             if version > SCHEMA_VERSION:
                 raise IndexingError(
-                    f"{self._name} has schema version {version}: upgrade scrapy-htmlplain to open it"
+                    f"{self._name} has schema version {version}: upgrade scrapy-htmlplain"
                 )
 
     def write(self, pages: Sequence[Page]) -> list[Outcome | IndexingError]:

@@ -23,7 +23,7 @@ def ask(url, method="GET", body=None):
 
 
 class Gateway:
-    """Stands before the real server, to be stopped, to check passwords, and to add TLS or faults."""
+    """Stands before the real server, to be stopped and to add passwords, TLS or faults."""
 
     def __init__(self, index_url):
         self.upstream, _, self.index = index_url.rpartition("/")
