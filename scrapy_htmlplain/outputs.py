@@ -54,6 +54,10 @@ def main_text(document: Document, options: OutputOptions) -> str:
     return document.text(main=True, rules=options.rules, **options.selectors)
 
 
+def _markdown(document: Document, options: OutputOptions, main: bool) -> str:
+    return document.markdown(main, rules=options.rules, **{**options.selectors, **options.markdown})
+
+
 def content_hash(text: str) -> str:
     """SHA-256 of the text's words, so that a change of spacing alone keeps the hash."""
     return hashlib.sha256(b" ".join(text.encode().split())).hexdigest()
@@ -64,8 +68,8 @@ OUTPUTS: Final[Mapping[str, Callable[[Document, OutputOptions], Any]]] = {
     "title": lambda doc, _: doc.title(),
     "plain_text": lambda doc, o: doc.text(rules=o.rules, **o.selectors),
     "main_text": main_text,
-    "markdown": lambda doc, o: doc.markdown(main=False, **o.markdown, **o.selectors),
-    "main_markdown": lambda doc, o: doc.markdown(main=True, **o.markdown, **o.selectors),
+    "markdown": lambda doc, o: _markdown(doc, o, main=False),
+    "main_markdown": lambda doc, o: _markdown(doc, o, main=True),
     "xexp": lambda doc, o: doc.xexp(**o.selectors),
     "sexp": lambda doc, o: doc.sexp(**o.selectors),
     "html": lambda doc, o: doc.html(**o.selectors),

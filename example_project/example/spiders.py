@@ -8,7 +8,7 @@ from scrapy_htmlplain.crawling import spider
 
 
 class ExampleSpider(spider.SiteSpider):
-    """`scrapy crawl site -a url=https://example.com/`. Without `url`, it crawls the bundled site."""
+    """`scrapy crawl site -a url=https://example.com/`. The default is the bundled site."""
 
     name = "site"
 

@@ -54,7 +54,13 @@ def plain_json(value: Any) -> bytes | None:
 
 def json_text(value: Any) -> str:
     """Any value as JSON, for a cell of a table."""
-    return (plain_json(value) or _ENCODER.encode(value).encode("utf-8", JSON_ESCAPE)).decode()
+    if data := plain_json(value):
+        return data.decode()
+    try:
+        text = _ENCODER.encode(value)
+    except (TypeError, ValueError):  # keys that JSON lacks, or a cycle
+        text = _ENCODER.encode(str(value))
+    return text.encode("utf-8", JSON_ESCAPE).decode()
 
 
 class OutputExporter(BaseItemExporter):
@@ -67,6 +73,7 @@ class OutputExporter(BaseItemExporter):
         chosen = self.fields_to_export or list(self.fields)
         names = chosen if isinstance(chosen, Mapping) else {name: name for name in chosen}
         self.columns = {names[name]: self.fields[name] for name in names if name in self.fields}
+        self._depth = 0
 
     @classmethod
     def from_crawler(cls, crawler: Crawler, *args: Any, **kwargs: Any) -> Self:
@@ -74,9 +81,14 @@ class OutputExporter(BaseItemExporter):
         return cls(*args, fields=name_fields(choice), **kwargs)
 
     def serialize_field(self, field: Mapping[str, Any], name: str, value: Any) -> Any:
-        if "serializer" not in field and (name in self.columns or is_xexp(value)):
+        is_output = is_xexp(value) or (name in self.columns and not self._depth)
+        if is_output and "serializer" not in field:
             return self.serialize_output(field, name, value)
-        return super().serialize_field(field, name, value)
+        self._depth += 1  # Scrapy calls this again for each key of a nested dict
+        try:
+            return super().serialize_field(field, name, value)
+        finally:
+            self._depth -= 1
 
     def serialize_output(self, field: Mapping[str, Any], name: str, value: Any) -> Any:
         return value

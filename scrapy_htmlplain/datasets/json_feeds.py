@@ -23,7 +23,7 @@ class _Encoded:
 class _SplicingExporter(OutputExporter):
     """Scrapy's encoder writes a mark in each output's place, which we swap for the output."""
 
-    encoder: json.JSONEncoder
+    encoder: Any
 
     def __init__(self, *args: Any, **kwargs: Any) -> None:
         super().__init__(*args, **kwargs)

@@ -117,5 +117,5 @@ def _has_shape(value: Any, nested: Any) -> bool:
     keys = {field.name for field in (nested.value_type if is_list else nested)}
     records = value if is_list else [value]
     return isinstance(records, list) and all(
-        isinstance(record, dict) and record.keys() <= keys for record in records
+        isinstance(record, dict) and record.keys() == keys for record in records
     )

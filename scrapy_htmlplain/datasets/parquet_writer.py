@@ -45,7 +45,7 @@ class RowWriter:
         compression: str,
     ) -> None:
         self._file = file
-        self._names = list(names)
+        self._names = dict.fromkeys(names)
         self._outputs = outputs
         self._group_rows = group_rows
         self._compression = compression
@@ -65,8 +65,9 @@ class RowWriter:
             if value is not None
         }
         if self._writer is None:
-            self._names += [str(name) for name in values if len(self._names) < _MAX_COLUMNS]
-            self._names = list(dict.fromkeys(self._names))
+            for name in values:
+                if name not in self._outputs and len(self._names) < _MAX_COLUMNS:
+                    self._names[str(name)] = None
         self._rows.append(row)
         self._bytes += sum(cell.array.get_total_buffer_size() for cell in row.values())
         if len(self._rows) >= self._group_rows or self._bytes >= _GROUP_BYTES:

@@ -1,0 +1,58 @@
+import random
+
+import pytest
+from scrapy.http import HtmlResponse
+
+from scrapy_htmlplain.crawling.documents import robots_directives
+from scrapy_htmlplain.crawling.sniffing import is_html
+
+
+@pytest.mark.parametrize(
+    ("label", "body"),
+    [
+        ("text/html", b""),
+        ("TEXT/HTML; charset=x", b"only words"),
+        ("text/html", b"\0" * 99 + b"<p>after NULs"),
+        ("text/html", "<p>no mark".encode("utf-16-be")),
+        ("text/html", "日本語 と 日本語".encode("iso2022_jp") * 9),
+        ("text/html, text/html", b"<p>x"),
+        ("", b'<!DOCTYPE HTML PUBLIC "-//W3C//DTD HTML 4.01//EN">'),
+        ("", b"\xef\xbb\xbf\n<!-- a > b --><div>x"),
+        ("", "<html>".encode("utf-16")),
+        ("application/xml", b'<?xml version="1.0"?>\n<html xmlns="http://www.w3.org/1999/xhtml">'),
+    ],
+)
+def test_html(label, body):
+    assert is_html(label, body)
+
+
+@pytest.mark.parametrize(
+    ("label", "body"),
+    [
+        ("text/html", b"\n%PDF-1.4\n1 0 obj"),
+        ("text/html", b"\x89PNG\r\n"),
+        ("text/html", random.Random(1).randbytes(2000)),
+        ("text/plain", b"<b> makes text bold"),
+        ("application/json", b'{"a": "<html>"}'),
+        ("image/svg+xml", b"<svg><title>x</title></svg>"),
+        ("", b'<?xml version="1.0"?><rss>'),
+        ("", b"<!--" * 1000),
+        ("", b"plain words"),
+    ],
+)
+def test_not_html(label, body):
+    assert not is_html(label, body)
+
+
+@pytest.mark.parametrize(
+    ("header", "found"),
+    [
+        ("NoIndex, nofollow", {"noindex", "nofollow"}),
+        ("none", {"noindex", "nofollow"}),
+        ("max-snippet: 5, noindex", {"noindex"}),
+        ("googlebot: noindex, nofollow", set()),
+    ],
+)
+def test_robots_header(header, found):
+    response = HtmlResponse("http://localhost/", headers={"X-Robots-Tag": header})
+    assert robots_directives(response) & {"noindex", "nofollow"} == found
