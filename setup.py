@@ -16,6 +16,12 @@ PACKAGE = Path("scrapy_htmlplain")
 CORE = ["parser/*.py", "render/**/*.py", "selection/*.py", "extract/*.py", "sources.py"]
 # Users subclass, copy and pickle TextRules, which a compiled class would hinder.
 INTERPRETED = {"__init__.py", "rules.py"}
+# mypyc's error paths make even one-line functions look too big to inline.
+INLINING = [
+    "--param=max-inline-insns-auto=200",
+    "--param=early-inlining-insns=60",
+    "--param=inline-unit-growth=100",
+]
 METADATA_COMMANDS = {"egg_info", "dist_info", "sdist", "editable_wheel", "develop"}
 
 
@@ -46,12 +52,17 @@ def extensions() -> list:
     from mypyc.build import mypycify
 
     files = [path for pattern in CORE for path in sorted(PACKAGE.glob(pattern))]
-    return mypycify(
+    modules = mypycify(
         # The other modules' dependencies are not in the build environment.
         ["--config-file=", "--follow-imports=silent", "--ignore-missing-imports"]
         + [path.as_posix() for path in files if path.name not in INTERPRETED],
         group_name="scrapy_htmlplain.core",
+        include_runtime_files=False,  # or its error handling is inlined into the hot loops
     )
+    if sys.platform != "win32":
+        for module in modules:
+            module.extra_compile_args = [*module.extra_compile_args, *INLINING]
+    return modules
 
 
 setup(ext_modules=extensions())

@@ -15,32 +15,36 @@ from .scanning import (
     SPACE,
     WORD,
     byte_at,
-    bytes_below,
-    bytes_equal,
     find_byte,
+    first_bytes,
     first_hit,
     is_separator,
-    key_of,
     matches,
+    near_below,
+    near_equal,
     prefix_key,
+    stops_in,
     word_at,
 )
 from .tree import HAS_ATTRIBUTES, STYLED, Tree
 
 NO_VALUE: Final = -1
 
-_STYLE: Final[u64] = key_of(b"style")
-_HIDDEN: Final[u64] = key_of(b"hidden")
-_POPOVER: Final[u64] = key_of(b"popover")
+_EQUALS_QUOTE: Final = EQUALS | QUOTE << 8
+# The first five bytes of "style", "hidden" and "popover". A mark too many only costs time.
+_STYLE: Final = 0x656C797473
+_HIDDEN: Final = 0x6564646968
+_POPOVER: Final = 0x766F706F70
 
 
 def _name_stops(word: u64) -> u64:
-    return bytes_below(word, SPACE + 1) | bytes_equal(word, SLASH) | bytes_equal(word, GREATER)
+    return near_below(word, SPACE + 1) | near_equal(word, SLASH) | near_equal(word, GREATER)
 
 
 def tag_name_end(source: bytes, at: i64) -> i64:
     while True:
-        stops = _name_stops(word_at(source, at))
+        word = word_at(source, at)
+        stops = stops_in(word, _name_stops(word))
         if stops:
             return at + first_hit(stops)
         at += WORD
@@ -50,7 +54,7 @@ def _attribute_name_end(source: bytes, start: i64) -> i64:
     at = start + 1  # the first character can be anything, even `=`
     while True:
         word = word_at(source, at)
-        stops = _name_stops(word) | bytes_equal(word, EQUALS)
+        stops = stops_in(word, _name_stops(word) | near_equal(word, EQUALS))
         if stops:
             return at + first_hit(stops)
         at += WORD
@@ -60,7 +64,7 @@ def _next_name(source: bytes, at: i64) -> tuple[i64, bool]:
     """Where the next attribute starts, or else where the tag stops; and which of the two it is."""
     while True:
         byte = byte_at(source, at)
-        if byte == GREATER or byte == END_OF_INPUT:
+        if byte in (GREATER, END_OF_INPUT):
             return at, False
         if byte > SPACE and byte != SLASH:
             return at, True
@@ -75,12 +79,20 @@ def _skip_separators(source: bytes, at: i64) -> i64:
 
 def _value(source: bytes, name_end: i64) -> tuple[i64, i64, i64]:
     """The start and end of the value after a name, and where scanning goes on."""
+    if first_bytes(word_at(source, name_end), 2) == _EQUALS_QUOTE:  # nearly always
+        end = find_byte(source, QUOTE, name_end + 2)
+        if end < len(source):
+            return name_end + 2, end, end + 1
+    return _any_value(source, name_end)
+
+
+def _any_value(source: bytes, name_end: i64) -> tuple[i64, i64, i64]:
     at = _skip_separators(source, name_end)
     if byte_at(source, at) != EQUALS:
         return NO_VALUE, NO_VALUE, name_end
     start = _skip_separators(source, at + 1)
     quote = byte_at(source, start)
-    if quote == QUOTE or quote == APOSTROPHE:
+    if quote in (QUOTE, APOSTROPHE):
         end = find_byte(source, quote, start + 1)
         if end < len(source):
             return start + 1, end, end + 1
@@ -99,12 +111,11 @@ def scan_tag(source: bytes, at: i64) -> tuple[i64, i64, bool]:
         start, found = _next_name(source, at)
         if not found:
             return start + 1, marks, start > at and source[start - 1] == SLASH
-        name_end = _attribute_name_end(source, start)
-        key = prefix_key(source, start, min(name_end - start, i64(WORD)))
+        key = prefix_key(source, start, 5)
         marks |= HAS_ATTRIBUTES
-        if key == _STYLE or key == _HIDDEN or key == _POPOVER:
+        if key in (_STYLE, _HIDDEN, _POPOVER):
             marks |= STYLED
-        _, _, at = _value(source, name_end)
+        _start, _end, at = _value(source, _attribute_name_end(source, start))
 
 
 @final
@@ -122,7 +133,7 @@ class Attributes:
 
     def visit(self, element: i64) -> None:
         has_any = self._tree.marks(element) & HAS_ATTRIBUTES
-        self._at = self._tree.start(element) if has_any else len(self.source)
+        self._at = self._tree.start(element) if has_any else i64(len(self.source))
 
     def advance(self) -> bool:
         start, found = _next_name(self.source, self._at)

@@ -68,7 +68,7 @@ class TreeBuilder:
 
     def add_leaf(self, kind: i64, start: i64, end: i64) -> None:
         if kind == TEXT and self.tree.kind(self.current) == _HEAD:
-            self._close_through(self.current)
+            self.close_current()
         self.tree.add(kind, start, end, self.current)
 
     def start_tag(self, tag: i64, attributes: i64, marks: i64, end: i64, empty: bool) -> None:
@@ -86,9 +86,18 @@ class TreeBuilder:
 
     def end_tag(self, tag: i64) -> None:
         if self.tree.kind(self.current) == tag:
-            self._close_through(self.current)
+            self.close_current()
         else:
             self._misplaced_end_tag(tag)
+
+    def close_current(self) -> None:
+        tree = self.tree
+        node = self.current
+        self._innermost[tree.kind(node)] = i32(tree.after(node))
+        node = tree.close(node)
+        while tree.after(node) == _ENDED:
+            node = tree.close(node)
+        self.current = node
 
     def finish(self) -> Tree:
         while self.current:
@@ -103,7 +112,7 @@ class TreeBuilder:
 
     def _open(self, tag: i64) -> i64:
         """The innermost open element with this tag, or 0."""
-        return i64(self._innermost[tag]) if tag < len(self._innermost) else 0
+        return i64(self._innermost[tag]) if tag < len(self._innermost) else i64(0)
 
     def _nearest(self, tags: bytes) -> i64:
         nearest: i64 = 0
@@ -115,14 +124,8 @@ class TreeBuilder:
         return element != 0 and (element == self.current or element >= self._nearest(scope))
 
     def _close_through(self, element: i64) -> None:
-        tree = self.tree
-        node = self.current
-        while node >= element or tree.after(node) == _ENDED:
-            shadowed = tree.after(node)
-            if shadowed != _ENDED:
-                self._innermost[tree.kind(node)] = i32(shadowed)
-            node = tree.close(node)
-        self.current = node
+        while self.current >= element:
+            self.close_current()
 
     def _close_in_scope(self, element: i64, scope: bytes) -> bool:
         in_scope = self._in_scope(element, scope)
@@ -139,7 +142,7 @@ class TreeBuilder:
     def _close_implied(self, tag: i64, end: i64) -> None:
         flags = traits(tag)
         if self.tree.kind(self.current) == _HEAD and not flags & HEAD_CONTENT:
-            self._close_through(self.current)
+            self.close_current()
         while flags & LEAVES_FOREIGN and self.in_foreign_content():
             self._close_through(self._nearest(FOREIGN_ROOTS))
         if flags & CLOSES_PEERS:
@@ -148,7 +151,7 @@ class TreeBuilder:
             if self._open(_P) and not self._paragraph_wraps(tag, end):
                 self._close_in_scope(self._open(_P), BUTTON_SCOPE)
             if flags & HEADING and traits(self.tree.kind(self.current)) & HEADING:
-                self._close_through(self.current)
+                self.close_current()
             if tag == _TABLE:
                 self._close_in_scope(self._open(_TABLE), _TABLE_HOLDERS)
         elif tag == _A and self._open(_A):
@@ -158,7 +161,7 @@ class TreeBuilder:
         if tag == _LI and self.tree.kind(self.current) == _UL:
             return  # by far the commonest case
         if traits(tag) & TABLE_PART:
-            self._last_cell = self.tree.size if tag == _TD or tag == _TH else i64(0)
+            self._last_cell = self.tree.size if tag in (_TD, _TH) else i64(0)
         closed, shields = IMPLIED_ENDS[tag]
         while self._close_in_scope(self._nearest(closed), shields):
             pass
@@ -187,11 +190,11 @@ class TreeBuilder:
             self.start_tag(tag, 0, 0, 0, True)
         elif not element:
             return
-        elif tag == _BODY or tag == _HTML or tag == _FORM:
+        elif tag in (_BODY, _HTML, _FORM):
             self._close_around_blocks(element, NEEDS_END_TAG)
         elif flags & FORMATTING:
             self._close_around_blocks(element, SPECIAL_ELEMENTS)
-        elif tag == _TEMPLATE or tag == _SVG or tag == _MATH:
+        elif tag in (_TEMPLATE, _SVG, _MATH):
             self._close_through(element)
         elif flags & TABLE_PART:
             self._close_in_scope(element, TABLE_SCOPE)

@@ -85,7 +85,8 @@ _TRAITS: Final = tag_table(
         FORMATTING: "a b big code em font i nobr s small strike strong tt u",
         HEADING: _HEADINGS,
         TABLE_PART: _TABLE_PARTS,
-        HEAD_CONTENT: "base basefont bgsound link meta noframes noscript script style template title",
+        HEAD_CONTENT: """base basefont bgsound link meta noframes noscript script style template
+            title""",
         LEAVES_FOREIGN: f"""b big blockquote body br center code dd div dl dt em embed head hr i img
             li listing menu meta nobr ol p pre ruby s small span strike strong sub sup table tt u ul
             var {_HEADINGS}""",

@@ -63,7 +63,7 @@ def _is_script(source: bytes, start: i64) -> bool:
     if prefix_key(source, start, 6) != _SCRIPT_KEY:
         return False
     following = byte_at(source, start + 6)
-    return following <= SPACE or following == SLASH or following == GREATER
+    return following <= SPACE or following in (SLASH, GREATER)
 
 
 def _script_end(source: bytes, at: i64) -> i64:

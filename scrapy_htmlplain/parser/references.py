@@ -16,6 +16,7 @@ from .scanning import (
     find_byte_before,
     is_digit,
     is_letter,
+    within,
 )
 
 REPLACEMENT: Final = "\ufffd".encode()
@@ -48,15 +49,15 @@ def numeric_reference(source: bytes, at: i64, end: i64) -> tuple[bytes, i64]:
         return b"&", at + 1
     if stop < end and source[stop] == SEMICOLON:
         stop += 1
-    if number == 0 or number == _BEYOND_UNICODE or 0xD800 <= number <= 0xDFFF:
+    if number == 0 or number == _BEYOND_UNICODE or within(number, 0xD800, 0xDFFF):
         return REPLACEMENT, stop
-    return (_C1[number - 0x80] if 0x80 <= number < 0xA0 else chr(number)).encode(), stop
+    return (_C1[number - 0x80] if within(number, 0x80, 0x9F) else chr(number)).encode(), stop
 
 
 def _digit_value(byte: i64) -> i64:
     if is_digit(byte):
         return byte - 0x30
-    return (byte | 0x20) - 0x61 + 10 if is_letter(byte) else 99
+    return (byte | 0x20) - 0x61 + 10 if is_letter(byte) else i64(99)
 
 
 def reference(source: bytes, at: i64, end: i64, in_attribute: bool) -> tuple[bytes, i64]:

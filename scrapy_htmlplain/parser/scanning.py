@@ -41,21 +41,23 @@ _SHORT_RUN: Final = 192
 
 
 def byte_at(source: bytes, at: i64) -> i64:
-    return source[at] if 0 <= at < len(source) else END_OF_INPUT
+    if at >= 0 and at < len(source):
+        return source[at]
+    return END_OF_INPUT
 
 
 def word_at(source: bytes, at: i64) -> u64:
     """The eight bytes from `at`, padded with zeros at the end of the input."""
-    if 0 <= at <= i64(len(source)) - WORD:
+    if at >= 0 and at <= i64(len(source)) - WORD:
         return read_u64_le(source, at)
     return _last_word(source, at)
 
 
 def _last_word(source: bytes, at: i64) -> u64:
     word: u64 = 0
-    index: i64 = len(source) - 1
+    index = i64(len(source)) - 1
     while index >= at:
-        word = word << 8 | source[index]
+        word = word << 8 | u64(source[index])
         index -= 1
     return word
 
@@ -69,6 +71,20 @@ def bytes_below(word: u64, limit: i64) -> u64:
     return ~(((word & _SEVEN_BITS) + LOW_BITS * u64(0x80 - limit)) | word) & HIGH_BITS
 
 
+def near_equal(word: u64, byte: i64) -> u64:
+    """Cheaper than `bytes_equal` for an ASCII byte. Unite these, then call `stops_in`."""
+    return (word ^ (LOW_BITS * u64(byte))) - LOW_BITS
+
+
+def near_below(word: u64, limit: i64) -> u64:
+    return word - LOW_BITS * u64(limit)
+
+
+def stops_in(word: u64, near: u64) -> u64:
+    """A mask whose first hit is exact. Later hits can be false, as subtraction borrows."""
+    return near & ~word & HIGH_BITS
+
+
 def first_hit(mask: u64) -> i64:
     """The index of the first marked byte of a mask that is not zero."""
     lowest = mask & ~(mask - 1)
@@ -80,25 +96,31 @@ def count_hits(mask: u64) -> i64:
 
 
 def find_byte(source: bytes, byte: i64, at: i64) -> i64:
-    """The first offset of `byte` (not NUL) from `at`, or the input's length."""
-    limit = min(at + _SHORT_RUN, i64(len(source)))
+    """The first offset of an ASCII byte from `at`, or the input's length."""
+    limit = min(at + _SHORT_RUN, i64(len(source)) - 2 * WORD)
     while at < limit:
-        hits = bytes_equal(word_at(source, at), byte)
-        if hits:
-            return at + first_hit(hits)
-        at += WORD
+        low, high = read_u64_le(source, at), read_u64_le(source, at + WORD)
+        low_hits = stops_in(low, near_equal(low, byte))
+        high_hits = stops_in(high, near_equal(high, byte))
+        if low_hits | high_hits:
+            return at + first_hit(low_hits) if low_hits else at + WORD + first_hit(high_hits)
+        at += 2 * WORD
     return _find_distant_byte(source, byte, at)
 
 
 def _find_distant_byte(source: bytes, byte: i64, at: i64) -> i64:
-    found: i64 = source.find(byte, at) if at < len(source) else -1
-    return found if found >= 0 else len(source)
+    size: i64 = len(source)
+    if size - at <= 2 * WORD:
+        return find_byte_before(source, byte, at, size)
+    found: i64 = source.find(byte, at)
+    return found if found >= 0 else size
 
 
 def find_byte_before(source: bytes, byte: i64, at: i64, end: i64) -> i64:
-    """The first offset of `byte` (not NUL) in a span, or the span's end."""
+    """The first offset of an ASCII byte other than NUL in a span, or the span's end."""
     while at < end:
-        hits = bytes_equal(word_at(source, at), byte)
+        word = word_at(source, at)
+        hits = stops_in(word, near_equal(word, byte))
         if hits:
             return min(at + first_hit(hits), end)
         at += WORD
@@ -106,27 +128,31 @@ def find_byte_before(source: bytes, byte: i64, at: i64, end: i64) -> i64:
 
 
 def skip_blanks(source: bytes, at: i64) -> i64:
-    """Skip spaces, tabs and line ends."""
+    """Skip the bytes from tab to space: white space, and control characters that never show."""
     while True:
         word = word_at(source, at)
-        blanks = bytes_equal(word, SPACE) | bytes_equal(word, NEWLINE)
-        blanks |= bytes_equal(word, TAB) | bytes_equal(word, RETURN)
-        if blanks != HIGH_BITS:
-            return at + first_hit(blanks ^ HIGH_BITS)
+        others = bytes_below(word, TAB) | (bytes_below(word, SPACE + 1) ^ HIGH_BITS)
+        if others:
+            return at + first_hit(others)
         at += WORD
+
+
+def within(value: i64, low: i64, high: i64) -> bool:
+    """mypyc compiles a chained comparison to slow, arbitrary-precision code."""
+    return value >= low and value <= high
 
 
 def is_separator(byte: i64) -> bool:
     """Inside a tag, every control character separates as a space does."""
-    return 0 <= byte <= SPACE
+    return within(byte, 0, SPACE)
 
 
 def is_letter(byte: i64) -> bool:
-    return 0x61 <= byte | 0x20 <= 0x7A
+    return within(byte | 0x20, 0x61, 0x7A)
 
 
 def is_digit(byte: i64) -> bool:
-    return 0x30 <= byte <= 0x39
+    return within(byte, 0x30, 0x39)
 
 
 def prefix_key(source: bytes, at: i64, length: i64) -> u64:

@@ -8,11 +8,11 @@ from typing import Final, final
 from librt.vecs import vec
 from mypy_extensions import i64, u64
 
-from .scanning import WORD, key_of, prefix_key
+from .scanning import WORD, first_bytes, key_of, prefix_key, word_at
 
 TOP: Final = 0
 TEXT: Final = 1  # may hold character references
-BLANK: Final = 2  # only spaces, tabs and line ends
+BLANK: Final = 2  # only white space
 LITERAL: Final = 3  # raw text and CDATA
 COMMENT: Final = 4
 DECLARATION: Final = 5
@@ -60,7 +60,7 @@ def tag_table(flags: dict[int, str]) -> vec[i64]:
 
 
 def flags_of(table: vec[i64], tag: i64) -> i64:
-    return table[tag] if tag < len(table) else 0
+    return table[tag] if tag < len(table) else i64(0)
 
 
 # An open-addressed table from a short name's bytes to its id. It holds whole names, not hashes.
@@ -68,6 +68,10 @@ _SLOTS: Final = 1024
 _SLOT_KEYS: Final = vec[u64]([0] * _SLOTS)
 _SLOT_TAGS: Final = vec[i64]([0] * _SLOTS)
 _SPREAD: Final[u64] = 0x9E3779B97F4A7C15
+
+# By tag, what follows `</` in its usual end tag, if that fits in a word.
+_END_TAG_WORDS: Final = vec[u64]([0] * KNOWN)
+_END_TAG_LENGTHS: Final = vec[i64]([0] * KNOWN)
 
 
 def _slot(key: u64) -> i64:
@@ -77,16 +81,19 @@ def _slot(key: u64) -> i64:
     return slot
 
 
-def _fill_slots() -> None:
+def _fill_tables() -> None:
     for name, tag in _IDS.items():
         if len(name) <= WORD:
             key = key_of(name.encode())
             slot = _slot(key)
             _SLOT_KEYS[slot] = key
             _SLOT_TAGS[slot] = tag
+        if len(name) < WORD:
+            _END_TAG_WORDS[tag] = word_at(name.encode() + b">", 0)
+            _END_TAG_LENGTHS[tag] = len(name) + 1
 
 
-_fill_slots()
+_fill_tables()
 
 
 def short_tag(source: bytes, start: i64, end: i64) -> i64:
@@ -94,6 +101,12 @@ def short_tag(source: bytes, start: i64, end: i64) -> i64:
     if end - start > WORD:
         return 0
     return _SLOT_TAGS[_slot(prefix_key(source, start, end - start))]
+
+
+def end_tag_length(word: u64, tag: i64) -> i64:
+    """The length of the tag's name and `>`, if the word starts with them; else 0."""
+    length = flags_of(_END_TAG_LENGTHS, tag)
+    return length if length and first_bytes(word, length) == _END_TAG_WORDS[tag] else i64(0)
 
 
 @final

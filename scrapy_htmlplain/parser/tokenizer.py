@@ -16,11 +16,13 @@ from .scanning import (
     LESS,
     QUESTION,
     SLASH,
+    SPACE,
     byte_at,
     find_byte,
     is_letter,
     matches,
     skip_blanks,
+    word_at,
 )
 from .tags import (
     BLANK,
@@ -30,6 +32,7 @@ from .tags import (
     LITERAL,
     TEXT,
     TagNames,
+    end_tag_length,
     local_name,
     short_tag,
     tag_id,
@@ -72,7 +75,7 @@ class _Tokenizer:
             if is_letter(following):
                 at = self.start_tag(at + 1)
             elif following == SLASH and is_letter(source[at + 2]):
-                at = self.end_tag(at + 2)
+                at = self.expected_end_tag(at + 2) or self.end_tag(at + 2)
             else:
                 at = self.other_markup(at)
         return self.builder.finish()
@@ -80,7 +83,7 @@ class _Tokenizer:
     def text(self, start: i64) -> i64:
         source = self.source
         size: i64 = len(source)
-        at = first = skip_blanks(source, start)
+        at = first = start if source[start] > SPACE else skip_blanks(source, start)
         while at < size and not _starts_markup(source, at):
             at = find_byte(source, LESS, at + 1)
         self.builder.add_leaf(BLANK if at == first else TEXT, start, at)
@@ -90,13 +93,24 @@ class _Tokenizer:
         source = self.source
         name_end = tag_name_end(source, start)
         tag = short_tag(source, start, name_end) or self.other_tag(start, name_end)
-        end, marks, self_closed = scan_tag(source, name_end)
-        flags: i64 = 0 if tag == _TITLE and self.builder.in_foreign_content() else traits(tag)
+        end, marks, self_closed = name_end + 1, i64(0), False
+        if byte_at(source, name_end) != GREATER:
+            end, marks, self_closed = scan_tag(source, name_end)
+        flags = i64(0) if tag == _TITLE and self.builder.in_foreign_content() else traits(tag)
         empty = self_closed or flags & VOID != 0
         self.builder.start_tag(tag, name_end, marks, end, empty)
         if flags & (RAW_TEXT | ESCAPABLE_RAW_TEXT) and not empty:
             return self.raw_text(tag, end, LITERAL if flags & RAW_TEXT else TEXT)
         return end
+
+    def expected_end_tag(self, start: i64) -> i64:
+        """Nearly every end tag is the current element's, so one comparison reads it. Else 0."""
+        builder = self.builder
+        length = end_tag_length(word_at(self.source, start), builder.tree.kind(builder.current))
+        if not length:
+            return 0
+        builder.close_current()
+        return start + length
 
     def end_tag(self, start: i64) -> i64:
         source = self.source
@@ -104,7 +118,7 @@ class _Tokenizer:
         self.builder.end_tag(short_tag(source, start, name_end) or self.other_tag(start, name_end))
         if byte_at(source, name_end) == GREATER:
             return name_end + 1
-        end, _, _ = scan_tag(source, name_end)
+        end, _marks, _self_closed = scan_tag(source, name_end)
         return end
 
     def other_tag(self, start: i64, end: i64) -> i64:
@@ -163,4 +177,4 @@ def _starts_markup(source: bytes, at: i64) -> bool:
     following = byte_at(source, at + 1)
     if following == SLASH:
         return at + 2 < len(source)
-    return is_letter(following) or following == BANG or following == QUESTION
+    return is_letter(following) or following in (BANG, QUESTION)

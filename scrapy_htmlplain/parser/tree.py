@@ -43,23 +43,23 @@ class Tree:
         self._records[_AFTER] = 1
 
     def kind(self, node: i64) -> i64:
-        return i64(self._records[node * _FIELDS + _KIND])
+        return self._field(node, _KIND)
 
     def start(self, node: i64) -> i64:
-        return i64(self._records[node * _FIELDS + _START])
+        return self._field(node, _START)
 
     def end(self, node: i64) -> i64:
-        return i64(self._records[node * _FIELDS + _END])
+        return self._field(node, _END)
 
     def marks(self, element: i64) -> i64:
         return self.end(element)
 
     def parent(self, node: i64) -> i64:
-        return i64(self._records[node * _FIELDS + _PARENT])
+        return self._field(node, _PARENT)
 
     def after(self, node: i64) -> i64:
         """The first node that is not inside this one."""
-        return i64(self._records[node * _FIELDS + _AFTER])
+        return self._field(node, _AFTER)
 
     def is_element(self, node: i64) -> bool:
         return self.kind(node) >= FIRST_TAG
@@ -90,6 +90,10 @@ class Tree:
         """Make all later nodes so far this node's descendants, and return its parent."""
         self.set_after(node, self.size)
         return self.parent(node)
+
+    def _field(self, node: i64, field: i64) -> i64:
+        at = node * _FIELDS + field  # a plain index lets mypyc skip reference counting
+        return i64(self._records[at])
 
     def _grow(self) -> None:
         self._records = extend(self._records, self._records)

@@ -146,7 +146,7 @@ class _XexpReader:
         first = node[1] if len(node) > 1 else ""
         has_attributes = not isinstance(first, str) and _node(first)[0] == "@"
         markup = self.attributes(_node(first)) if has_attributes else b""
-        _, marks, _ = scan_tag(markup, 0)
+        _end, marks, _self_closed = scan_tag(markup, 0)
         self.current = self.tree.add(self.tags[name], self.write(markup), marks, self.current)
         return 2 if has_attributes else 1
 

@@ -1,4 +1,4 @@
-"""The repaired markup: every element closed, every value quoted. It parses back to the same tree."""
+"""The repaired markup: elements closed, values quoted. It parses back to the same tree."""
 
 from typing import Final, final
 

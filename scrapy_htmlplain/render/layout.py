@@ -8,7 +8,7 @@ from mypy_extensions import i64
 
 from ..parser.attributes import Attributes
 from ..parser.references import unescaped
-from ..parser.scanning import AMPERSAND, skip_blanks
+from ..parser.scanning import AMPERSAND, skip_blanks, within
 from ..parser.tags import FIRST_TAG, KNOWN, LITERAL, NAMES, TEXT, flags_of, tag_id, tag_table
 from ..parser.tree import STYLED, Tree
 from .inline_style import PRESERVE, read_style
@@ -145,7 +145,7 @@ class Layout:
                         line_ends_at = min(line_ends_at, node)
                     elif tree.after(node) > node + 1:
                         line_ends_at = tree.after(node)
-            elif (kind == TEXT or kind == LITERAL) and not self._is_space(node):
+            elif (kind in (TEXT, LITERAL)) and not self._is_space(node):
                 if node >= line_ends_at:
                     if has_text:
                         return False
@@ -158,7 +158,7 @@ class Layout:
         """Whether a text node holds only spacers such as `&nbsp;`."""
         tree = self.tree
         start = skip_blanks(tree.source, tree.start(text))
-        if start < tree.end(text) and AMPERSAND != tree.source[start] < 0x80:
+        if start < tree.end(text) and within(tree.source[start], AMPERSAND + 1, 0x7F):
             return False
         return not unescaped(tree.source, start, tree.end(text), False).strip()
 

@@ -15,10 +15,13 @@ from ..parser.scanning import (
     TAB,
     WORD,
     byte_at,
-    bytes_below,
     bytes_equal,
     first_hit,
+    near_below,
+    near_equal,
     skip_blanks,
+    stops_in,
+    within,
     word_at,
 )
 from .inline_style import COLLAPSE, PRESERVE
@@ -112,9 +115,9 @@ class LineWriter:
         at = start
         while at < end:
             word = word_at(source, at)
-            stops = bytes_below(word, SPACE) | bytes_equal(word, AMPERSAND)
-            spaces = bytes_equal(word, SPACE)
-            stops |= spaces & bytes_equal(word_at(source, at + 1), SPACE)
+            pairs = word | word_at(source, at + 1)  # a space where two spaces meet
+            stops = stops_in(word, near_below(word, SPACE) | near_equal(word, AMPERSAND))
+            stops |= stops_in(pairs, near_equal(pairs, SPACE))
             if word & HIGH_BITS:
                 stops |= self._unusual_leads(word)
             if stops:
@@ -134,7 +137,7 @@ class LineWriter:
     def _character(self, source: bytes, at: i64, end: i64) -> i64:
         """Feed one character, or one run of collapsing blanks, and return where the next starts."""
         byte: i64 = source[at]
-        if byte == SPACE or byte == NEWLINE or byte == TAB or byte == RETURN:
+        if byte in (SPACE, NEWLINE, TAB, RETURN):
             return self._blank(source, at, end)
         code, stop = _code_point(source, at, end)
         role = _classify(code)
@@ -156,7 +159,7 @@ class LineWriter:
             self.space()
             return min(skip_blanks(source, at + 1), end)
         byte: i64 = source[at]
-        if byte == NEWLINE or byte == RETURN:
+        if byte in (NEWLINE, RETURN):
             self.line_break()
             return at + 2 if byte == RETURN and byte_at(source, at + 1) == NEWLINE else at + 1
         if self.white_space == PRESERVE:
@@ -189,10 +192,10 @@ def _classify(code: i64) -> i64:
         return _HARD_SPACE
     if code == 0x0B or code == 0x0C or code == 0x85 or code == 0x2028 or code == 0x2029:
         return _SOFT_SPACE
-    if 0x2000 <= code <= 0x200A or code == 0x1680 or code == 0x205F or code == 0x3000:
+    if within(code, 0x2000, 0x200A) or code == 0x1680 or code == 0x205F or code == 0x3000:
         return _WIDE_SPACE
     if code == 0xAD:
         return _SOFT_HYPHEN
-    if 0 <= code < SPACE or code == 0xFFFE or code == 0xFFFF:  # XML forbids these
+    if within(code, 0, 0x1F) or code == 0xFFFE or code == 0xFFFF:  # XML forbids these
         return _DROPPED
     return _COMMON

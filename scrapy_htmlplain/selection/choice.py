@@ -9,6 +9,7 @@ from ..parser.tree import Tree
 from ..render.layout import Layout
 from ..render.rules import BROWSER
 from .main_content import main_verdicts
+from .permalinks import cut_permalinks
 from .pruning import CUT, KEEP, keeping_only, prune
 
 
@@ -25,6 +26,8 @@ def choose(tree: Tree, main: bool, include: Sequence[str], exclude: Sequence[str
         verdicts = keeping_only(tree, included)
     else:
         verdicts = vec[u8]([KEEP] * tree.size)
+    if main:
+        cut_permalinks(layout, verdicts)
     if exclude:
         excluded = _match(tree, exclude)
         for node in range(1, tree.size):

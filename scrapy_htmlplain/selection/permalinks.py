@@ -2,17 +2,37 @@
 
 from typing import Final
 
-from mypy_extensions import i64
+from librt.vecs import vec
+from mypy_extensions import i64, u8
 
 from ..parser.references import unescaped
 from ..parser.scanning import is_letter
 from ..parser.tags import LITERAL, TEXT, tag_id
-from ..render.layout import Layout
+from ..parser.tree import Tree
+from ..render.layout import Layout, Stylesheet
+from .pruning import CUT, KEEP, prune
 
 _A: Final = tag_id("a")
-_SIGNS: Final = "¶#§🔗⚓∞↩\uf0c1\u200b\ufe0e\ufe0f \xa0\t\n"
+_SIGNS: Final = "¶#§🔗⚓\uf0c1\u200b\ufe0e\ufe0f \xa0\t\n"
 _MOST_NODES: Final = 8
 _MOST_BYTES: Final = 200
+
+
+def without_permalinks(tree: Tree, stylesheet: Stylesheet) -> Tree:
+    layout = Layout(tree, stylesheet)
+    verdicts = vec[u8]([KEEP] * tree.size)
+    return prune(layout, verdicts) if cut_permalinks(layout, verdicts) else tree
+
+
+def cut_permalinks(layout: Layout, verdicts: vec[u8]) -> bool:
+    """Cut their signs. The links stay, since one can be a heading's only anchor."""
+    found = False
+    for node in range(1, layout.tree.size):
+        if verdicts[node] == KEEP and is_permalink(layout, node):
+            found = True
+            for inner in range(node + 1, layout.tree.after(node)):
+                verdicts[inner] = CUT
+    return found
 
 
 def is_permalink(layout: Layout, node: i64) -> bool:

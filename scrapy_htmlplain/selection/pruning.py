@@ -45,7 +45,7 @@ def prune(layout: Layout, verdicts: vec[u8]) -> Tree:
                 hidden_until = tree.after(node)
             elif display & _BREAKS:
                 line_has_text = needs_break = False
-            elif kind == TEXT or kind == LITERAL:
+            elif kind in (TEXT, LITERAL):
                 if needs_break:
                     pruned.add(_BR, 0, 0, current)
                 line_has_text, needs_break = True, False
