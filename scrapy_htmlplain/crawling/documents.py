@@ -13,6 +13,7 @@ from scrapy.settings import BaseSettings
 from scrapy.statscollectors import StatsCollector
 
 from scrapy_htmlplain import Document, parse
+from scrapy_htmlplain.crawling.items import is_item
 from scrapy_htmlplain.crawling.relay import current_passage, current_response
 from scrapy_htmlplain.crawling.settings import CrawlOptions, read_options
 from scrapy_htmlplain.crawling.sniffing import is_html
@@ -60,7 +61,7 @@ class PageReader:
     def item_document(self, item: Any) -> Document | None:
         """In a pipeline: the document of the item's own HTML, or else of its response."""
         response = current_response()
-        if not ItemAdapter.is_item(item) or (response and _is_skipped(response.request)):
+        if not is_item(item) or (response and _is_skipped(response.request)):
             return None
         name = self.options.source_field
         source = ItemAdapter(item).get(name) if name else None

@@ -10,11 +10,20 @@ from itemadapter.adapter import AttrsAdapter, DataclassAdapter, PydanticAdapter
 from scrapy import Item
 
 
+def is_item(item: Any) -> bool:
+    return isinstance(item, dict) or ItemAdapter.is_item(item)  # the common case first, for speed
+
+
+def declared_fields(item: Any) -> list[str] | None:
+    """None if the item takes any field."""
+    return None if isinstance(item, dict) else ItemAdapter.get_field_names_from_class(type(item))
+
+
 def is_set(item: Any, name: str) -> bool:
     """A key that is present is set. An attribute is, unless it holds None or its default."""
+    if isinstance(item, dict | Item):
+        return name in item
     adapter = ItemAdapter(item)
-    if isinstance(item, Mapping):
-        return name in adapter
     value = adapter.get(name) if name in list(adapter) else None
     if value is None:
         return False
@@ -30,6 +39,8 @@ def with_fields(item: Any, values: Mapping[str, Any]) -> Any:
     A copy, since a spider may yield one object for several pages, and would then find the first
     page's text on it.
     """
+    if type(item) is dict:
+        return {**item, **values}
     kind = ItemAdapter(item).adapter
     if isinstance(kind, PydanticAdapter):
         return (item.model_copy if hasattr(item, "model_copy") else item.copy)(update=values)

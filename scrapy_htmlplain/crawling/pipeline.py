@@ -4,12 +4,18 @@ import logging
 from typing import Any, Self
 from weakref import WeakSet
 
-from itemadapter import ItemAdapter
 from scrapy.crawler import Crawler
 
 from scrapy_htmlplain import COMPILED
+from scrapy_htmlplain.crawling.collector import CollectorPause
 from scrapy_htmlplain.crawling.documents import PageReader
-from scrapy_htmlplain.crawling.items import declaration, is_set, with_fields
+from scrapy_htmlplain.crawling.items import (
+    declaration,
+    declared_fields,
+    is_item,
+    is_set,
+    with_fields,
+)
 from scrapy_htmlplain.crawling.logs import SCRAPER_LOGGER, BriefItems
 from scrapy_htmlplain.crawling.relay import relay_responses
 from scrapy_htmlplain.outputs import OUTPUTS
@@ -38,6 +44,7 @@ class HtmlPlainPipeline(DocumentPipeline):
 
     def __init__(self, crawler: Crawler) -> None:
         super().__init__(crawler)
+        self._collector = CollectorPause()
         self._warned: WeakSet[type] = WeakSet()
         self._brief_items = BriefItems(crawler.spider, self.options.fields)
 
@@ -52,15 +59,18 @@ class HtmlPlainPipeline(DocumentPipeline):
 
     def close_spider(self) -> None:
         SCRAPER_LOGGER.removeFilter(self._brief_items)
+        self._collector.end()
 
     def process_item(self, item: Any) -> Any:
-        names = self._fields_to_fill(item) if ItemAdapter.is_item(item) else []
+        names = self._fields_to_fill(item) if is_item(item) else []
         document = self.reader.item_document(item) if names else None
         if document is None:
             return item
         values = {}
         for name in names:
             output = self.options.fields[name]
+            if output == "xexp":
+                self._collector.begin()
             try:
                 values[name] = OUTPUTS[output](document, self.options.outputs)
             except Exception:
@@ -72,7 +82,7 @@ class HtmlPlainPipeline(DocumentPipeline):
 
     def _fields_to_fill(self, item: Any) -> list[str]:
         names = list(self.options.fields)
-        declared = ItemAdapter.get_field_names_from_class(type(item))
+        declared = declared_fields(item)
         if declared is not None and (missing := [name for name in names if name not in declared]):
             self._warn_once(item, missing)
             names = [name for name in names if name in declared]

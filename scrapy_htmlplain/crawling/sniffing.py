@@ -38,11 +38,13 @@ def media_type(content_type: str) -> str:
 
 def is_html(content_type: str, body: bytes) -> bool:
     """A label of HTML holds unless the body is binary; any other yields to a whole HTML page."""
+    label = media_type(content_type)
+    if label in _HTML_TYPES and body.startswith(b"<"):
+        return True
     head = body[:_HEAD_SIZE]
     encoding, mark = read_bom(head)
     if encoding and mark:
         head = head[len(mark) :].decode(encoding, "ignore").encode()
-    label = media_type(content_type)
     if label in _HTML_TYPES:
         return not _is_binary(head)
     return bool((_ANY_HTML if label in _UNKNOWN_TYPES else _WHOLE_PAGE).match(head))

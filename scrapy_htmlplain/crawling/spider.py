@@ -27,6 +27,7 @@ _SETTINGS: Final = {
     # No more than go to one host at once, so that Ctrl-C waits for few.
     "CONCURRENT_REQUESTS": 8,
     "DOWNLOAD_TIMEOUT": 60,
+    "DOWNLOAD_DELAY_JITTER": 0,  # it would cut a site's Crawl-delay by up to half
     # Breadth first: a page limit keeps the pages nearest the start, and a trap can't starve others.
     "DEPTH_PRIORITY": 1,
     "SCHEDULER_MEMORY_QUEUE": "scrapy.squeues.FifoMemoryQueue",
@@ -72,13 +73,16 @@ class SiteSpider(SitemapSpider):
     def update_settings(cls, settings: BaseSettings) -> None:
         super().update_settings(settings)
         settings.setdict(_SETTINGS, "command")  # below a project's own settings
-        settings.setdefault_in_component_priority_dict(
-            "DOWNLOADER_MIDDLEWARES", PolitenessMiddleware, 555
-        )
 
     @classmethod
     def from_crawler(cls, crawler: Crawler, *args: Any, **kwargs: Any) -> Self:
         spider = super().from_crawler(crawler, *args, **kwargs)
+        # Not in update_settings: a runner then merges its own defaults over these.
+        if not (settings := crawler.settings).frozen:
+            settings.set("RANDOMIZE_DOWNLOAD_DELAY", False, "default")  # Scrapy 2.14's jitter
+            settings.setdefault_in_component_priority_dict(
+                "DOWNLOADER_MIDDLEWARES", PolitenessMiddleware, 555
+            )
         crawler.signals.connect(spider._keep_on_site, signals.request_scheduled)
         crawler.signals.connect(spider._stop_files, signals.headers_received)
         return spider

@@ -94,6 +94,8 @@ class OutputExporter(BaseItemExporter):
         return value
 
     def serialized(self, item: Any) -> dict[str, Any]:
+        if type(item) is dict and self.fields_to_export is None:  # ItemAdapter is slow
+            return {name: self.serialize_field({}, name, value) for name, value in item.items()}
         # Scrapy 2.14 has only the private name.
         method = getattr(self, "get_serialized_fields", None) or self._get_serialized_fields  # type: ignore[attr-defined]
         return dict(method(item))

@@ -20,6 +20,16 @@ class _Encoded:
     data: bytes
 
 
+def _may_contain(data: bytes, character: bytes) -> bool:
+    """Hops between copies of the last byte, 30 times faster than `in` while they are few."""
+    end = 0
+    for _ in range(100):
+        end = data.find(character[-1], end) + 1
+        if not end or data.endswith(character, 0, end):
+            return end > 0
+    return True
+
+
 class _SplicingExporter(OutputExporter):
     """Scrapy's encoder writes a mark in each output's place, which we swap for the output."""
 
@@ -36,11 +46,13 @@ class _SplicingExporter(OutputExporter):
             self._charset = "ascii"
 
     def serialize_output(self, field: Mapping[str, Any], name: str, value: Any) -> Any:
+        if type(value) is str and self._charset == "ascii":
+            return value  # Scrapy's encoder escapes text faster than we could afterwards
         data = plain_json(value)
         if data is None:
             return BaseItemExporter.serialize_field(self, field, name, value)
-        if self._charset != "ascii" and not data.isascii():
-            for raw, escaped in _LINE_BREAKS:
+        for raw, escaped in _LINE_BREAKS:
+            if _may_contain(data, raw):
                 data = data.replace(raw, escaped)
         return _Encoded(data)
 
@@ -50,7 +62,7 @@ class _SplicingExporter(OutputExporter):
         first, *rest = frame.encode("utf-8", JSON_ESCAPE).split(f'"{self._mark}"'.encode())
         pairs = zip(self._marked, rest, strict=True)
         data = b"".join([first, *(part for pair in pairs for part in pair)])
-        if self._charset == "utf-8":
+        if self._charset == "utf-8" or (self._charset == "ascii" and data.isascii()):
             return data
         return data.decode().encode(self._charset, JSON_ESCAPE)
 

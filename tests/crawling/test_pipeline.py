@@ -1,5 +1,6 @@
 """Items get the outputs of their own page, in real crawls."""
 
+import gc
 import gzip
 import logging
 import random
@@ -43,6 +44,7 @@ async def test_items_get_text_and_tree(settings):
     result = await crawl_page(settings=settings, make_items=lambda _: [{"n": 1}, {"n": 2}])
     assert result.items == [{"n": n, "plain_text": "Hello you", "xexp": TREE} for n in (1, 2)]
     assert (result.stats["htmlplain/parsed"], result.stats["htmlplain/converted"]) == (1, 2)
+    assert gc.isenabled()
 
 
 @ensureDeferred
