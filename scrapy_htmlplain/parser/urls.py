@@ -1,0 +1,205 @@
+"""Makes a page's references absolute, as https://url.spec.whatwg.org/ does.
+
+Non-ASCII characters stay as written in a host, and in a query, where a browser's escapes depend
+on the page's encoding. `urljoin` is no substitute: it is slow, and it changes `a//b` and `?`.
+"""
+
+import re
+from typing import Final, final
+from urllib.parse import quote, unquote, urlsplit
+
+from mypy_extensions import i64
+
+from .attributes import Attributes
+from .scanning import COLON, HASH, QUESTION, SLASH
+from .tags import tag_id
+from .tree import Tree
+
+# Every link repeats the base, so without a limit the output could be quadratic.
+_LONGEST_BASE: Final = 4096
+
+_BASE: Final = tag_id("base")
+_DOT: Final = 0x2E
+_PERCENT: Final = 0x25
+_LIVE_SCHEMES: Final = ("javascript", "vbscript", "data")
+_DEFAULT_PORTS: Final = {"http": 80, "https": 443, "ftp": 21, "ws": 80, "wss": 443}
+_PADDING: Final = "".join(map(chr, range(0x21)))
+_SCHEME: Final = re.compile(r"([a-zA-Z][a-zA-Z0-9+.-]*):")
+_HOST: Final = re.compile(r"(\[[0-9a-f:.]+\]|[^\0- #%/:<>?@\[\\\]^|\x7f]+)(?::([0-9]{0,9}))?")
+
+_PRINTABLE: Final = "".join(map(chr, range(0x21, 0x7F)))
+_PATH_SAFE: Final = "".join([c for c in _PRINTABLE if c not in '"<>^`{}'])
+_FRAGMENT_SAFE: Final = "".join([c for c in _PRINTABLE if c not in '"<>`'])
+_QUERY_ESCAPES: Final = {ord(c): f"%{ord(c):02X}" for c in _PADDING + "\"'<>\x7f"}
+_NEVER_ESCAPED: Final = bytes([chr(c) in _PATH_SAFE and chr(c) not in "'\\" for c in range(128)])
+_IN_PLAIN_HOST: Final = bytes([bool(re.match("[a-z0-9.-]", chr(c))) for c in range(128)])
+
+
+@final
+class _Base:
+    """The prefixes of a normalised URL that references can follow."""
+
+    def __init__(self, url: str) -> None:
+        self.page: Final = url.partition("#")[0]
+        self.file: Final = self.page.partition("?")[0]
+        self.scheme: Final = url.partition(":")[0]
+        self.origin: Final = "/".join(self.file.split("/", 3)[:3])
+        self.folder: Final = self.file[: max(self.file.rfind("/"), len(self.origin))] + "/"
+
+
+@final
+class UrlResolver:
+    """Resolves references against a page's first `<base href>` and its URL."""
+
+    def __init__(self, tree: Tree, url: str | None) -> None:
+        self._tree: Final = tree
+        self._url: Final = url
+        self._base: _Base | None = None
+        self._has_looked = False
+
+    def resolve(self, href: str) -> str | None:
+        """The absolute URL, or the reference itself where there is no base.
+
+        `None` for a reference that runs a script, embeds data or can't be parsed.
+        """
+        if not self._has_looked:
+            self._has_looked = True
+            self._base = self._find_base()
+        return _join_plain(self._base, href) or _join(self._base, href)
+
+    def _find_base(self) -> _Base | None:
+        tree = self._tree
+        page = _as_base(None, self._url) if self._url else None
+        attributes = Attributes(tree)
+        for node in range(1, tree.size):
+            if tree.kind(node) == _BASE and attributes.seek(node, b"href"):
+                href = attributes.value()
+                return (_as_base(page, href) if len(href) <= _LONGEST_BASE else None) or page
+        return page
+
+
+def _as_base(outer: _Base | None, href: str) -> _Base | None:
+    url = _join_plain(outer, href) or _join(outer, href) or ""
+    scheme, slashes, _ = url.partition("://")
+    return _Base(url) if slashes and _SCHEME.fullmatch(scheme + ":") else None
+
+
+def _join_plain(base: _Base | None, href: str) -> str | None:
+    """The fast path, for references that need only a prefix. `None` leaves one to `_join`."""
+    if href.startswith("https://"):
+        return href if _is_plain_from_host(href, 8) else None
+    if href.startswith("http://"):
+        return href if _is_plain_from_host(href, 7) else None
+    if base is None or not href:
+        return None
+    start: i64 = 0
+    while href.startswith("../") and href[start : start + 3] == "../":
+        start += 3
+    if not _is_plain(href, start):
+        return None
+    if start:
+        end: i64 = len(base.folder) - 1
+        for _ in range(start // 3):
+            end = max(base.folder.rfind("/", 0, end), len(base.origin))
+        return base.folder[: end + 1] + href[start:]
+    first: i64 = ord(href[0])
+    if first == SLASH:
+        return None if href.startswith("//") else base.origin + href
+    return (base.page if first == HASH else base.file if first == QUESTION else base.folder) + href
+
+
+def _is_plain_from_host(href: str, start: i64) -> bool:
+    for at in range(start, len(href)):
+        code: i64 = ord(href[at])
+        if code >= 0x80 or not _IN_PLAIN_HOST[code]:
+            return code == SLASH and at > start and _is_plain(href, at)
+    return False
+
+
+def _is_plain(href: str, start: i64) -> bool:
+    """Whether the rest has nothing to escape, no scheme and no segment that could be `..`."""
+    previous: i64 = SLASH
+    may_be_scheme = True
+    for at in range(start, len(href)):
+        code: i64 = ord(href[at])
+        if code >= 0x80 or not _NEVER_ESCAPED[code] or (code == COLON and may_be_scheme):
+            return False
+        if previous == SLASH and code in (_DOT, _PERCENT):
+            return False
+        if code in (SLASH, QUESTION, HASH):
+            may_be_scheme = False
+        previous = code
+    return True
+
+
+def _join(base: _Base | None, href: str) -> str | None:
+    href = href.strip(_PADDING).replace("\t", "").replace("\n", "").replace("\r", "")
+    # Some readers of our output strip more kinds of space than browsers do.
+    if href.partition(":")[0].strip().lower() in _LIVE_SCHEMES and ":" in href:
+        return None
+    named = _SCHEME.match(href)
+    if named is not None:
+        scheme, href = named[1].lower(), href[named.end() :]
+        if scheme not in _DEFAULT_PORTS and scheme != "file" and not href.startswith("//"):
+            return f"{scheme}:{href}"  # mailto:, tel: and the like have no path to tidy
+        if base is not None and base.scheme != scheme:
+            base = None
+    elif base is None:
+        return href
+    else:
+        scheme = base.scheme
+    href, hash_sign, fragment = href.partition("#")
+    path, question_mark, query = href.partition("?")
+    tail = question_mark + query.translate(_QUERY_ESCAPES) if question_mark else ""
+    if hash_sign:
+        tail += hash_sign + quote(fragment, _FRAGMENT_SAFE, errors="replace")
+    path = path.replace("\\", "/")
+    if base is None or path.startswith("//"):
+        origin, path = _split_origin(scheme, path)
+        return origin + _tidy_path(path) + tail if _is_well_formed(origin) else None
+    if not path:
+        return (base.file if question_mark else base.page) + tail
+    if not path.startswith("/"):
+        path = base.folder[len(base.origin) :] + path
+    return base.origin + _tidy_path(path) + tail
+
+
+def _split_origin(scheme: str, rest: str) -> tuple[str, str]:
+    """The origin, which is empty if it is malformed, and the path."""
+    if scheme not in _DEFAULT_PORTS:
+        if not rest.startswith("//"):
+            return scheme + "://", "/" + rest.removeprefix("/")
+        authority, slash, path = rest[2:].partition("/")
+        return f"{scheme}://{quote(authority, _PATH_SAFE, errors='replace')}", slash + path
+    authority, _, path = rest.lstrip("/").partition("/")
+    user, _, address = authority.rpartition("@")
+    host = _HOST.fullmatch(unquote(address).lower())
+    if host is None:
+        return "", ""
+    port = int(host[2]) if host[2] else _DEFAULT_PORTS[scheme]
+    if port > 0xFFFF:
+        return "", ""
+    user = quote(user, "!$%&'()*+,:", errors="replace") + "@" if user else ""
+    suffix = "" if port == _DEFAULT_PORTS[scheme] else f":{port}"
+    return f"{scheme}://{user}{host[1]}{suffix}", "/" + path
+
+
+def _is_well_formed(origin: str) -> bool:
+    try:
+        return bool(urlsplit(origin).scheme)
+    except ValueError:  # a bad IPv6 address, or a host with a look-alike of `/`
+        return False
+
+
+def _tidy_path(path: str) -> str:
+    kept: list[str] = []
+    dots = ""
+    for segment in path.split("/")[1:]:
+        dots = segment.lower().replace("%2e", ".")
+        if dots == ".." and kept:
+            kept.pop()
+        elif dots not in (".", ".."):
+            kept.append("/" + segment)
+    if dots in (".", ".."):
+        kept.append("/")
+    return quote("".join(kept), _PATH_SAFE, errors="replace")
