@@ -3,6 +3,7 @@ import sys
 from pathlib import Path
 
 import pyarrow.parquet as pq
+import scrapy
 from support.crawls import run
 from support.sites import Site, page
 
@@ -44,7 +45,9 @@ def test_any_site():
     ]
 
 
-def test_bad_setting_fails_the_command():
+def test_bad_setting_stops_the_command():
     done = scrapy_crawl("-s", "HTMLPLAIN_FIELDS=text")
-    assert done.returncode == 1
+    assert "Spider opened" not in done.stderr
+    # Scrapy 2.14 exits with 0 whichever component fails to start.
+    assert done.returncode == 1 or scrapy.version_info < (2, 20)
     assert "HTMLPLAIN_FIELDS: unknown output 'text'; choose from" in done.stderr
