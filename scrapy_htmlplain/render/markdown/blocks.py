@@ -1,0 +1,186 @@
+"""Writes blocks inside their list items and quotes, and keeps them apart.
+
+An item or a quote is written along with its first block, so an empty one leaves nothing.
+"""
+
+from typing import Final, final
+
+from librt.strings import BytesWriter
+from mypy_extensions import i64
+
+from ...parser.scanning import NEWLINE, SPACE
+from .code import fence_for
+from .inline import write_heading, write_paragraph
+
+# markdown-it drops what is 20 levels deep, where a quote is one level and a list item two.
+_MOST_LEVELS: Final = 18
+_LARGEST_NUMBER: Final = 999_999_999
+
+# What a container ends with so far.
+_TEXT: Final = 0
+_RULE: Final = 1
+_OTHER: Final = 2
+
+
+@final
+class ItemList:
+    def __init__(self, end: i64, ordered: bool, number: i64, step: i64) -> None:
+        self.end: Final = end
+        self.ordered: Final = ordered
+        self.number = number  # of the next item
+        self.step: Final = step
+        self.depth: i64 = 0  # how many containers are around it
+        self.other_marker = False  # `*` or `1)`, which parts it from the list just before
+
+
+@final
+class _Container:
+    """The page, a quote, or an item of `items`."""
+
+    def __init__(self, end: i64, levels: i64, items: ItemList | None, number: i64) -> None:
+        self.end = end
+        self.levels: Final = levels
+        self.items: Final = items
+        self.number: Final = number
+        self.indent = b""  # what each of its lines starts with
+        self.blank_lines: i64 = 0  # how many came before it
+        self.ending: i64 = _OTHER
+        self.last_child: _Container | None = None  # if it ends with one
+
+
+@final
+class BlockWriter:
+    def __init__(self, end: i64) -> None:
+        self.out: Final = BytesWriter()
+        self._containers: Final = [_Container(end + 1, 0, None, 0)]
+        self._written: i64 = 1  # how many of the containers have a block
+        self._lists: Final[list[ItemList]] = []
+        self._stray_items: Final = ItemList(0, False, 1, 1)
+        self._blank_lines: i64 = 0
+
+    def start_quote(self, end: i64) -> None:
+        self._push(end, 1, None, 0)
+
+    def start_list(self, items: ItemList) -> None:
+        containers = self._containers
+        previous = containers[-1].last_child
+        if previous is not None and previous.items is self._current_list() and self._lists:
+            # `<ul><li>a</li><ul>`: the inner list is meant for the item before it.
+            previous.end = items.end
+            containers.append(previous)
+            self._written = len(containers)
+        items.depth = len(containers)
+        self._lists.append(items)
+
+    def start_item(self, end: i64, number: int | None) -> None:
+        items = self._current_list()
+        if number is not None:
+            items.number = number
+        self._push(end, 2, items, min(max(items.number, i64(0)), i64(_LARGEST_NUMBER)))
+        items.number += items.step
+
+    def in_ordered_list(self) -> bool:
+        return self._current_list().ordered
+
+    def end_containers(self, node: i64) -> None:
+        while self._containers[-1].end <= node:
+            self._containers.pop()
+        self._written = min(self._written, i64(len(self._containers)))
+        while self._lists and self._lists[-1].end <= node:
+            self._lists.pop()
+
+    def paragraph(self, text: bytes) -> None:
+        write_paragraph(self.out, text, self._start_block(_TEXT))
+
+    def heading(self, level: i64, text: bytes) -> None:
+        self._start_block(_TEXT)
+        self.out.write(b"#" * level)
+        self.out.append(SPACE)
+        write_heading(self.out, text)
+
+    def rule(self) -> None:
+        """One is enough, and none starts an item, where `- ---` would be a rule and no item."""
+        if self._written == len(self._containers) and self._containers[-1].ending != _RULE:
+            self._start_block(_RULE)
+            self.out.write(b"---")
+
+    def code(self, code: bytes, language: bytes) -> None:
+        fence = fence_for(code)
+        self.lines([fence + language, *code.split(b"\n"), fence])
+
+    def lines(self, lines: list[bytes]) -> None:
+        """A block whose lines are Markdown already."""
+        indent = self._start_block(_OTHER)
+        blank = indent.rstrip()
+        self.out.write(lines[0])
+        for index in range(1, i64(len(lines))):
+            self.out.append(NEWLINE)
+            self.out.write(indent if lines[index] else blank)
+            self.out.write(lines[index])
+
+    def _current_list(self) -> ItemList:
+        if self._lists and self._lists[-1].depth == len(self._containers):
+            return self._lists[-1]
+        return self._stray_items
+
+    def _push(self, end: i64, levels: i64, items: ItemList | None, number: i64) -> None:
+        levels += self._containers[-1].levels
+        if levels <= _MOST_LEVELS:
+            self._containers.append(_Container(end, levels, items, number))
+
+    def _start_block(self, ending: i64) -> bytes:
+        """Write all that comes before a block, and return the indent for its further lines."""
+        out = self.out
+        containers = self._containers
+        outer = containers[self._written - 1]
+        if len(out):
+            out.append(NEWLINE)
+            if self._written == len(containers) or not self._is_tight(outer):
+                if len(outer.indent):
+                    out.write(outer.indent.rstrip())
+                out.append(NEWLINE)
+                self._blank_lines += 1
+        out.write(outer.indent)
+        while self._written < len(containers):
+            inner = containers[self._written]
+            self._write_marker(outer, inner)
+            self._written += 1
+            outer = inner
+        outer.ending = ending
+        outer.last_child = None
+        return outer.indent
+
+    def _is_tight(self, outer: _Container) -> bool:
+        """Whether the first unwritten container is an item that needs no blank line before it."""
+        inner = self._containers[self._written]
+        items, previous = inner.items, outer.last_child
+        if items is None:
+            return False
+        if previous is not None:
+            return previous.items is items and previous.blank_lines == self._blank_lines
+        may_interrupt_text = not items.ordered or inner.number == 1
+        return outer.items is not None and outer.ending == _TEXT and may_interrupt_text
+
+    def _write_marker(self, outer: _Container, inner: _Container) -> None:
+        items, previous = inner.items, outer.last_child
+        if items is None:
+            self.out.write(b"> ")
+            inner.indent = outer.indent + b"> "
+        else:
+            before = previous.items if previous is not None else None
+            if before is not items:
+                items.other_marker = (
+                    before is not None
+                    and before.ordered == items.ordered
+                    and not before.other_marker
+                )
+            if items.ordered:
+                marker = f"{inner.number}{')' if items.other_marker else '.'} ".encode()
+                inner.indent = outer.indent + b" " * len(marker)
+            else:
+                marker = b"* " if items.other_marker else b"- "
+                inner.indent = outer.indent + b"  "
+            self.out.write(marker)
+        inner.blank_lines = self._blank_lines
+        outer.ending = _OTHER
+        outer.last_child = inner
