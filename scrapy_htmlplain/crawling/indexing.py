@@ -107,7 +107,7 @@ class IndexPipeline(DocumentPipeline):
             return
         for page in gone_pages(response):
             self._writer.add(page)
-        if self._writer.config.recheck:
+        if hasattr(self.crawler.spider, "revisit"):
             origin = urljoin(response.url, "/")
             if origin not in self._known_urls:
                 self._known_urls[origin] = self._writer.urls(origin)
@@ -117,7 +117,7 @@ class IndexPipeline(DocumentPipeline):
         if isinstance(exception, PageDropped) and isinstance(response, Response):
             self._drafts.open(response)
 
-    def _spider_idle(self) -> None:
+    def _spider_idle(self, spider: Any) -> None:
         """Ask for the indexed pages that no link led to: a deleted page loses its links too."""
         for origin, urls in self._known_urls.items():
             if urls is None:
@@ -129,8 +129,9 @@ class IndexPipeline(DocumentPipeline):
             if error := urls.exception():
                 logger.warning("Cannot look for deleted pages that have no links: %s", error)
                 continue
-            for url in urls.result():
-                self.crawler.engine.crawl(Request(url))  # The dupefilter drops those fetched.
+            # The dupefilter drops those that were fetched.
+            for request in spider.revisit(urls.result()):
+                self.crawler.engine.crawl(request)
 
     def _publish_stats(self) -> None:
         for name, count in dict(self._writer.counts).items():

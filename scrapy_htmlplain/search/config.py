@@ -36,7 +36,6 @@ class IndexConfig:
     batch_chunks: int = 1000
     retry_seconds: float = 60.0
     replay_file: str = ""
-    recheck: bool = False
 
     @classmethod
     def load(cls, location: str | os.PathLike[str], settings: Mapping[str, Any] = {}) -> Self:

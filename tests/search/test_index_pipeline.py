@@ -9,6 +9,7 @@ from pytest_twisted import ensureDeferred
 from scrapy import Request
 from scrapy.exceptions import DropItem
 from scrapy.http import HtmlResponse
+from scrapy.settings import default_settings
 from support.crawls import UrlSpider, crawl
 from support.sites import Reply, Site, page, redirect
 
@@ -18,6 +19,12 @@ from scrapy_htmlplain.crawling.settings import SettingError
 from scrapy_htmlplain.search import open_index
 from scrapy_htmlplain.search.sqlite import SqliteEngine
 
+# Scrapy renamed the setting.
+ACTIVE_SIZE = (
+    "RESPONSE_MAX_ACTIVE_SIZE"
+    if hasattr(default_settings, "RESPONSE_MAX_ACTIVE_SIZE")
+    else "SCRAPER_SLOT_MAX_ACTIVE_SIZE"
+)
 NOINDEX = '<meta name="robots" content="NOINDEX">'
 
 
@@ -181,8 +188,8 @@ async def test_a_slow_engine_holds_the_crawl_back():
     settings = {
         "HTMLPLAIN_INDEX_ENGINE": Stuck,
         "HTMLPLAIN_INDEX_BATCH_CHUNKS": 1,
-        "RESPONSE_MAX_ACTIVE_SIZE": 10_000,
-        "SCRAPER_SLOT_MAX_ACTIVE_SIZE": 10_000,
+        ACTIVE_SIZE: 10_000,
+        "CLOSESPIDER_TIMEOUT": 60,
     }
     with Site({f"/{n}": page("text") + " " * 2000 for n in range(100)}) as site:
         result = await fetch(site, "site.db", settings)

@@ -29,8 +29,8 @@ _SUFFIXES = {
     "html": ".html",
     "sexp": ".sexp",
 }
-# JSON allows these raw, but terminals act on some, and str.splitlines() splits at others.
-_ESCAPED_IN_JSON = re.compile(rb"\xc2[\x80-\x9f]|\xe2\x80[\xa8\xa9]")
+# JSON allows these raw, but str.splitlines() takes them for line ends.
+_LINE_BREAKS = {char.encode(): b"\\u%04x" % ord(char) for char in "\x85\u2028\u2029"}
 _PAGE_SUFFIX = re.compile(r"(\.[sx]?html?)?(\.gz)?$", re.IGNORECASE)
 _UNSAFE_IN_NAME = re.compile(r'[\x00-\x1f\x7f-\x9f<>:"\\|?*]')
 _MAX_NAME_BYTES = 200
@@ -38,9 +38,10 @@ _MAX_NAME_BYTES = 200
 
 def _json_line(value: object) -> bytes:
     line = orjson.dumps(value, option=orjson.OPT_APPEND_NEWLINE)
-    if line.isascii():
-        return line
-    return _ESCAPED_IN_JSON.sub(lambda match: b"\\u%04x" % ord(match[0].decode()), line)
+    for raw, escaped in _LINE_BREAKS.items():
+        if raw[-1] in line:  # Looking for one byte is many times faster.
+            line = line.replace(raw, escaped)
+    return line
 
 
 def _bare(output: str, record: Record) -> bytes:
