@@ -45,7 +45,12 @@ def _run(name: str, parser: argparse.ArgumentParser, arguments: Sequence[str]) -
     try:
         module = import_module(f"{__name__}.{name}")
         module.add_arguments(parser)
-        status: int = module.run(parser.parse_intermixed_args(arguments))
+        args, unknown = parser.parse_known_intermixed_args(arguments)
+        if "query" in args:
+            args.query += unknown  # People search for "--verbose" too.
+        elif unknown:
+            parser.error(f"unrecognized arguments: {' '.join(unknown)}")
+        status: int = module.run(args)
         sys.stdout.flush()
     except BrokenPipeError:
         # As in `| head`. Python would otherwise complain when it flushes at exit.

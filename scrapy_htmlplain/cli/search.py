@@ -15,12 +15,14 @@ _BOLD, _LINK, _MATCH, _RESET = "\x1b[1m", "\x1b[36m", "\x1b[1;33m", "\x1b[0m"
 
 def add_arguments(parser: ArgumentParser) -> None:
     parser.add_argument("index", help="a SQLite file, or https://host:9200/index-name")
-    parser.add_argument("query", nargs="+", help='words that a page must have, or "a phrase"')
+    parser.add_argument("query", nargs="*", help='words that a page must have, or "a phrase"')
     parser.add_argument("-n", "--limit", type=positive, default=10, help="pages to show (10)")
     parser.add_argument("--json", action="store_true", help="print a JSON array")
 
 
 def run(args: Namespace) -> int:
+    if not args.query:
+        raise CommandError("say what to search for after the index")
     try:
         with open_index(args.index) as index:
             hits = index.search(" ".join(args.query), args.limit)

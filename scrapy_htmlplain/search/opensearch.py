@@ -12,8 +12,9 @@ from urllib3 import make_headers
 
 from scrapy_htmlplain.search.config import IndexConfig
 from scrapy_htmlplain.search.engine import Engine, Hit, IndexingError, Outcome, Page, Unavailable
+from scrapy_htmlplain.search.fields import fields_of
 from scrapy_htmlplain.search.opensearch_mapping import SCHEMA_VERSION, VERSION_KEY, index_definition
-from scrapy_htmlplain.search.snippets import hit_for
+from scrapy_htmlplain.search.snippets import hit_for, without_twins
 from scrapy_htmlplain.search.words import terms
 
 _TIMEOUT_SECONDS = 30
@@ -28,7 +29,13 @@ _OUTCOMES = {
     "deleted": Outcome.REMOVED,
     "not_found": Outcome.ABSENT,
 }
-_FIELDS = ["chunks.title^1.5", "chunks.headings^2", "chunks.text"]
+_FIELDS = [
+    "chunks.title^2",
+    "chunks.headings^2.5",
+    "chunks.anchor^2",
+    "chunks.lead",
+    "chunks.text",
+]
 
 
 class OpenSearchEngine(Engine):
@@ -102,13 +109,8 @@ class OpenSearchEngine(Engine):
         if not wanted:
             return []
         with self._errors():
-            reply = self._client.search(index=self._index, body=_search_body(wanted, limit))
-        hits = []
-        for hit in reply["hits"]["hits"]:
-            page = hit["_source"]
-            chunk = hit["inner_hits"]["chunks"]["hits"]["hits"][0]["_source"]
-            hits.append(hit_for(page["url"], page["title"], chunk, wanted, hit["_score"]))
-        return hits
+            reply = self._client.search(index=self._index, body=_search_body(wanted, 2 * limit))
+        return without_twins((_hit(found, wanted) for found in reply["hits"]["hits"]), limit)
 
     def urls(self, prefix: str = "") -> Iterator[str]:
         query = {"query": {"prefix": {"url": prefix}}, "_source": False, "docvalue_fields": ["url"]}
@@ -165,11 +167,17 @@ def _authorization(config: IndexConfig) -> dict[str, str]:
 def _bulk_lines(page: Page) -> list[dict[str, Any]]:
     if not page.chunks:
         return [{"delete": {"_id": page.id}}]
-    # Each chunk repeats the title, so that one nested query can weigh all three fields.
-    chunks = [{**chunk, "title": page.title} for chunk in page.chunks]
+    # Each chunk repeats the title, so that one nested query can weigh all the fields.
+    chunks = [{**fields_of(page.title, chunk)._asdict(), **chunk} for chunk in page.chunks]
     document = {"url": page.url, "title": page.title, "chunks": chunks}
     # Unlike "index", "update" leaves an unchanged page alone.
     return [{"update": {"_id": page.id}}, {"doc": document, "doc_as_upsert": True}]
+
+
+def _hit(found: dict[str, Any], wanted: Sequence[str]) -> Hit:
+    page = found["_source"]
+    chunk = found["inner_hits"]["chunks"]["hits"]["hits"][0]["_source"]
+    return hit_for(page["url"], page["title"], chunk, wanted, found["_score"])
 
 
 def _search_body(wanted: Sequence[str], limit: int) -> dict[str, Any]:
@@ -179,7 +187,7 @@ def _search_body(wanted: Sequence[str], limit: int) -> dict[str, Any]:
         return {"nested": {"path": "chunks", "query": query, **options}}
 
     phrases = [
-        {"multi_match": {"query": term, "type": "phrase", "fields": _FIELDS, "tie_breaker": 0.5}}
+        {"multi_match": {"query": term, "type": "phrase", "fields": _FIELDS, "tie_breaker": 1}}
         for term in wanted
     ]
     together = {"constant_score": {"filter": {"bool": {"filter": phrases}}, "boost": 100}}

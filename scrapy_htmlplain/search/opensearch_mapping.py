@@ -6,6 +6,7 @@ The analyzer splits and folds words as `words` does for SQLite, with no plugin.
 
 from typing import Any
 
+from scrapy_htmlplain.search.fields import Fields
 from scrapy_htmlplain.search.words import IGNORED, UNSPACED, fold
 
 SCHEMA_VERSION = 1
@@ -55,9 +56,7 @@ def index_definition() -> dict[str, Any]:
                     "type": "nested",
                     "properties": {
                         "url": {"type": "keyword", "index": False, "doc_values": False},
-                        "title": text,
-                        "headings": text,
-                        "text": text,
+                        **dict.fromkeys(Fields._fields, text),
                     },
                 },
             },

@@ -1,13 +1,14 @@
 """Turns a matching chunk into a hit, with the passage that shows most of the query."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 
 from scrapy_htmlplain.search.engine import Chunk, Hit
 from scrapy_htmlplain.search.words import IGNORED, UNSPACED, words
 
 _LENGTH = 200
 _LEAD_IN = 50
+_INDEX_FILE = re.compile(r"/index\.(?:html?|php)(?=#|$)")
 # Pieces that fold alone as they do in their text, so each word has a known place.
 _PIECE = re.compile(
     rf"[{UNSPACED}][\u3099\u309a\uff9e\uff9f]?"
@@ -33,6 +34,16 @@ def hit_for(
             highlights.append((left, right))
     snippet = opening + text[start:end] + ("…" if end < len(text) else "")
     return Hit(chunk["url"] or page_url, title, chunk["headings"], snippet, highlights, score)
+
+
+def without_twins(hits: Iterable[Hit], limit: int) -> list[Hit]:
+    """Keep one of `/a/` and `/a/index.html` if they read alike. Give it twice `limit` hits."""
+    distinct: dict[tuple[str, str], Hit] = {}
+    for hit in hits:
+        distinct.setdefault((_INDEX_FILE.sub("/", hit.url), hit.snippet), hit)
+        if len(distinct) == limit:
+            break
+    return list(distinct.values())
 
 
 def _matches(text: str, terms: Sequence[str]) -> list[tuple[int, int, str]]:

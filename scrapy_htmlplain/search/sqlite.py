@@ -1,6 +1,7 @@
 """The embedded engine: one SQLite file with an FTS5 index. Each batch is one transaction."""
 
 import sqlite3
+import sys
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
 from hashlib import sha256
@@ -18,7 +19,8 @@ from scrapy_htmlplain.search.engine import (
     Page,
     Unavailable,
 )
-from scrapy_htmlplain.search.snippets import hit_for
+from scrapy_htmlplain.search.fields import Fields, fields_of
+from scrapy_htmlplain.search.snippets import hit_for, without_twins
 from scrapy_htmlplain.search.words import fold, terms, words
 
 SCHEMA_VERSION = 1
@@ -26,6 +28,8 @@ _APPLICATION_ID = int.from_bytes(b"htpl")
 
 # A chunk's number is its page's number followed by its position, so ranking needs no join.
 _POSITION_BITS = 24
+_COLUMNS = ", ".join(Fields._fields)
+_WEIGHTS = "4, 5, 8, 2, 0.5"
 _SCHEMA = (
     """CREATE TABLE pages (
         number INTEGER PRIMARY KEY AUTOINCREMENT,
@@ -33,7 +37,7 @@ _SCHEMA = (
     f"""CREATE TABLE chunks (
         number INTEGER PRIMARY KEY, url TEXT, headings TEXT NOT NULL, text TEXT NOT NULL,
         page INTEGER AS (number >> {_POSITION_BITS}))""",
-    "CREATE VIRTUAL TABLE words USING fts5(title, headings, text, content='', tokenize=ascii)",
+    f"CREATE VIRTUAL TABLE words USING fts5({_COLUMNS}, content='', tokenize=ascii)",
     # Merging eight segments at a time, not four, indexes a fifth faster.
     "INSERT INTO words (words, rank) VALUES ('automerge', 8)",
     f"PRAGMA application_id = {_APPLICATION_ID}",
@@ -43,7 +47,8 @@ _PAGES_MATCHING = f"SELECT rowid >> {_POSITION_BITS} FROM words(?)"
 # "LIMIT -1" keeps the subquery apart, since bm25() cannot be called inside an aggregate.
 _BEST_CHUNKS = f"""
     SELECT number, max(score) AS best FROM (
-        SELECT rowid AS number, -bm25(words, 4, 6, 1) AS score FROM words(?) {{where}} LIMIT -1)
+        SELECT rowid AS number, -bm25(words, {_WEIGHTS}) AS score
+        FROM words(?) {{where}} LIMIT -1)
     GROUP BY number >> {_POSITION_BITS} ORDER BY best DESC, number LIMIT ?"""
 
 
@@ -111,7 +116,7 @@ class SqliteEngine(Engine):
             "SELECT number, url, headings, text FROM chunks WHERE number BETWEEN ? AND ?", span
         )
         self._db.executemany(
-            "INSERT INTO words (words, rowid, title, headings, text) VALUES ('delete', ?, ?, ?, ?)",
+            f"INSERT INTO words (words, rowid, {_COLUMNS}) VALUES ('delete', ?, ?, ?, ?, ?, ?)",
             [(number, *_searchable(title, _chunk(*row))) for number, *row in rows],
         )
         self._db.execute("DELETE FROM chunks WHERE number BETWEEN ? AND ?", span)
@@ -130,7 +135,7 @@ class SqliteEngine(Engine):
                 searchable.append((number, *_searchable(page.title, chunk)))
         self._db.executemany("INSERT INTO chunks VALUES (?, ?, ?, ?)", stored)
         self._db.executemany(
-            "INSERT INTO words (rowid, title, headings, text) VALUES (?, ?, ?, ?)", searchable
+            f"INSERT INTO words (rowid, {_COLUMNS}) VALUES (?, ?, ?, ?, ?, ?)", searchable
         )
 
     def search(self, query: str, limit: int = 10) -> list[Hit]:
@@ -138,15 +143,16 @@ class SqliteEngine(Engine):
         if not wanted:
             return []
         phrases = ['"' + " ".join(words(term)) + '"' for term in wanted]
+        count = min(2 * limit, sys.maxsize)
         with self._errors(), self._transaction("DEFERRED"):
             best = self._db.execute(
-                _BEST_CHUNKS.format(where=""), (" AND ".join(phrases), limit)
+                _BEST_CHUNKS.format(where=""), (" AND ".join(phrases), count)
             ).fetchall()
-            if len(best) < limit and len(phrases) > 1:
+            if len(best) < count and len(phrases) > 1:
                 found = {number >> _POSITION_BITS for number, _ in best}
-                spread = self._spread_over_page(phrases, limit)
+                spread = self._spread_over_page(phrases, count)
                 best += [row for row in spread if row[0] >> _POSITION_BITS not in found]
-            return [self._hit(number, wanted, score) for number, score in best[:limit]]
+            return without_twins((self._hit(n, wanted, score) for n, score in best), limit)
 
     def _spread_over_page(self, phrases: Sequence[str], limit: int) -> list[tuple[int, float]]:
         """The best chunks of pages that have every phrase, in whichever sections."""
@@ -195,5 +201,5 @@ def _chunk(url: str | None, headings: str, text: str) -> Chunk:
     return {"text": text, "headings": orjson.loads(headings), "url": url}
 
 
-def _searchable(title: str | None, chunk: Chunk) -> tuple[str, str, str]:
-    return fold(title or ""), fold("\n".join(chunk["headings"])), fold(chunk["text"])
+def _searchable(title: str | None, chunk: Chunk) -> Iterator[str]:
+    return map(fold, fields_of(title, chunk))

@@ -56,8 +56,9 @@ def test_no_match_is_not_an_error(index, capsys):
     assert capsys.readouterr().out == "[]\n"
 
 
-def test_a_query_may_start_with_a_dash(index, capsys):
-    assert main(["search", index, "--", "--hawk"]) == 0
+@pytest.mark.parametrize("query", [["--hawk"], ["crow", "-(hawk"], ["--", "-hawk"]])
+def test_a_query_may_start_with_a_dash(index, capsys, query):
+    assert main(["search", index, *query]) == 0
     assert "**hawk**" in capsys.readouterr().out
 
 

@@ -67,11 +67,33 @@ def test_title_and_headings_outweigh_text(location):
     assert found(location, "walrus") == ["heading#s0", "title#s0", "text#s0"]
 
 
+def test_the_section_that_defines_a_name_comes_before_those_that_mention_it(location):
+    def chunk(anchor, text):
+        return {"text": text, "headings": ["Library"], "url": f"{SITE}api#{anchor}"}
+
+    prose = "More is said about this elsewhere. "
+    chunks = [
+        chunk("main-content", prose * 4 + "Call pool.close() at the end."),
+        chunk("closing", "Closing\npool.close(wait=True)\n" + prose * 12),
+        chunk("pool.Task.cancel", "cancel(message)\n" + prose),
+    ]
+    write(location, Page.at(SITE + "api", "API", chunks), page("other", *[prose] * 9))
+    assert found(location, "pool.close") == ["api#closing"]
+    assert found(location, "Task.cancel") == ["api#pool.Task.cancel"]
+    assert found(location, "content") == []
+
+
 def test_each_page_comes_once_with_its_best_section(location):
     crowded = ["a seal among many other words here"] * 200
     write(location, page("a", *crowded, "seal seal seal"), page("b", "one seal " + "word " * 50))
     assert found(location, "seal") == ["a#s200", "b#s0"]
     assert found(location, "seal", limit=1) == ["a#s200"]
+
+
+def test_a_folder_and_its_index_file_are_one_hit_if_they_read_alike(location):
+    twins = [page(name, "seal") for name in ("a/", "a/index.html")]
+    write(location, *twins, page("b/", "one seal"), page("b/index.html", "another seal"))
+    assert sorted(url[0] for url in found(location, "seal", limit=3)) == ["a", "b", "b"]
 
 
 def test_every_term_must_be_on_the_page_and_best_in_one_section(location):

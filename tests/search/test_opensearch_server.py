@@ -130,6 +130,6 @@ def test_a_page_that_the_server_rejects_is_saved_and_the_rest_go_in(opensearch, 
 
 
 def test_a_request_that_is_too_large_is_split(gateway, opensearch):
-    gateway.on_bulk = lambda body, forward: (413, b"") if len(body) > 500 else forward(body)
+    gateway.on_bulk = lambda body, forward: (413, b"") if len(body) > 600 else forward(body)
     assert deliver(gateway.start().url, pages(7)).counts["written"] == 7
     assert len(stored(opensearch)) == 7

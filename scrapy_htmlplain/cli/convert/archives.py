@@ -39,7 +39,7 @@ class _Reader:
 def pages_in_archive(stream: BufferedIOBase, name: str) -> Iterator[Source | Failure]:
     """`stream` stands just after WARC_START."""
     try:
-        from warcio.archiveiterator import ArchiveIterator  # type: ignore[import-untyped]
+        from warcio.archiveiterator import ArchiveIterator
     except ImportError:
         yield Failure(name, "WARC archives need warcio: pip install warcio")
         return

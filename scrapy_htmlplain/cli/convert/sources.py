@@ -8,7 +8,7 @@ from collections.abc import Iterator, Sequence
 from io import BufferedReader
 from pathlib import Path
 from typing import cast
-from urllib.parse import quote, urljoin
+from urllib.parse import quote
 
 from scrapy_htmlplain.cli.convert.archives import WARC_START, pages_in_archive
 from scrapy_htmlplain.cli.convert.pages import HEAD_SIZE, Failure, Source
@@ -30,7 +30,13 @@ def find_pages(
         elif os.path.isdir(name):  # noqa: PTH112 (Path.is_dir raises for a name that is too long)
             yield from _in_folder(Path(name), url, skip)
         else:
-            yield from _in_file(Source(name, Path(name).name, url, Path(name)), named=True)
+            path = Path(name)
+            address = _below(url, path.name) if len(inputs) > 1 else url
+            yield from _in_file(Source(name, path.name, address, path), named=True)
+
+
+def _below(url: str | None, place: str) -> str | None:
+    return url and f"{url.rstrip('/')}/{quote(os.fsencode(place))}"
 
 
 def _in_folder(root: Path, url: str | None, skip: Path | None) -> Iterator[Source | Failure]:
@@ -45,8 +51,7 @@ def _in_folder(root: Path, url: str | None, skip: Path | None) -> Iterator[Sourc
             named = name.lower().removesuffix(".gz").endswith(PAGE_SUFFIXES)
             if named or path.is_file():
                 place = path.relative_to(root).as_posix()
-                address = url and urljoin(url.rstrip("/") + "/", quote(os.fsencode(place)))
-                yield from _in_file(Source(str(path), place, address, path), named)
+                yield from _in_file(Source(str(path), place, _below(url, place), path), named)
     yield from (Failure.of(error.filename, error) for error in errors)
 
 
