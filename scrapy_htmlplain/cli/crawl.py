@@ -1,11 +1,14 @@
 """`htmlplain crawl`: its arguments. Scrapy is imported only to run it."""
 
+import re
 from argparse import ArgumentParser, ArgumentTypeError, Namespace
 
 from scrapy_htmlplain.cli.errors import positive
 
 
 def add_arguments(parser: ArgumentParser) -> None:
+    # So that argparse takes Scrapy's `-o -:csv` for a value, as it does a negative number.
+    parser._negative_number_matcher = re.compile("-:")
     add = parser.add_argument
     add("url", metavar="URL", help="a page or sitemap; one that ends in / also sets --within")
     add(

@@ -47,6 +47,7 @@ class Report(logging.Handler):
         self.items_lost = 0
         self._crawler = crawler
         self._started = time.monotonic()
+        self._is_open = False
         self._stored: list[str] = []
         self._replaces_log = not crawler.settings.getbool("LOG_ENABLED")
         # Pages or Scrapy's log on the same terminal would run into the progress line.
@@ -89,6 +90,8 @@ class Report(logging.Handler):
             if count:
                 print(f"{count:>9,} {label}", file=sys.stderr)
         print(*self._stored, sep="", end="", file=sys.stderr)
+        if self.pages and self._crawler.settings["FEEDS"] and not self._stored:
+            report("no page was left to write, so the output is as it was")
 
     def emit(self, record: logging.LogRecord) -> None:
         error = record.exc_info[1] if record.exc_info else None
@@ -106,11 +109,12 @@ class Report(logging.Handler):
             self._stop_soon()
 
     def _stop_soon(self) -> None:
-        if self._stats().get("start_time") and not self._stats().get("finish_reason"):
+        if self._is_open and not self._stats().get("finish_reason"):
             closing = self._crawler.engine.close_spider_async(reason="output_failed")
             self._closing = asyncio.ensure_future(closing)
 
     def _opened(self) -> None:
+        self._is_open = True
         if self.feed_error:
             self._stop_soon()
         elif self._has_progress:

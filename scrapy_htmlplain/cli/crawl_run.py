@@ -51,6 +51,7 @@ def crawl(args: Namespace) -> int:
         if not job.is_resumed or outcome.failure:
             raise CommandError(f"no page could be fetched: {outcome.why_nothing()}")
         report(f"the crawl in {job.folder} is complete; remove that folder to crawl again")
+        return 1 if crawler.stats.get_value("finish_reason_error") else 0
     outcome.summarise()
     if job.folder and reason != "finished":
         report("run the same command again to go on")

@@ -104,7 +104,9 @@ def _text_rules(settings: BaseSettings) -> TextRules:
             rules = _RULES[rules.lower()]
     for kind in ("block", "inline", "invisible", "preformatted"):
         with _blame(f"HTMLPLAIN_{kind.upper()}_TAGS") as name:
-            if tags := [str(tag).strip().lower() for tag in settings.getdictorlist(name) if tag]:
+            is_set = isinstance(settings[name], set | frozenset)
+            given = settings[name] if is_set else settings.getdictorlist(name)
+            if tags := [str(tag).strip().lower() for tag in given if tag]:
                 if not all(tag[:1].isalpha() and len(tag.split()) == 1 for tag in tags):
                     raise ValueError(f"expected tag names such as 'nav', not {tags}")
                 rules = rules.with_tags(**{kind: tags})

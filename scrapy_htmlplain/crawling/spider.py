@@ -1,5 +1,6 @@
 """The spider behind `htmlplain crawl` and the example project: one site, one item for each page."""
 
+import re
 from collections.abc import AsyncIterator, Iterable, Iterator
 from contextlib import suppress
 from typing import Any, Final, Self
@@ -14,10 +15,12 @@ from scrapy.spidermiddlewares.httperror import HttpError
 from scrapy.spiders import SitemapSpider
 from twisted.python.failure import Failure
 
+from scrapy_htmlplain import Document
 from scrapy_htmlplain.crawling.documents import content_type, document_for, robots_directives
 from scrapy_htmlplain.crawling.politeness import PolitenessMiddleware
 from scrapy_htmlplain.crawling.scope import Scope, start_url, without_visitor_ids
 from scrapy_htmlplain.crawling.sniffing import may_be_html
+from scrapy_htmlplain.crawling.unfinished import UnfinishedDownloads
 
 _SETTINGS: Final = {
     "ROBOTSTXT_OBEY": True,
@@ -37,6 +40,8 @@ _SETTINGS: Final = {
 # It is None on the start request, which settles the scope.
 _ROOT: Final = "htmlplain_site"
 _SITEMAP_ENDINGS: Final = (".xml", ".xml.gz", "/robots.txt")
+_BEFORE_RETRIES: Final = 555
+_HEAD_SIZE: Final = 8192
 _REMEMBERED_LINKS: Final = 20_000
 
 
@@ -48,6 +53,7 @@ class SiteSpider(SitemapSpider):
     """
 
     name = "site"
+    _unfinished: UnfinishedDownloads  # signals hold their receivers weakly
 
     def __init__(
         self,
@@ -81,8 +87,9 @@ class SiteSpider(SitemapSpider):
         if not (settings := crawler.settings).frozen:
             settings.set("RANDOMIZE_DOWNLOAD_DELAY", False, "default")  # Scrapy 2.14's jitter
             settings.setdefault_in_component_priority_dict(
-                "DOWNLOADER_MIDDLEWARES", PolitenessMiddleware, 555
+                "DOWNLOADER_MIDDLEWARES", PolitenessMiddleware, _BEFORE_RETRIES
             )
+        spider._unfinished = UnfinishedDownloads(crawler)
         crawler.signals.connect(spider._keep_on_site, signals.request_scheduled)
         crawler.signals.connect(spider._stop_files, signals.headers_received)
         return spider
@@ -102,7 +109,10 @@ class SiteSpider(SitemapSpider):
             yield from self._look_for_sitemaps(scope)
         document = document_for(response)
         if document is None:
-            if response.meta[_ROOT] is None and b"sitemaps.org/schemas" in response.body[:1024]:
+            if (
+                response.meta[_ROOT] is None
+                and b"sitemaps.org/schemas" in response.body[:_HEAD_SIZE]
+            ):
                 yield from self.parse_sitemap(response)
             return
         self._pages += 1
@@ -110,7 +120,7 @@ class SiteSpider(SitemapSpider):
         self._count("pages")
         yield from self.items(response)
         if self.max_depth is None or response.meta.get("depth", 0) < self.max_depth:
-            yield from self._follow_urls(scope, self._links(response, document.links()))
+            yield from self._follow_urls(scope, self._links(response, document))
         if is_last:
             raise CloseSpider("page_limit")
 
@@ -142,7 +152,8 @@ class SiteSpider(SitemapSpider):
             if self.sitemap and request.meta[_ROOT] is None:
                 yield from self._look_for_sitemaps(scope)
         else:
-            cause = str(error) or type(error).__name__
+            # Twisted nests its causes: [<twisted.python.failure.Failure OpenSSL.SSL.Error: ...>]
+            cause = re.sub(r"^\[<\S+ (.*)>\]$", r"\1", str(error)) or type(error).__name__
         message = f"{request.url}: {cause}"
         if self.crawler.stats.get_value("htmlplain/site/first_failure") is None:
             self.crawler.stats.set_value("htmlplain/site/first_failure", message)
@@ -161,7 +172,11 @@ class SiteSpider(SitemapSpider):
             self.logger.info("Crawling %s", self.scope.root)
         return self.scope
 
-    def _links(self, response: Response, links: list[dict[str, Any]]) -> Iterable[str]:
+    def _links(self, response: Response, document: Document) -> Iterable[str]:
+        links = document.links()
+        if b"<frameset" in response.body[:_HEAD_SIZE].lower():  # its frames are its only way on
+            sources = document.selector().css("frame::attr(src)").getall()
+            links += [{"url": response.urljoin(src.strip()), "rel": []} for src in sources]
         wanted = links
         if self.settings.getbool("ROBOTSTXT_OBEY"):
             closed = "nofollow" in robots_directives(response)

@@ -40,7 +40,7 @@ class _SplicingExporter(OutputExporter):
         self._mark = uuid4().hex  # random, so that no page can contain it
         self._marked: list[bytes] = []
         self._stock_default = self.encoder.default
-        self.encoder.default = self._default  # type: ignore[method-assign]
+        self.encoder.default = self._default
         self._charset = codecs.lookup(self.encoding or "utf-8").name
         if self.encoder.ensure_ascii and self._charset == "utf-8":
             self._charset = "ascii"

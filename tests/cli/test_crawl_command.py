@@ -12,6 +12,7 @@ from pathlib import Path
 
 import pyarrow.parquet as pq
 import pytest
+import scrapy
 from support.crawls import ENVIRONMENT, HTMLPLAIN, htmlplain
 from support.sites import Reply, Site, page
 
@@ -84,6 +85,21 @@ def test_ctrl_c_and_resume_give_every_page_once(tmp_path):
         assert site.paths(csv.DictReader(file)) == sorted(site.pages)
 
 
+@pytest.mark.skipif(scrapy.version_info < (2, 20), reason="a second Ctrl-C kills older versions")
+def test_downloads_cut_off_by_a_second_ctrl_c_are_resumed(tmp_path):
+    slow = {f"/{n}": [Reply(delay=30), page("late")] for n in range(3)}
+    with Site({"/": page("home", *slow), **slow}) as site:
+        command = [site.url(), "-O", "p.parquet", "--resume", "job"]
+        with start(*command, cwd=tmp_path, stderr=subprocess.PIPE, text=True) as first:
+            wait_for_hits(site, 5)
+            first.send_signal(signal.SIGINT)
+            next(line for line in first.stderr if "SIGINT" in line)
+            first.send_signal(signal.SIGINT)
+            first.communicate(timeout=60)
+        htmlplain("crawl", *command, cwd=tmp_path)
+    assert site.paths(pq.read_table(tmp_path / "p.parquet").to_pylist()) == sorted(site.pages)
+
+
 def test_killed_crawl_is_not_passed_off_as_complete(tmp_path):
     with Site(chain(20, delay=0.1)) as site:
         command = [site.url("/0"), "-O", "p.jsonl", "--resume", "job"]
@@ -127,6 +143,7 @@ def test_resume_tries_again_after_a_failed_start(tmp_path):
         (["--fields", "text"], "choose from url"),
         (["-O", "pages.docx"], "Unrecognized output format"),
         (["-o", "old.json"], "cannot be added to old.json"),
+        (["-o", "-:csv", "-O", "new.csv"], "only one of -o"),
         (["-O", "old.json/pages.csv"], "cannot write to"),
     ],
 )

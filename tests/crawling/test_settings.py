@@ -64,7 +64,7 @@ async def test_fields(fields, names):
     [
         ({"TEXT_RULES": "Classic"}, "menu\na\nb\nc\nbuy it"),
         ({"TEXT_RULES": CLASSIC, "INLINE_TAGS": "u"}, "menu\na b c\nbuy it"),
-        ({"BLOCK_TAGS": ["U"], "INVISIBLE_TAGS": "nav, div"}, "a\nb\nc"),
+        ({"BLOCK_TAGS": {"U"}, "INVISIBLE_TAGS": "nav, div"}, "a\nb\nc"),
         ({"PREFORMATTED_TAGS": "div"}, "menu\na b c\nbuy  it"),
         ({"EXCLUDE": "nav, .ad"}, "a b c"),
         ({"INCLUDE": '["p", "nav"]', "EXCLUDE": '[href="/x,y"], u'}, "menu\na c"),

@@ -119,6 +119,12 @@ async def test_endless_relative_links_end():
         assert len(await reached(site)) == 5
 
 
+@ensureDeferred
+async def test_frames_are_followed():
+    with Site({"/": "<FRAMESET><FRAME SRC=menu></FRAMESET>", "/menu": page("menu")}) as site:
+        assert await reached(site) == ["/", "/menu"]
+
+
 def tree(size):
     return {f"/{n}": page(f"page {n}", f"/{2 * n}", f"/{2 * n + 1}") for n in range(1, size + 1)}
 
