@@ -88,7 +88,9 @@ class PageDrafts:
             self._reader.count("index/skipped")
 
     def finished(self, being_scraped: Container[object]) -> list[Page]:
-        done = [key for key in self._unwritten if key not in being_scraped]
+        # Only items with their own HTML can add to a page that already has an item.
+        waiting = being_scraped if self._reader.options.source_field else ()
+        done = [key for key in self._unwritten if key not in waiting]
         pages = [self._unwritten.pop(key).page for key in done]
         return [replace(page, chunks=list(page.chunks)) for page in pages]
 

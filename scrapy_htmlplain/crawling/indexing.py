@@ -37,7 +37,8 @@ class IndexPipeline(DocumentPipeline):
             raise NotConfigured
         super().__init__(crawler)
         try:
-            self._writer = BatchWriter(IndexConfig.load(location, crawler.settings))
+            config = IndexConfig.load(location, crawler.settings)
+            self._writer = BatchWriter(config, is_stopping=lambda: not crawler.crawling)
         except IndexingError as error:
             raise SettingError(f"Cannot open the index: {error}") from None
         self._drafts = PageDrafts(self.reader)
@@ -55,7 +56,7 @@ class IndexPipeline(DocumentPipeline):
         super().open_spider()
         self._timer.start(_FLUSH_SECONDS, now=False)
         # Repeated Ctrl-C stops the reactor without closing the spider.
-        atexit.register(self._writer.abandon)
+        atexit.register(self._writer.close)
 
     async def process_item(self, item: Any) -> Any:
         # A waiting item keeps its response alive, which in turn pauses the downloads.
@@ -79,7 +80,7 @@ class IndexPipeline(DocumentPipeline):
         with ThreadPoolExecutor(1) as thread:
             closing = thread.submit(self._writer.close)
             await _finished(closing)
-        atexit.unregister(self._writer.abandon)
+        atexit.unregister(self._writer.close)
         self._timer.stop()
         self._publish_stats()
         closing.result()
@@ -90,8 +91,6 @@ class IndexPipeline(DocumentPipeline):
             self._writer.add(page)
 
     def _tick(self) -> None:
-        if not self.crawler.crawling:  # Ctrl-C
-            self._writer.hurry()
         if not self._closing:
             self._hand_over()
             self._writer.flush()

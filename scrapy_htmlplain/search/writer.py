@@ -7,8 +7,8 @@ import logging
 import random
 import time
 from collections import Counter, deque
+from collections.abc import Callable
 from concurrent.futures import Future, ThreadPoolExecutor
-from threading import Event
 
 import orjson
 
@@ -26,7 +26,10 @@ _LONGEST_DELAY = 8.0
 class BatchWriter:
     """Only `close` blocks. To keep memory flat, wait on `backlog` after each `add`."""
 
-    def __init__(self, config: IndexConfig) -> None:
+    def __init__(
+        self, config: IndexConfig, is_stopping: Callable[[], bool] = lambda: False
+    ) -> None:
+        """Once `is_stopping()`, pages for an engine that is down are saved without waiting."""
         self.config = config
         self.replay = ReplayFile(config.replay_path)
         # Pages by outcome. "failed" ones are in the replay file; "lost" ones could not be saved.
@@ -36,7 +39,7 @@ class BatchWriter:
         self._batch: dict[str, Page] = {}
         self._batch_chunks = 0
         self._queued: deque[Future[None]] = deque()
-        self._hurry = Event()
+        self._is_stopping = is_stopping
         self._gave_up = False
 
     def add(self, page: Page) -> None:
@@ -62,7 +65,7 @@ class BatchWriter:
 
     def hurry(self) -> None:
         """Stop waiting for an engine that is down, and save its pages instead."""
-        self._hurry.set()
+        self._is_stopping = lambda: True
 
     def close(self) -> None:
         """Write the rest from the calling thread, which works while Python is exiting too."""
@@ -71,10 +74,6 @@ class BatchWriter:
         self._deliver(last)
         self._engine.close()
         self.replay.remove_if_settled()
-
-    def abandon(self) -> None:
-        self.hurry()
-        self.close()
 
     def _send(self) -> None:
         self._queued.append(self._thread.submit(self._deliver, self._take_batch()))
@@ -92,7 +91,7 @@ class BatchWriter:
             results = self._attempt(pages)
             busy = [(p, error) for p, error in results if isinstance(error, Unavailable)]
             remaining = deadline - time.monotonic()
-            self._gave_up = bool(busy) and (remaining <= 0 or self._hurry.is_set())
+            self._gave_up = bool(busy) and (remaining <= 0 or self._is_stopping())
             if self._gave_up or not busy:
                 self._record(results)
                 return
@@ -104,8 +103,13 @@ class BatchWriter:
             pages = [page for page, _ in busy]
             self.counts["retried"] += len(pages)
             # Jitter keeps many workers from returning at once.
-            self._hurry.wait(min(delay * random.uniform(0.75, 1.25), remaining))
+            self._pause(min(delay * random.uniform(0.75, 1.25), remaining))
             delay = min(delay * 2, _LONGEST_DELAY)
+
+    def _pause(self, seconds: float) -> None:
+        end = time.monotonic() + seconds
+        while time.monotonic() < end and not self._is_stopping():
+            time.sleep(0.02)
 
     def _attempt(self, pages: list[Page]) -> list[tuple[Page, Outcome | Exception]]:
         try:
