@@ -17,7 +17,7 @@ _FIGURE: Final = tag_id("figure")
 _MOST_WRAPPERS: Final = 3
 _MOST_EXTRA_NODES: Final = 40  # in a wrapper: a caption, a button for copying
 
-_NAME: Final = r"([a-z][a-z0-9+#._-]{0,30})(?!\S)"
+_NAME: Final = r"([a-z][a-z0-9+#._-]{0,30})(?![^\s;])"
 _PLAIN_NAME: Final = re.compile(_NAME)
 # The HTML standard and Prism; GitHub and Sphinx; MediaWiki; SyntaxHighlighter.
 _ANYWHERE: Final = r"language-|highlight-(?:source-|text-)?|mw-highlight-lang-|brush: ?"

@@ -87,8 +87,8 @@ def _insert(text: bytes, delimiters: list[Delimiter]) -> bytes:
             at = delimiter.at
             here = 0
         if delimiter.opener is None:
-            could_close = after_three and mark != STRUCK and class_before(text, at) != WHITE
-            if here & mark or could_close:
+            after_space = not here and class_before(text, at) == WHITE
+            if here & mark or (after_three and mark != STRUCK and not after_space):
                 delimiter.kept = False
                 continue
         out.append(mark)

@@ -15,13 +15,20 @@ from ...parser.scanning import (
     GREATER,
     HASH,
     LESS,
+    LOW_BITS,
     NEWLINE,
     SEMICOLON,
     SPACE,
     TAB,
+    WORD,
     byte_at,
+    first_hit,
     is_digit,
     is_letter,
+    near_below,
+    near_equal,
+    stops_in,
+    word_at,
 )
 from .marks import LETTER, LINK, MARK, PUNCTUATION, WHITE, class_at, class_before
 
@@ -42,8 +49,20 @@ _CARET: Final = 0x5E
 
 NOWHERE: Final = -1
 _LOOKAHEAD: Final = 64
-# The marks, and the characters that can be markup in the middle of a line.
-SPECIAL: Final = bytes([(n < SPACE and n != TAB) or n in b"!&*<[\\]_`~" for n in range(256)])
+
+
+def next_special(text: bytes, at: i64) -> i64:
+    """The next control byte or character that can be markup in mid-line, or the text's end."""
+    while True:
+        word = word_at(text, at)
+        near = near_below(word, SPACE) | near_equal(word, BANG) | near_equal(word, AMPERSAND)
+        near |= near_equal(word, STAR) | near_equal(word, LESS) | near_equal(word, OPEN_BRACKET)
+        near |= near_equal(word | LOW_BITS, CLOSE_BRACKET)  # and the backslash before it in ASCII
+        near |= near_equal(word, UNDERSCORE) | near_equal(word, BACKTICK) | near_equal(word, TILDE)
+        stops = stops_in(word, near)
+        if stops:
+            return at + first_hit(stops)
+        at += WORD
 
 
 def run_end(text: bytes, at: i64) -> i64:
@@ -104,9 +123,7 @@ def is_markup(text: bytes, start: i64, end: i64) -> bool:
 
 def plain_brackets_end(text: bytes, start: i64) -> i64:
     """The end of a pair such as `[1]` that can be no link, task or footnote; else NOWHERE."""
-    at = start + 1
-    while at < len(text) and not SPECIAL[text[at]]:
-        at += 1
+    at = next_special(text, start + 1)
     starts_line = byte_at(text, start - 1) in (END_OF_INPUT, NEWLINE)
     if (
         byte_at(text, at) != CLOSE_BRACKET

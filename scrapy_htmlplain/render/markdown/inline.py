@@ -3,20 +3,20 @@
 import re
 from typing import Final
 
-from librt.strings import BytesWriter, read_u64_le, write_u64_le
+from librt.strings import BytesWriter, write_u64_le
 from mypy_extensions import i64
 
-from ...parser.scanning import NEWLINE, SPACE, WORD, byte_at, find_byte
+from ...parser.scanning import NEWLINE, SPACE, TAB, WORD, byte_at, find_byte, word_at
 from .code import code_span
 from .escaping import (
     BACKSLASH,
     CLOSE_PARENTHESIS,
     NOWHERE,
     OPEN_BRACKET,
-    SPECIAL,
     block_syntax,
     closing_hashes,
     is_markup,
+    next_special,
     plain_brackets_end,
     run_end,
 )
@@ -29,6 +29,7 @@ _BY_MARK: Final = {
     LINK: b"[",
     IMAGE: b"![",
     TARGET: b"](",
+    TAB: b"\t",
 }
 _SYNTAX: Final = [_BY_MARK.get(mark, b"") for mark in range(SPACE)]
 _CODE_MARK: Final = bytes([CODE])
@@ -57,12 +58,12 @@ def write_cell(out: BytesWriter, text: bytes) -> None:
 
 
 def copy_bytes(out: BytesWriter, source: bytes, at: i64, end: i64) -> None:
-    while at + WORD <= end:
-        write_u64_le(out, read_u64_le(source, at))
-        at += WORD
+    size: i64 = len(out)
+    size += end - at
     while at < end:
-        out.append(source[at])
-        at += 1
+        write_u64_le(out, word_at(source, at))
+        at += WORD
+    out.truncate(size)
 
 
 def _write_line(out: BytesWriter, text: bytes, at: i64, also_escape: i64) -> i64:
@@ -74,15 +75,13 @@ def _write_line(out: BytesWriter, text: bytes, at: i64, also_escape: i64) -> i64
 
 
 def _write_span(out: BytesWriter, text: bytes, at: i64, end: i64) -> i64:
-    special = SPECIAL
     while at < end:
-        start = at
-        while at < end and not special[text[at]]:
-            at += 1
-        copy_bytes(out, text, start, at)
-        if at == end or text[at] == NEWLINE:
-            break
-        at = _write_mark(out, text, at) if text[at] < SPACE else _write_special(out, text, at)
+        stop = min(next_special(text, at), end)
+        copy_bytes(out, text, at, stop)
+        byte = byte_at(text, stop)
+        if stop == end or byte == NEWLINE:
+            return stop
+        at = _write_mark(out, text, stop) if byte < SPACE else _write_special(out, text, stop)
     return at
 
 

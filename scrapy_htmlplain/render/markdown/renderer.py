@@ -21,7 +21,7 @@ from .code import code_language
 from .marks import BOLD, CODE, ITALIC, STRUCK
 from .prose import ProseWriter
 from .tables import Table, holds_data
-from .values import integer, link_url, read_image
+from .values import integer, is_normal_weight, link_url, read_image
 
 # An element's role. The first three are also the marks of their spans.
 _EMPHASIS: Final = ITALIC | BOLD | STRUCK
@@ -185,13 +185,18 @@ class _MarkdownRenderer:
 
     def enter_inline(self, element: i64, role: i64) -> None:
         after = self.tree.after(element)
+        attributes = self.layout.attributes
         if role == _IMAGE:
             self.image(element)
         elif after > element + 1:
-            if role != _LINK:
-                self.prose.start_span(i64(CODE) if role == _CODE else role, after)
-            elif url := link_url(self.layout.attributes, element, self.resolver):
-                self.prose.start_link(url, after)
+            if role == _LINK:
+                url = link_url(attributes, element, self.resolver)
+                if len(url):
+                    self.prose.start_link(url, after)
+            elif role == _CODE:
+                self.prose.start_span(CODE, after)
+            elif role != BOLD or not is_normal_weight(attributes, element):
+                self.prose.start_span(role, after)
             self.at_end(element, _END_SPAN)
 
     def image(self, element: i64) -> None:

@@ -1,0 +1,86 @@
+"""On any page, Markdown reads back as the page's words, and as nothing but what we meant."""
+
+from dataclasses import replace
+
+from hypothesis import given, settings
+from hypothesis import strategies as st
+from support.markdown_reading import tokens, words
+
+from scrapy_htmlplain import BROWSER, CLASSIC, parse
+
+SEEDED = settings(max_examples=400, derandomize=True, deadline=None, database=None)
+SWITCHES = ["headings", "lists", "quotes", "emphasis", "code", "tables", "links", "images"]
+OTHER_RULES = [
+    CLASSIC,
+    replace(BROWSER, table_rows=False),
+    BROWSER.with_tags(block=["b", "a", "img"], inline=["li", "pre", "h1", "td"]),
+]
+
+TEXT = [
+    *'ab1 \n\t*_`~[]()!#>-+=|\\:."&;@^$',
+    *["&lt;", "&amp;", "&nbsp;", "&#10;", "&shy;", "&#1;", "amp;", "#35;", "&lt;b>", "&lt;!--"],
+    *["字", "「", "。", "€", "é", "\u3000", "\u2003", "\u200b", "😀", "1. ", "- ", "---", "```"],
+    *["~~~", "    ", "](x)", "]: x", "http://a.b", "word", " word "],
+]
+INLINE = ["b", "i", "s", "code", "span", "a href=u", "a href='(|\\ &amp;lt;'", "a", "button"]
+BLOCKS = """
+    p div h1 h3 ul ol li li blockquote pre table tr td td th caption thead dl dd select option
+""".split()  # noqa: SIM905
+ATTRIBUTED = [
+    *["ol start=7", "ol reversed", "li value=0", "td colspan=2", "td rowspan=2", "div hidden"],
+    *["div style=white-space:pre", "pre class=language-c", "a href=javascript:x"],
+]
+VOID = ["<br>", "<br>", "<hr>", "<img src=i alt='[*`'>"]
+
+
+def soup(tags, extras):
+    starts = [f"<{tag}>" for tag in tags]
+    ends = [f"</{tag.split()[0]}>" for tag in tags]
+    piece = st.sampled_from(TEXT) | st.sampled_from(starts + ends + extras)
+    return st.lists(piece, min_size=5, max_size=40).map("".join)
+
+
+INLINE_SOUP = soup(INLINE, ["<br>", VOID[-1]])
+SOUP = soup(INLINE + BLOCKS + ATTRIBUTED, VOID)
+
+
+@SEEDED
+@given(SOUP, st.dictionaries(st.sampled_from(SWITCHES), st.booleans()))
+def test_tag_soup_keeps_its_words(html, switches):
+    doc = parse(html)
+    assert words(doc.markdown(**switches)) == doc.text().split()
+
+
+@SEEDED
+@given(
+    st.sampled_from(["", "<h2>", "<ul><li>", "<blockquote><ol><li>", "<table><tr><th>x<th>"]),
+    INLINE_SOUP,
+)
+def test_inline_soup_keeps_its_words_in_every_place(place, html):
+    doc = parse(place + html)
+    assert words(doc.markdown()) == doc.text().split()
+
+
+@SEEDED
+@given(st.sampled_from(OTHER_RULES), SOUP)
+def test_words_follow_the_text_rules(rules, html):
+    doc = parse(html)
+    assert words(doc.markdown(rules=rules)) == doc.text(rules=rules).split()
+
+
+@SEEDED
+@given(soup([], ["<br>", "<p>"]))
+def test_text_never_becomes_markup(html):
+    kinds = {token.type for token in tokens(parse(html).markdown())}
+    assert kinds <= {"paragraph_open", "paragraph_close", "text", "hardbreak"}
+
+
+@SEEDED
+@given(
+    st.lists(st.sampled_from(["<blockquote>", "<ul><li>", "<ol start=99><li>"]), max_size=4),
+    st.text("x \t\n`~>-", max_size=20),
+)
+def test_code_is_exact_in_any_container(containers, middle):
+    code = f"\t a{middle}z "
+    markdown = parse(f"{''.join(containers)}<pre>{code}</pre>").markdown()
+    assert [token.content for token in tokens(markdown) if token.type == "fence"] == [code + "\n"]
