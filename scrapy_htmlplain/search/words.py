@@ -31,7 +31,7 @@ MAX_TERMS = 32
 _UNDECOMPOSED = str.maketrans(
     {"ø": "o", "ł": "l", "đ": "d", "ð": "d", "ħ": "h", "\u0131": "i", "æ": "ae", "œ": "oe"}
 )
-_NON_ASCII = re.compile(r"[^\x00-\x7f]+")
+_NON_ASCII = re.compile(r"[^\x00-\x7f][^\x00-\x7f]*")  # Twice as fast to search for as with "+".
 _IS_UNSPACED = re.compile(f"[{UNSPACED}]")
 _IS_IGNORED = re.compile(f"[{IGNORED}]")
 _IS_SUPERSCRIPT = re.compile(f"[{_SUPERSCRIPTS}]")
@@ -74,7 +74,9 @@ def fold(text: str) -> str:
     """The text as input for FTS5's `ascii` tokenizer, which handles ASCII case and punctuation."""
     if not text.isascii():
         text = _NON_ASCII.sub(_fold_run, text)
-    return _SHARP.sub(" \uff03 ", _PLUS_PLUS.sub(" \uff0b ", text))
+    if "+" in text or "#" in text:
+        text = _SHARP.sub(" \uff03 ", _PLUS_PLUS.sub(" \uff0b ", text))
+    return text
 
 
 def words(text: str) -> list[str]:
