@@ -32,7 +32,11 @@ SETTINGS = {
     "FEED_EXPORT_ENCODING": "utf-8",
 }
 HTMLPLAIN = ["-c", "import sys; from scrapy_htmlplain.cli import main; sys.exit(main())"]
-RELATIVE_LINK = re.compile(rb"""(<a(?:rea)?\s[^>]*?\bhref=["']?+)(?!#|//|\w+:)[^"'\s>]*""", re.I)
+RELATIVE_LINK = re.compile(
+    rb"""(<a(?:rea)?\s[^>]*?(?<![\w-])href\s*=\s*+)(?!["']?\s*(?:#|//|\w+:))"""
+    rb"""(?:"[^"]*"|'[^']*'|[^\s>]+)""",
+    re.I,
+)
 LEADS_AWAY = re.compile(rb"<base\b[^>]*>|<meta\b[^>]*\brefresh\b[^>]*>", re.I)
 
 
@@ -40,7 +44,7 @@ def serve(pages):
     """`/` lists the pages, and `/N` is page N, round and round. Returns the site's URL."""
 
     def relink(match):
-        return b"%s/%d" % (match[1], zlib.crc32(match[0]) % len(pages))
+        return b'%s"/%d"' % (match[1], zlib.crc32(match[0]) % len(pages))
 
     bodies = [RELATIVE_LINK.sub(relink, LEADS_AWAY.sub(b"", page)) for page in pages]
     listing = b"".join(b'<a href="/%d">page</a>' % n for n in range(len(pages)))

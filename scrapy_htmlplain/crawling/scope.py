@@ -3,7 +3,7 @@
 import re
 from collections import Counter
 from dataclasses import dataclass
-from functools import lru_cache
+from functools import cached_property, lru_cache
 from ipaddress import ip_address
 from typing import Final, Self
 from urllib.parse import unquote, urlsplit
@@ -75,12 +75,19 @@ class Scope:
     def root(self) -> str:
         return self.origin + self.folder
 
+    @cached_property
+    def _own_host(self) -> tuple[str, int | None]:
+        return _host(self.origin)
+
     def local_part(self, url: str) -> str | None:
         """The path and query of a URL on this host, or None."""
         if url.startswith(f"{self.origin}/"):
             return url[len(self.origin) :]
+        # Most other links can be refused without parsing them.
+        if url.isascii() and self._own_host[0] not in url.lower():
+            return None
         try:
-            if _host(url) != _host(self.origin):
+            if _host(url) != self._own_host:
                 return None
         except (KeyError, ValueError):
             return None

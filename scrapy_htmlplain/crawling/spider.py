@@ -42,7 +42,7 @@ _ROOT: Final = "htmlplain_site"
 _SITEMAP_ENDINGS: Final = (".xml", ".xml.gz", "/robots.txt")
 _BEFORE_RETRIES: Final = 555
 _HEAD_SIZE: Final = 8192
-_REMEMBERED_LINKS: Final = 20_000
+_REMEMBERED_LINKS: Final = 200_000
 
 
 class SiteSpider(SitemapSpider):
@@ -73,7 +73,7 @@ class SiteSpider(SitemapSpider):
         self.scope: Scope | None = None
         self._pages = 0
         # A Request costs 100 times a look-up here. Scrapy's filter catches what this forgets.
-        self._links_seen: set[str] = set()
+        self._links_seen: set[int] = set()
 
     @classmethod
     def update_settings(cls, settings: BaseSettings) -> None:
@@ -189,9 +189,9 @@ class SiteSpider(SitemapSpider):
         if len(seen) > _REMEMBERED_LINKS:
             seen.clear()
         for url in urls:
-            if url in seen:
+            if (key := hash(url)) in seen:
                 continue
-            seen.add(url)
+            seen.add(key)
             local = scope.local_part(url)
             if objection := scope.objection(local):
                 self._count(f"not_followed/{objection}")
