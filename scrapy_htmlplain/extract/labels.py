@@ -53,3 +53,13 @@ class Labels:
             node += 1
         text = decode(lines.out.getvalue()).strip()
         return " ".join(text.split()) if "  " in text else text
+
+
+def tidy(text: str) -> str:
+    """A declared value as it would be shown: on one line, without control characters."""
+    if not text.isprintable():
+        lines = LineWriter(BROWSER.stylesheet)
+        utf8 = text.encode("utf-8", "replace")
+        lines.write(utf8, 0, len(utf8), False)
+        text = decode(lines.out.getvalue())
+    return " ".join(text.split())

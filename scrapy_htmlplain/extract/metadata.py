@@ -1,37 +1,44 @@
-"""What a page says about itself."""
+"""What a page says about itself. What it does not say is `None`."""
 
-from typing import Any, Final
+from typing import Any
 
-from ..parser.attributes import Attributes
-from ..parser.tags import tag_id
 from ..parser.tree import Tree
 from ..parser.urls import UrlResolver
+from .authors import find_author
+from .bylines import Byline
+from .declarations import Declarations
 from .labels import Labels
+from .published import find_published
+from .robots import read_robots
+from .titles import Headline
 
-_META: Final = tag_id("meta")
-_TITLE: Final = tag_id("title")
-
-
-def read_robots(tree: Tree) -> list[str]:
-    attributes = Attributes(tree)
-    found: list[str] = []
-    for node in range(1, tree.size):
-        if tree.kind(node) == _META and (attributes.get(node, b"name") or "").lower() == "robots":
-            content = (attributes.get(node, b"content") or "").lower()
-            for word in content.replace(",", " ").split():
-                found += ["noindex", "nofollow"] if word == "none" else [word]
-    return list(dict.fromkeys(found))
+__all__ = ["read_metadata", "read_robots", "read_title"]
 
 
 def read_title(tree: Tree, url: str | None) -> str | None:
-    for node in range(1, tree.size):
-        if tree.kind(node) == _TITLE:
-            return Labels(tree).of(node) or None
-    return None
+    labels = Labels(tree)
+    return Headline(labels, Declarations(labels), url).text or None
 
 
 def read_metadata(tree: Tree, url: str | None, resolver: UrlResolver) -> dict[str, Any]:
-    unknown = dict.fromkeys(
-        ["author", "published", "description", "language", "canonical", "site_name"]
-    )
-    return {"title": read_title(tree, url), **unknown, "robots": read_robots(tree)}
+    labels = Labels(tree)
+    declared = Declarations(labels)
+    headline = Headline(labels, declared, url)
+    byline = Byline(labels, declared, headline)
+    canonical = _web_url(resolver, declared.canonical() or declared.first(["og:url"]))
+    description = declared.first(["description", "og:description", "twitter:description"])
+    return {
+        "title": headline.text or None,
+        "author": find_author(declared, byline) or None,
+        "published": find_published(declared, byline, canonical or url or "") or None,
+        "description": description or declared.linked.text("description") or None,
+        "language": declared.language or None,
+        "canonical": canonical,
+        "site_name": declared.site_name() or None,
+        "robots": read_robots(tree),
+    }
+
+
+def _web_url(resolver: UrlResolver, href: str) -> str | None:
+    url = resolver.resolve(href) if href else None
+    return url if url is not None and url.startswith(("http://", "https://")) else None

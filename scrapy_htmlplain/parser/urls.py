@@ -6,7 +6,7 @@ on the page's encoding. `urljoin` is no substitute: it is slow, and it changes `
 
 import re
 from typing import Final, final
-from urllib.parse import quote, unquote, urlsplit
+from urllib.parse import unquote, urlsplit
 
 from mypy_extensions import i64
 
@@ -27,11 +27,14 @@ _PADDING: Final = "".join(map(chr, range(0x21)))
 _SCHEME: Final = re.compile(r"([a-zA-Z][a-zA-Z0-9+.-]*):")
 _HOST: Final = re.compile(r"(\[[0-9a-f:.]+\]|[^\0- #%/:<>?@\[\\\]^|\x7f]+)(?::([0-9]{0,9}))?")
 
-_PRINTABLE: Final = "".join(map(chr, range(0x21, 0x7F)))
-_PATH_SAFE: Final = "".join([c for c in _PRINTABLE if c not in '"<>^`{}'])
-_FRAGMENT_SAFE: Final = "".join([c for c in _PRINTABLE if c not in '"<>`'])
-_QUERY_ESCAPES: Final = {ord(c): f"%{ord(c):02X}" for c in _PADDING + "\"'<>\x7f"}
-_NEVER_ESCAPED: Final = bytes([chr(c) in _PATH_SAFE and chr(c) not in "'\\" for c in range(128)])
+# What is escaped in each part: the standard's percent-encode sets.
+_IN_USER: Final = re.compile(r"[^!$-.0-:A-Z_a-z~]")
+_IN_PATH: Final = re.compile(r"[^!#-;=?-\]_a-z|~]")
+_IN_QUERY: Final = re.compile(r"""[\0- "'<>\x7f]""")
+_IN_FRAGMENT: Final = re.compile(r"[^!#-;=?-_a-~]")
+_NEVER_ESCAPED: Final = bytes(
+    [not _IN_PATH.match(chr(c)) and chr(c) not in "'\\" for c in range(128)]
+)
 _IN_PLAIN_HOST: Final = bytes([bool(re.match("[a-z0-9.-]", chr(c))) for c in range(128)])
 
 
@@ -62,6 +65,8 @@ class UrlResolver:
 
         `None` for a reference that runs a script, embeds data or can't be parsed.
         """
+        if not self._has_looked and (url := _join_plain(None, href)):
+            return url
         if not self._has_looked:
             self._has_looked = True
             self._base = self._find_base()
@@ -87,11 +92,15 @@ def _as_base(outer: _Base | None, href: str) -> _Base | None:
 def _join_plain(base: _Base | None, href: str) -> str | None:
     """The fast path, for references that need only a prefix. `None` leaves one to `_join`."""
     if href.startswith("https://"):
-        return href if _is_plain_from_host(href, 8) else None
+        return _plain_from_host(href, 8)
     if href.startswith("http://"):
-        return href if _is_plain_from_host(href, 7) else None
+        return _plain_from_host(href, 7)
     if base is None or not href:
         return None
+    if href.startswith("//"):
+        return _join_plain(None, f"{base.scheme}:{href}")
+    if href.startswith("./"):
+        return base.folder + href[2:] if _is_plain(href, 2) else None
     start: i64 = 0
     while href.startswith("../") and href[start : start + 3] == "../":
         start += 3
@@ -104,16 +113,16 @@ def _join_plain(base: _Base | None, href: str) -> str | None:
         return base.folder[: end + 1] + href[start:]
     first: i64 = ord(href[0])
     if first == SLASH:
-        return None if href.startswith("//") else base.origin + href
+        return base.origin + href
     return (base.page if first == HASH else base.file if first == QUESTION else base.folder) + href
 
 
-def _is_plain_from_host(href: str, start: i64) -> bool:
+def _plain_from_host(href: str, start: i64) -> str | None:
     for at in range(start, len(href)):
         code: i64 = ord(href[at])
         if code >= 0x80 or not _IN_PLAIN_HOST[code]:
-            return code == SLASH and at > start and _is_plain(href, at)
-    return False
+            return href if code == SLASH and at > start and _is_plain(href, at) else None
+    return href + "/" if len(href) > start else None
 
 
 def _is_plain(href: str, start: i64) -> bool:
@@ -124,7 +133,9 @@ def _is_plain(href: str, start: i64) -> bool:
         code: i64 = ord(href[at])
         if code >= 0x80 or not _NEVER_ESCAPED[code] or (code == COLON and may_be_scheme):
             return False
-        if previous == SLASH and code in (_DOT, _PERCENT):
+        if previous == SLASH and (
+            code == _DOT or (code == _PERCENT and href[at + 1 : at + 2] == "2")
+        ):
             return False
         if code in (SLASH, QUESTION, HASH):
             may_be_scheme = False
@@ -133,9 +144,13 @@ def _is_plain(href: str, start: i64) -> bool:
 
 
 def _join(base: _Base | None, href: str) -> str | None:
-    href = href.strip(_PADDING).replace("\t", "").replace("\n", "").replace("\r", "")
+    if href.startswith("data:"):  # these can be megabytes long
+        return None
+    href = href.strip(_PADDING)
+    if "\t" in href or "\n" in href or "\r" in href:
+        href = href.replace("\t", "").replace("\n", "").replace("\r", "")
     # Some readers of our output strip more kinds of space than browsers do.
-    if href.partition(":")[0].strip().lower() in _LIVE_SCHEMES and ":" in href:
+    if ":" in href and href[: href.find(":")].strip().lower() in _LIVE_SCHEMES:
         return None
     named = _SCHEME.match(href)
     if named is not None:
@@ -150,9 +165,9 @@ def _join(base: _Base | None, href: str) -> str | None:
         scheme = base.scheme
     href, hash_sign, fragment = href.partition("#")
     path, question_mark, query = href.partition("?")
-    tail = question_mark + query.translate(_QUERY_ESCAPES) if question_mark else ""
+    tail = question_mark + _escaped(query, _IN_QUERY)
     if hash_sign:
-        tail += hash_sign + quote(fragment, _FRAGMENT_SAFE, errors="replace")
+        tail += hash_sign + _escaped(fragment, _IN_FRAGMENT)
     path = path.replace("\\", "/")
     if base is None or path.startswith("//"):
         origin, path = _split_origin(scheme, path)
@@ -170,7 +185,7 @@ def _split_origin(scheme: str, rest: str) -> tuple[str, str]:
         if not rest.startswith("//"):
             return scheme + "://", "/" + rest.removeprefix("/")
         authority, slash, path = rest[2:].partition("/")
-        return f"{scheme}://{quote(authority, _PATH_SAFE, errors='replace')}", slash + path
+        return f"{scheme}://{_escaped(authority, _IN_PATH)}", slash + path
     authority, _, path = rest.lstrip("/").partition("/")
     user, _, address = authority.rpartition("@")
     host = _HOST.fullmatch(unquote(address).lower())
@@ -179,19 +194,24 @@ def _split_origin(scheme: str, rest: str) -> tuple[str, str]:
     port = int(host[2]) if host[2] else _DEFAULT_PORTS[scheme]
     if port > 0xFFFF:
         return "", ""
-    user = quote(user, "!$%&'()*+,:", errors="replace") + "@" if user else ""
+    user = _escaped(user, _IN_USER) + "@" if user else ""
     suffix = "" if port == _DEFAULT_PORTS[scheme] else f":{port}"
     return f"{scheme}://{user}{host[1]}{suffix}", "/" + path
 
 
 def _is_well_formed(origin: str) -> bool:
+    if origin.isascii() and "[" not in origin and "]" not in origin:
+        return bool(origin)
     try:
-        return bool(urlsplit(origin).scheme)
+        urlsplit(origin)
     except ValueError:  # a bad IPv6 address, or a host with a look-alike of `/`
         return False
+    return True
 
 
 def _tidy_path(path: str) -> str:
+    if "/." not in path and "/%2" not in path:
+        return _escaped(path, _IN_PATH)
     kept: list[str] = []
     dots = ""
     for segment in path.split("/")[1:]:
@@ -202,4 +222,12 @@ def _tidy_path(path: str) -> str:
             kept.append("/" + segment)
     if dots in (".", ".."):
         kept.append("/")
-    return quote("".join(kept), _PATH_SAFE, errors="replace")
+    return _escaped("".join(kept), _IN_PATH)
+
+
+def _escaped(text: str, unsafe: re.Pattern[str]) -> str:
+    return unsafe.sub(_percent_escapes, text) if text else ""
+
+
+def _percent_escapes(match: re.Match[str]) -> str:
+    return "%" + match[0].encode(errors="replace").hex("%").upper()

@@ -1,0 +1,123 @@
+"""Reads dates as people and programs write them, and gives them in ISO 8601."""
+
+import re
+from datetime import date, datetime
+from typing import Final
+
+from mypy_extensions import i64
+
+from ..parser.scanning import is_digit
+
+# For each month, its names in European languages, Turkish, Indonesian, Arabic and Hindi.
+_MONTH_NAMES: Final = """
+january januar januari janvier janv jänner enero ene janeiro gennaio gen ianuarie január stycznia
+    ledna ocak tammikuuta января січня ιανουαρίου يناير जनवरी;
+february februar februari février févr fév febrero fevereiro fev febbraio februarie február lutego
+    února şubat helmikuuta февраля лютого φεβρουαρίου فبراير फरवरी फ़रवरी;
+march märz mär mars marts maart mrt maret marzo março martie március marca března mart
+    maaliskuuta марта березня μαρτίου مارس मार्च;
+april avril avr abril abr aprile aprilie április kwietnia dubna nisan huhtikuuta апреля квітня
+    απριλίου أبريل अप्रैल;
+may mai mei maj mayo maio maggio mag május maja května mayıs toukokuuta мая травня μαΐου مايو मई;
+june juni juin junio junho giugno giu iunie június czerwca června haziran kesäkuuta июня червня
+    ιουνίου يونيو जून;
+july juli juillet juil julio julho luglio lug iulie július lipca července temmuz heinäkuuta июля
+    липня ιουλίου يوليو जुलाई;
+august augusti augustus août agosto ago agustus augusztus sierpnia srpna ağustos elokuuta августа
+    серпня αυγούστου أغسطس अगस्त;
+september sept septembre septiembre setembro set settembre septembrie szeptember września září
+    eylül syyskuuta сентября вересня σεπτεμβρίου سبتمبر सितंबर;
+october oktober okt octobre octubre outubro out ottobre ott octombrie október października října
+    ekim lokakuuta октября жовтня οκτωβρίου أكتوبر अक्टूबर;
+november novembre noviembre novembro noiembrie listopada listopadu kasım marraskuuta ноября
+    листопада νοεμβρίου نوفمبر नवंबर;
+december dezember dez desember décembre déc diciembre dic dezembro dicembre decembrie grudnia
+    prosince aralık joulukuuta декабря грудня δεκεμβρίου ديسمبر दिसंबर
+"""  # noqa: RUF001 (Turkish has a dotless i)
+_MONTHS: Final = {
+    name: number
+    for number, names in enumerate(_MONTH_NAMES.split(";"), 1)
+    for name in [*names.split(), names.split()[0][:3]]
+}
+_YEARS: Final = range(1600, 2100)
+
+_YEAR: Final = r"(?P<year>\d{4})(?!\d)"
+_DAY: Final = r"(?<![\d:])(?P<day>\d\d?)(?:st|nd|rd|th|er|º)?"
+_NAME: Final = r"(?P<month>[^\s\d.,/|·•():-]{2,12})"
+_FORMS: Final = [
+    re.compile(form)
+    for form in (
+        rf"(?<![\d.]){_YEAR} ?[-/.年년] ?(?P<month>\d\d?) ?[-/.月월] ?(?P<day>\d\d?)(?!\d)",
+        rf"{_DAY}[-./ ]{{0,2}}(?:de |of |tháng )?{_NAME}[-./, ]{{0,3}}(?:del? )?{_YEAR}",
+        rf"{_NAME}[-./ ]{{1,2}}{_DAY}[-./, ]{{1,3}}{_YEAR}",
+        rf"{_YEAR}[-. ]{{1,2}}{_NAME}[-. ]{{1,2}}{_DAY}(?!\d)",
+        rf"{_DAY} tháng (?P<month>\d\d?),? (?:năm )?{_YEAR}",
+    )
+]
+_NUMERIC: Final = re.compile(r"(?<![\d.])(\d\d?)([-/.]) ?(\d\d?)\2 ?(\d{4})(?!\d)")
+_MACHINE: Final = re.compile(r"\d{4}-\d\d-\d\d[T ]\d\d:|\d{8}(?:T|$)")
+_LONGEST: Final = 200
+
+
+def read_date(value: str, language: str) -> str:
+    """The date in an attribute, with its time of day if that is in ISO form too; or empty."""
+    if _MACHINE.match(value):
+        try:
+            moment = datetime.fromisoformat(value.replace(" UTC", "Z"))
+        except ValueError:
+            return find_date(value, language)[0]
+        if _is_real(moment.date()):
+            return moment.isoformat(timespec="seconds") if len(value) > 8 else str(moment.date())
+    return find_date(value, language)[0]
+
+
+def find_date(text: str, language: str) -> tuple[str, str, str]:
+    """The first date in a short text, and the lower-case text before and after it."""
+    if len(text) > _LONGEST or not _has_year(text):
+        return "", "", ""
+    text = text.lower()
+    found: list[tuple[int, int, str]] = []
+    for form in _FORMS:
+        for match in form.finditer(text):
+            name = match["month"]
+            month = int(name) if name.isdecimal() else _MONTHS.get(name, 0)
+            found.append(
+                (match.start(), match.end(), _iso(match["year"], month, int(match["day"])))
+            )
+    for match in _NUMERIC.finditer(text):
+        found.append((match.start(), match.end(), _numeric(match, language)))
+    for start, end, day in sorted(found):
+        if day:
+            return day, text[:start], text[end:]
+    return "", "", ""
+
+
+def _has_year(text: str) -> bool:
+    digits: i64 = 0
+    for at in range(len(text)):
+        digits = digits + 1 if is_digit(ord(text[at])) else 0
+        if digits == 4:
+            return True
+    return False
+
+
+def _numeric(match: re.Match[str], language: str) -> str:
+    """`03/04/2024` could be either month. With dots, only English ever puts the month first."""
+    first, second = int(match[1]), int(match[3])
+    is_day_first = match[2] == "." and language[:2].lower() not in ("", "en")
+    if first > 12 or first == second or is_day_first:
+        return _iso(match[4], second, first)
+    return _iso(match[4], first, second) if second > 12 else ""
+
+
+def _iso(year: str, month: int, day: int) -> str:
+    try:
+        found = date(int(year), month, day)
+    except ValueError:
+        return ""
+    return found.isoformat() if _is_real(found) else ""
+
+
+def _is_real(day: date) -> bool:
+    """Programs write the year 1 or the start of 1970 for a date that they don't have."""
+    return day.year in _YEARS and day not in (date(1970, 1, 1), date(1969, 12, 31))

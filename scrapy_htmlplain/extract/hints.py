@@ -1,0 +1,118 @@
+"""What an element's tag and attributes suggest that it is for."""
+
+from typing import Final, final
+
+from librt.vecs import vec
+from mypy_extensions import i32, i64
+
+from ..parser.attributes import Attributes
+from ..parser.scanning import matches
+from ..parser.tags import flags_of, tag_table
+from ..parser.tree import Tree
+
+AUTHOR: Final = 1
+NAME: Final = 2
+PROFILE: Final = 4  # a link to a person's page
+USER: Final = 8
+DATE: Final = 16
+PUBLISHED: Final = 32
+MODIFIED: Final = 64
+ASIDE: Final = 256  # about something other than the page's own text
+COMMENT: Final = 512
+NOT_NAME: Final = 1024
+HEADING: Final = 2048
+LINK: Final = 4096
+CARD: Final = 8192
+TIME: Final = 128  # a `time` element
+PERSON: Final = AUTHOR | PROFILE | USER
+_KNOWN: Final = 1 << 20
+
+_OF_TAGS: Final = tag_table(
+    {
+        DATE | TIME: "time",
+        ASIDE: "aside nav footer blockquote figcaption select dialog",
+        NOT_NAME: "label time",
+        HEADING: "h1 h2 h3 h4",
+        LINK: "a",
+    }
+)
+_IN_NAMES: Final = {
+    AUTHOR: "author autor auteur byline by-line writer written creator contributor posted-by",
+    NAME: "name",
+    USER: "username user-name user-details user-info poster nickname",
+    DATE: "date time posted datum fecha",
+    PUBLISHED: "publish created pubdate",
+    MODIFIED: "updated modified edited lastmod",
+    ASIDE: "related sidebar footer testimonial review recommend quote caption credit popular",
+    COMMENT: "comment",
+    NOT_NAME: "categor avatar role job position breadcrumb share social label",
+    CARD: "card teaser event product",
+}
+_IN_LINKS: Final = {
+    PROFILE: "author autor auteur contributor writer /people/ /staff/ /team/ /by/",
+    USER: "/user /member /profile /u/ /@",
+    NOT_NAME: "/categor /tag",
+}
+
+
+@final
+class Stems:
+    """Finds any of some lower-case stems in a span, by their first two letters."""
+
+    def __init__(self, stems: dict[int, str]) -> None:
+        self._starts: Final = vec[i32]([0] * 1024)
+        self._groups: Final[list[list[tuple[bytes, int]]]] = [[]]
+        for hint, names in stems.items():
+            for stem in names.encode().split():
+                slot = _slot(stem, 0)
+                if not self._starts[slot]:
+                    self._starts[slot] = len(self._groups)
+                    self._groups.append([])
+                self._groups[self._starts[slot]].append((stem, hint))
+
+    def hints(self, source: bytes, start: i64, end: i64) -> i64:
+        found: i64 = 0
+        for at in range(start, end - 1):
+            group = self._starts[_slot(source, at)]
+            if group:
+                for stem, hint in self._groups[group]:
+                    if matches(source, at, stem):
+                        found |= hint
+        return found
+
+
+def _slot(source: bytes, at: i64) -> i64:
+    return (i64(source[at]) & 31) << 5 | i64(source[at + 1]) & 31
+
+
+_NAME_STEMS: Final = Stems(_IN_NAMES)
+_LINK_STEMS: Final = Stems(_IN_LINKS)
+_NAMING: Final = (b"class", b"id", b"itemprop", b"rel", b"property", b"data-testid", b"data-hook")
+
+
+@final
+class Hints:
+    """Each element's attributes are read once at most, and only if it is asked about."""
+
+    def __init__(self, tree: Tree) -> None:
+        self._tree: Final = tree
+        self._attributes: Final = Attributes(tree)
+        self._known: Final = vec[i32]([0] * tree.size)
+
+    def of(self, element: i64) -> i64:
+        if element and not self._known[element]:
+            self._known[element] = i32(self._read(element) | _KNOWN)
+        return i64(self._known[element])
+
+    def _read(self, element: i64) -> i64:
+        attributes = self._attributes
+        hints = flags_of(_OF_TAGS, self._tree.kind(element))
+        attributes.visit(element)
+        while attributes.advance():
+            start, end = attributes.value_start, attributes.value_end
+            if attributes.is_named(b"href"):
+                hints |= _LINK_STEMS.hints(attributes.source, start, end)
+            for name in _NAMING:
+                if attributes.is_named(name):
+                    hints |= _NAME_STEMS.hints(attributes.source, start, end)
+        return hints

@@ -1,0 +1,81 @@
+"""What a page's JSON-LD says about the page itself. A broken block says nothing."""
+
+from typing import Any, Final, final
+
+import orjson
+
+from ..parser.references import unescaped
+from .labels import tidy
+
+_WORKS: Final = ("Article", "Posting", "Report", "Recipe", "Question", "HowTo")
+_MOST_AUTHORS: Final = 100
+_MOST_HEADLINES: Final = 2  # two plug-ins may word one headline differently; more are a listing
+
+
+@final
+class LinkedData:
+    def __init__(self) -> None:
+        self._things: Final[list[dict[str, Any]]] = []
+
+    def add(self, block: bytes) -> None:
+        # Templates wrap the JSON in comments or CDATA, and leave line ends inside its strings.
+        block = block.replace(b"<![CDATA[", b"").replace(b"]]>", b"").strip(b" \t\r\n/*<!->;")
+        try:
+            data = orjson.loads(block.replace(b"\n", b" ").replace(b"\r", b" "))
+        except ValueError:
+            return
+        things = _objects(data)
+        for key in ("@graph", "mainEntity"):
+            things += [inner for thing in things for inner in _objects(thing.get(key))]
+        self._things.extend(things)
+
+    def work(self) -> dict[str, Any]:
+        """The article, post or recipe that the page holds; empty if there is none."""
+        works = [thing for thing in self._things if _is_a(thing, _WORKS)]
+        headlines = {_text(work.get("headline")) for work in works} - {""}
+        return works[0] if works and len(headlines) <= _MOST_HEADLINES else {}
+
+    def text(self, key: str) -> str:
+        return _text(self.work().get(key))
+
+    def authors(self) -> list[str]:
+        return self._names(self.work().get("author"))
+
+    def site_name(self) -> str:
+        names = [_text(thing.get("name")) for thing in self._things if _is_a(thing, ("WebSite",))]
+        for name in names + self._names(self.work().get("publisher")):
+            if name:
+                return name
+        return ""
+
+    def _names(self, value: object) -> list[str]:
+        named = {_text(thing.get("@id")): thing for thing in self._things if "name" in thing}
+        names: list[str] = []
+        for one in value[:_MOST_AUTHORS] if isinstance(value, list) else [value]:
+            if isinstance(one, dict):
+                one = one.get("name") or named.get(_text(one.get("@id")) or "?", {}).get("name")
+            names.append(_text(one))
+        return [name for name in names if name]
+
+
+def _objects(value: object) -> list[dict[str, Any]]:
+    return [one for one in (value if isinstance(value, list) else [value]) if isinstance(one, dict)]
+
+
+def _is_a(thing: dict[str, Any], endings: tuple[str, ...]) -> bool:
+    kinds = thing.get("@type")
+    for kind in kinds if isinstance(kinds, list) else [kinds]:
+        if isinstance(kind, str) and kind.endswith(endings):
+            return True
+    return False
+
+
+def _text(value: object) -> str:
+    if isinstance(value, list) and value:
+        value = value[0]
+    if isinstance(value, dict):
+        value = value.get("@value")
+    if not isinstance(value, str):
+        return ""
+    utf8 = value.encode()  # publishing tools escape these strings as if they were HTML
+    return tidy(unescaped(utf8, 0, len(utf8), True))
