@@ -77,6 +77,18 @@ def test_text_never_becomes_markup(html):
 
 @SEEDED
 @given(
+    st.sampled_from([None, "https://example.com/a/b.html?q", "http://example.com"]),
+    st.sampled_from(["", "/", "//", "../", "#", "https://", "https://Host", "HTTP://host/"]),
+    st.lists(st.sampled_from([*"ab/./?#:@%;=_", "..", "%2e", "80"]), max_size=6).map("".join),
+)
+def test_link_targets_are_those_of_links(url, start, rest):
+    doc = parse(f"<a href='{start}{rest}'>x</a>", url=url)
+    expected = [f"[x]({link['url']})" for link in doc.links() if start + rest]
+    assert [doc.markdown()] == (expected or ["x"])
+
+
+@SEEDED
+@given(
     st.lists(st.sampled_from(["<blockquote>", "<ul><li>", "<ol start=99><li>"]), max_size=4),
     st.text("x \t\n`~>-", max_size=20),
 )

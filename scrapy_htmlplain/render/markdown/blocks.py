@@ -6,7 +6,8 @@ An item or a quote is written along with its first block, so an empty one leaves
 from typing import Final, final
 
 from librt.strings import BytesWriter
-from mypy_extensions import i64
+from librt.vecs import append, pop, vec
+from mypy_extensions import i64, mypyc_attr
 
 from ...parser.scanning import NEWLINE, SPACE
 from .code import fence_for
@@ -23,6 +24,7 @@ _OTHER: Final = 2
 
 
 @final
+@mypyc_attr(acyclic=True)
 class ItemList:
     def __init__(self, end: i64, ordered: bool, number: i64, step: i64) -> None:
         self.end: Final = end
@@ -34,6 +36,7 @@ class ItemList:
 
 
 @final
+@mypyc_attr(acyclic=True, free_list_len=1)
 class _Container:
     """The page, a quote, or an item of `items`."""
 
@@ -43,6 +46,7 @@ class _Container:
         self.items: Final = items
         self.number: Final = number
         self.indent = b""  # what each of its lines starts with
+        self.blank = b""  # the same for an empty line
         self.blank_lines: i64 = 0  # how many came before it
         self.ending: i64 = _OTHER
         self.last_child: _Container | None = None  # if it ends with one
@@ -52,7 +56,7 @@ class _Container:
 class BlockWriter:
     def __init__(self, end: i64) -> None:
         self.out: Final = BytesWriter()
-        self._containers: Final = [_Container(end + 1, 0, None, 0)]
+        self._containers = vec[_Container]([_Container(end + 1, 0, None, 0)])
         self._written: i64 = 1  # how many of the containers have a block
         self._lists: Final[list[ItemList]] = []
         self._stray_items: Final = ItemList(0, False, 1, 1)
@@ -62,14 +66,13 @@ class BlockWriter:
         self._push(end, 1, None, 0)
 
     def start_list(self, items: ItemList) -> None:
-        containers = self._containers
-        previous = containers[-1].last_child
+        previous = self._containers[-1].last_child
         if previous is not None and previous.items is self._current_list() and self._lists:
             # `<ul><li>a</li><ul>`: the inner list is meant for the item before it.
             previous.end = items.end
-            containers.append(previous)
-            self._written = len(containers)
-        items.depth = len(containers)
+            self._containers = append(self._containers, previous)
+            self._written = len(self._containers)
+        items.depth = len(self._containers)
         self._lists.append(items)
 
     def start_item(self, end: i64, number: int | None) -> None:
@@ -84,7 +87,7 @@ class BlockWriter:
 
     def end_containers(self, node: i64) -> None:
         while self._containers[-1].end <= node:
-            self._containers.pop()
+            self._containers, _ended = pop(self._containers)
         self._written = min(self._written, i64(len(self._containers)))
         while self._lists and self._lists[-1].end <= node:
             self._lists.pop()
@@ -111,7 +114,7 @@ class BlockWriter:
     def lines(self, lines: list[bytes]) -> None:
         """A block whose lines are Markdown already."""
         indent = self._start_block(_OTHER)
-        blank = indent.rstrip()
+        blank = self._containers[-1].blank
         self.out.write(lines[0])
         for index in range(1, i64(len(lines))):
             self.out.append(NEWLINE)
@@ -126,7 +129,7 @@ class BlockWriter:
     def _push(self, end: i64, levels: i64, items: ItemList | None, number: i64) -> None:
         levels += self._containers[-1].levels
         if levels <= _MOST_LEVELS:
-            self._containers.append(_Container(end, levels, items, number))
+            self._containers = append(self._containers, _Container(end, levels, items, number))
 
     def _start_block(self, ending: i64) -> bytes:
         """Write all that comes before a block, and return the indent for its further lines."""
@@ -136,8 +139,7 @@ class BlockWriter:
         if len(out):
             out.append(NEWLINE)
             if self._written == len(containers) or not self._is_tight(outer):
-                if len(outer.indent):
-                    out.write(outer.indent.rstrip())
+                out.write(outer.blank)
                 out.append(NEWLINE)
                 self._blank_lines += 1
         out.write(outer.indent)
@@ -165,7 +167,7 @@ class BlockWriter:
         items, previous = inner.items, outer.last_child
         if items is None:
             self.out.write(b"> ")
-            inner.indent = outer.indent + b"> "
+            inner.indent, inner.blank = outer.indent + b"> ", outer.indent + b">"
         else:
             before = previous.items if previous is not None else None
             if before is not items:
@@ -181,6 +183,7 @@ class BlockWriter:
                 marker = b"* " if items.other_marker else b"- "
                 inner.indent = outer.indent + b"  "
             self.out.write(marker)
+            inner.blank = outer.blank
         inner.blank_lines = self._blank_lines
         outer.ending = _OTHER
         outer.last_child = inner

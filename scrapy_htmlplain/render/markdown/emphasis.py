@@ -7,7 +7,7 @@ A span that can't be mended is left out, and its text stays.
 from typing import Final, final
 
 from librt.strings import BytesWriter
-from mypy_extensions import i64
+from mypy_extensions import i64, mypyc_attr, u8
 
 from ...parser.scanning import byte_at
 from .marks import BOLD, ITALIC, LETTER, MARK, STRUCK, SYMBOL, WHITE, class_at, class_before
@@ -16,6 +16,7 @@ _STARS: Final = ITALIC | BOLD  # each of the two marks is also its number of ast
 
 
 @final
+@mypyc_attr(acyclic=True)
 class Delimiter:
     """One end of an emphasised span, at an offset in marked text."""
 
@@ -91,7 +92,7 @@ def _insert(text: bytes, delimiters: list[Delimiter]) -> bytes:
             if here & mark or (after_three and mark != STRUCK and not after_space):
                 delimiter.kept = False
                 continue
-        out.append(mark)
+        out.append(u8(mark))
         here |= mark
         inside ^= mark
         after_three = inside & _STARS != 0 and (after_three or here & _STARS == _STARS)

@@ -2,7 +2,7 @@
 
 from typing import Final
 
-from mypy_extensions import i64
+from mypy_extensions import i64, u64
 
 from ...parser.references import name_end
 from ...parser.scanning import (
@@ -43,7 +43,7 @@ BACKTICK: Final = 0x60
 PIPE: Final = 0x7C
 TILDE: Final = 0x7E
 _PLUS: Final = 0x2B
-_DOT: Final = 0x2E
+DOT: Final = 0x2E
 _AT_SIGN: Final = 0x40
 _CARET: Final = 0x5E
 
@@ -51,18 +51,13 @@ NOWHERE: Final = -1
 _LOOKAHEAD: Final = 64
 
 
-def next_special(text: bytes, at: i64) -> i64:
-    """The next control byte or character that can be markup in mid-line, or the text's end."""
-    while True:
-        word = word_at(text, at)
-        near = near_below(word, SPACE) | near_equal(word, BANG) | near_equal(word, AMPERSAND)
-        near |= near_equal(word, STAR) | near_equal(word, LESS) | near_equal(word, OPEN_BRACKET)
-        near |= near_equal(word | LOW_BITS, CLOSE_BRACKET)  # and the backslash before it in ASCII
-        near |= near_equal(word, UNDERSCORE) | near_equal(word, BACKTICK) | near_equal(word, TILDE)
-        stops = stops_in(word, near)
-        if stops:
-            return at + first_hit(stops)
-        at += WORD
+def special_bytes(word: u64) -> u64:
+    """A mask whose first hit is a control byte, or a character that can be markup in mid-line."""
+    near = near_below(word, SPACE) | near_equal(word, BANG) | near_equal(word, AMPERSAND)
+    near |= near_equal(word, STAR) | near_equal(word, LESS) | near_equal(word, OPEN_BRACKET)
+    near |= near_equal(word | LOW_BITS, CLOSE_BRACKET)  # and the backslash before it in ASCII
+    near |= near_equal(word, UNDERSCORE) | near_equal(word, BACKTICK) | near_equal(word, TILDE)
+    return stops_in(word, near)
 
 
 def run_end(text: bytes, at: i64) -> i64:
@@ -80,7 +75,7 @@ def block_syntax(text: bytes, line: i64) -> i64:
         at = line
         while is_digit(byte_at(text, at)):
             at += 1
-        numbered = byte_at(text, at) in (_DOT, CLOSE_PARENTHESIS) and _is_gap(text, at + 1)
+        numbered = byte_at(text, at) in (DOT, CLOSE_PARENTHESIS) and _is_gap(text, at + 1)
         return at if numbered else i64(NOWHERE)
     if (
         first == GREATER
@@ -123,7 +118,12 @@ def is_markup(text: bytes, start: i64, end: i64) -> bool:
 
 def plain_brackets_end(text: bytes, start: i64) -> i64:
     """The end of a pair such as `[1]` that can be no link, task or footnote; else NOWHERE."""
-    at = next_special(text, start + 1)
+    if byte_at(text, start) != OPEN_BRACKET:
+        return NOWHERE
+    at = start + 1
+    while not special_bytes(word_at(text, at)):
+        at += WORD
+    at += first_hit(special_bytes(word_at(text, at)))
     starts_line = byte_at(text, start - 1) in (END_OF_INPUT, NEWLINE)
     if (
         byte_at(text, at) != CLOSE_BRACKET

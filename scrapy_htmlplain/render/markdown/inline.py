@@ -6,19 +6,30 @@ from typing import Final
 from librt.strings import BytesWriter, write_u64_le
 from mypy_extensions import i64
 
-from ...parser.scanning import NEWLINE, SPACE, TAB, WORD, byte_at, find_byte, word_at
+from ...parser.scanning import (
+    END_OF_INPUT,
+    NEWLINE,
+    SPACE,
+    TAB,
+    WORD,
+    byte_at,
+    find_byte,
+    first_hit,
+    near_below,
+    stops_in,
+    word_at,
+)
 from .code import code_span
 from .escaping import (
     BACKSLASH,
-    CLOSE_PARENTHESIS,
     NOWHERE,
-    OPEN_BRACKET,
+    PIPE,
     block_syntax,
     closing_hashes,
     is_markup,
-    next_special,
     plain_brackets_end,
     run_end,
+    special_bytes,
 )
 from .marks import BOLD, CODE, IMAGE, ITALIC, LINK, STRUCK, TARGET, TARGET_END
 
@@ -29,6 +40,7 @@ _BY_MARK: Final = {
     LINK: b"[",
     IMAGE: b"![",
     TARGET: b"](",
+    TARGET_END: b")",
     TAB: b"\t",
 }
 _SYNTAX: Final = [_BY_MARK.get(mark, b"") for mark in range(SPACE)]
@@ -37,78 +49,82 @@ _PUNCTUATION: Final = re.compile(rb"[!-/:-@\[-`{}~]")
 
 
 def write_paragraph(out: BytesWriter, text: bytes, indent: bytes) -> None:
-    at = _write_line(out, text, 0, block_syntax(text, 0))
-    while at < len(text):
+    at: i64 = 0
+    while True:
+        escaped = block_syntax(text, at)
+        if escaped != NOWHERE:
+            out.write(text[at:escaped])
+            out.append(BACKSLASH)
+            at = escaped
+        at = _write_line(out, text, at) + 1
+        if at > len(text):
+            return
         out.write(b"  \n")
         out.write(indent)
-        at = _write_line(out, text, at + 1, block_syntax(text, at + 1))
 
 
 def write_heading(out: BytesWriter, text: bytes) -> None:
-    _write_line(out, text, 0, closing_hashes(text))
+    hashes = closing_hashes(text)
+    if hashes == NOWHERE:
+        _write_line(out, text, 0)
+    else:
+        _write_line(out, text[:hashes], 0)
+        out.append(BACKSLASH)
+        out.write(text[hashes:])
 
 
 def write_cell(out: BytesWriter, text: bytes) -> None:
-    if b"|" in text:  # a table is split at its pipes first, even those in code and URLs
+    if PIPE in text:  # a table is split at its pipes first, even those in code and URLs
         cell = BytesWriter()
-        _write_line(cell, text, 0, NOWHERE)
+        _write_line(cell, text, 0)
         out.write(cell.getvalue().replace(b"|", b"\\|"))
     else:
-        _write_line(out, text, 0, NOWHERE)
+        _write_line(out, text, 0)
 
 
-def copy_bytes(out: BytesWriter, source: bytes, at: i64, end: i64) -> None:
-    size: i64 = len(out)
-    size += end - at
-    while at < end:
-        write_u64_le(out, word_at(source, at))
-        at += WORD
-    out.truncate(size)
-
-
-def _write_line(out: BytesWriter, text: bytes, at: i64, also_escape: i64) -> i64:
-    """Write up to the next line break, and return where that is."""
-    if also_escape != NOWHERE:
-        at = _write_span(out, text, at, also_escape)
-        out.append(BACKSLASH)
-    return _write_span(out, text, at, len(text))
-
-
-def _write_span(out: BytesWriter, text: bytes, at: i64, end: i64) -> i64:
-    while at < end:
-        stop = min(next_special(text, at), end)
-        copy_bytes(out, text, at, stop)
-        byte = byte_at(text, stop)
-        if stop == end or byte == NEWLINE:
-            return stop
-        at = _write_mark(out, text, stop) if byte < SPACE else _write_special(out, text, stop)
+def _write_line(out: BytesWriter, text: bytes, at: i64) -> i64:
+    """Write up to the next line break or the end, and return where that is."""
+    while at < len(text):
+        at = _copy_to_stop(out, text, at, False)
+        byte = byte_at(text, at)
+        if byte in (END_OF_INPUT, NEWLINE):
+            break
+        if byte > SPACE:
+            at = _write_special(out, text, at)
+        elif byte == CODE:
+            at = _write_code(out, text, at)
+        else:
+            out.write(_SYNTAX[byte])
+            at += 1
+            if byte == TARGET:
+                at = _copy_to_stop(out, text, at, True)
     return at
 
 
+def _copy_to_stop(out: BytesWriter, text: bytes, at: i64, in_url: bool) -> i64:
+    """Copy up to the next mark or, outside a URL, the next character that may need escaping."""
+    while True:
+        word = word_at(text, at)
+        write_u64_le(out, word)
+        stops = stops_in(word, near_below(word, SPACE)) if in_url else special_bytes(word)
+        if stops:
+            size: i64 = len(out)
+            out.truncate(size - WORD + first_hit(stops))
+            return at + first_hit(stops)
+        at += WORD
+
+
 def _write_special(out: BytesWriter, text: bytes, start: i64) -> i64:
-    end = plain_brackets_end(text, start) if text[start] == OPEN_BRACKET else i64(NOWHERE)
+    end = plain_brackets_end(text, start)
+    escape = False
     if end == NOWHERE:
         end = run_end(text, start)
-        if is_markup(text, start, end):
-            for at in range(start, end):
-                out.append(BACKSLASH)
-                out.append(text[at])
-            return end
-    copy_bytes(out, text, start, end)
+        escape = is_markup(text, start, end)
+    for at in range(start, end):
+        if escape:
+            out.append(BACKSLASH)
+        out.append(text[at])
     return end
-
-
-def _write_mark(out: BytesWriter, text: bytes, at: i64) -> i64:
-    mark: i64 = text[at]
-    if mark == CODE:
-        return _write_code(out, text, at)
-    out.write(_SYNTAX[mark])
-    if mark != TARGET:
-        return at + 1
-    end = find_byte(text, TARGET_END, at)
-    copy_bytes(out, text, at + 1, end)
-    out.append(CLOSE_PARENTHESIS)
-    return end + 1
 
 
 def _write_code(out: BytesWriter, text: bytes, start: i64) -> i64:

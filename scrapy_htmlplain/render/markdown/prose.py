@@ -6,7 +6,8 @@ space at its edge, and one that goes around blocks starts again inside each.
 
 from typing import Final, final
 
-from mypy_extensions import i64
+from librt.vecs import append, pop, vec
+from mypy_extensions import i64, mypyc_attr, u8
 
 from ...parser.scanning import NEWLINE, SPACE, TAB
 from ..layout import Stylesheet
@@ -20,6 +21,7 @@ _MOST_LINKED_BLOCKS: Final = 12
 
 
 @final
+@mypyc_attr(acyclic=True, free_list_len=1)
 class _Span:
     def __init__(self, mark: i64, end: i64, url: bytes) -> None:
         self.mark: Final = mark
@@ -36,8 +38,8 @@ class ProseWriter(LineWriter):
         self.one_line = False  # headings and cells have spaces for line breaks
         self._blocks: Final = blocks
         # Outermost first, with at most one of each mark. Code holds no markup, so it is last.
-        self._wanted: Final[list[_Span]] = []
-        self._open: Final[list[_Span]] = []
+        self._wanted = vec[_Span]()
+        self._open = vec[_Span]()
         self._delimiters: Final[list[Delimiter]] = []
         self._spans_changed = False
         self._spaces: i64 = 0
@@ -48,23 +50,22 @@ class ProseWriter(LineWriter):
         for span in self._wanted:
             if span.mark == mark or span.mark == CODE:
                 return
-        self._wanted.append(_Span(mark, end, b""))
+        self._wanted = append(self._wanted, _Span(mark, end, b""))
         self._spans_changed = True
 
     def start_link(self, url: bytes, end: i64) -> None:
         """Links can't nest, so this ends any other."""
         self._forget_link()
         code = self._pop_code()
-        self._wanted.append(_Span(LINK, end, url))
+        self._wanted = append(self._wanted, _Span(LINK, end, url))
         self._restore(code)
 
     def end_spans(self, node: i64) -> None:
-        wanted = self._wanted
-        index: i64 = len(wanted)
+        index: i64 = len(self._wanted)
         while index:
             index -= 1
-            if wanted[index].end <= node:
-                wanted.pop(index)
+            if self._wanted[index].end <= node:
+                self._unwant(index)
                 self._spans_changed = True
 
     def image(self, description: bytes, url: bytes) -> None:
@@ -107,7 +108,7 @@ class ProseWriter(LineWriter):
         self.state = AFTER_TEXT
 
     def copy(self, source: bytes, at: i64, end: i64) -> None:
-        while at < end and source[at] <= SPACE:
+        while at < end and i64(source[at]) <= SPACE:
             self._spaces += 1
             at += 1
         if at < end:
@@ -121,7 +122,7 @@ class ProseWriter(LineWriter):
             self._blocks.paragraph(self.take())
             self.state = AFTER_TEXT
         if len(self.out):
-            if self._open:
+            if len(self._open):
                 self._close_spans(self._lasting_spans())
             self._write_gap()
         self._spaces = self._breaks = 0
@@ -134,7 +135,7 @@ class ProseWriter(LineWriter):
             self.out.append(NEWLINE)
         elif self._new_cell:
             self.out.append(TAB)
-        elif self._spaces > 1 and self._open and self._open[-1].mark == CODE:
+        elif self._spaces > 1 and len(self._open) and self._open[-1].mark == CODE:
             self.out.write(b" " * self._spaces)
         elif self._spaces:
             self.out.append(SPACE)
@@ -158,16 +159,16 @@ class ProseWriter(LineWriter):
         if span.mark == LINK and span.times_opened > _MOST_LINKED_BLOCKS:
             self._forget_link()
             return
-        self._open.append(span)
+        self._open = append(self._open, span)
         if span.mark >= CODE:
-            self.out.append(span.mark)
+            self.out.append(u8(span.mark))
         else:
             span.opener = opener = Delimiter(span.mark, len(self.out), None)
             self._delimiters.append(opener)
 
     def _close_spans(self, lasting: i64) -> None:
         while len(self._open) > lasting:
-            span = self._open.pop()
+            self._open, span = pop(self._open)
             if span.mark == LINK:
                 self._write_target(span.url)
             elif span.mark == CODE:
@@ -183,13 +184,17 @@ class ProseWriter(LineWriter):
     def _forget_link(self) -> None:
         for index in range(i64(len(self._wanted))):
             if self._wanted[index].mark == LINK:
-                self._wanted.pop(index)
+                self._unwant(index)
                 return
 
     def _pop_code(self) -> _Span | None:
-        return self._wanted.pop() if self._wanted and self._wanted[-1].mark == CODE else None
+        return self._unwant(-1) if len(self._wanted) and self._wanted[-1].mark == CODE else None
+
+    def _unwant(self, index: i64) -> _Span:
+        self._wanted, span = pop(self._wanted, index)
+        return span
 
     def _restore(self, code: _Span | None) -> None:
         self._spans_changed = True
         if code is not None:
-            self._wanted.append(code)
+            self._wanted = append(self._wanted, code)

@@ -21,6 +21,7 @@ from .code import code_language
 from .marks import BOLD, CODE, ITALIC, STRUCK
 from .prose import ProseWriter
 from .tables import Table, holds_data
+from .targets import Targets
 from .values import integer, is_normal_weight, link_url, read_image
 
 # An element's role. The first three are also the marks of their spans.
@@ -113,7 +114,7 @@ class _MarkdownRenderer:
     ) -> None:
         self.tree: Final = tree
         self.layout: Final = Layout(tree, stylesheet)
-        self.resolver: Final = resolver
+        self.targets: Final = Targets(resolver)
         self.roles: Final = switches.roles
         self.blocks: Final = BlockWriter(tree.size)
         self.prose: Final = ProseWriter(stylesheet, self.blocks)
@@ -190,7 +191,7 @@ class _MarkdownRenderer:
             self.image(element)
         elif after > element + 1:
             if role == _LINK:
-                url = link_url(attributes, element, self.resolver)
+                url = link_url(attributes, element, self.targets)
                 if len(url):
                     self.prose.start_link(url, after)
             elif role == _CODE:
@@ -200,7 +201,7 @@ class _MarkdownRenderer:
             self.at_end(element, _END_SPAN)
 
     def image(self, element: i64) -> None:
-        description, url = read_image(self.layout.attributes, element, self.resolver)
+        description, url = read_image(self.layout.attributes, element, self.targets)
         # A lazily loaded image is often followed by its twin for browsers without scripts.
         is_twin = self.tree.kind(self.tree.parent(element)) == _NOSCRIPT and url == self.last_image
         if url and not is_twin:

@@ -3,37 +3,24 @@
 import re
 from typing import Final
 
-from librt.strings import BytesWriter
 from mypy_extensions import i64
 
 from ...parser.attributes import Attributes
 from ...parser.scanning import (
     AMPERSAND,
     DASH,
-    GREATER,
-    LESS,
-    LOW_BITS,
-    SEMICOLON,
     SPACE,
-    WORD,
     byte_at,
-    first_hit,
     is_digit,
     matches,
-    near_below,
-    near_equal,
     skip_blanks,
-    stops_in,
-    word_at,
 )
-from ...parser.urls import UrlResolver
-from .escaping import BACKSLASH, CLOSE_PARENTHESIS, OPEN_PARENTHESIS, starts_reference
+from .targets import Targets
 
 _LARGEST: Final = 1_000_000_000
-_DELETE: Final = 0x7F
-_PAIRED_PARENTHESES: Final = re.compile(rb"[^()]*+(?:\([^()]*+\)[^()]*+)*+")
 _NORMAL_WEIGHT: Final = re.compile(r"font-weight: *(?:normal|400)")
-_BLANKS: Final = re.compile("[\0- ]+")
+_CANDIDATE: Final = re.compile(r"\s*+(\S++)\s++[0-9.]++[wx]\s*+(?:,|$)")
+_BLANKS: Final = re.compile(rb"[\0- ]+")
 
 
 def integer(attributes: Attributes, element: i64, name: bytes, default: i64) -> i64:
@@ -63,19 +50,22 @@ def is_normal_weight(attributes: Attributes, element: i64) -> bool:
     return style is not None and _NORMAL_WEIGHT.search(style) is not None
 
 
-def link_url(attributes: Attributes, link: i64, resolver: UrlResolver) -> bytes:
+def link_url(attributes: Attributes, link: i64, targets: Targets) -> bytes:
     """Escaped, or empty if the link is to be dropped."""
-    return _url(attributes.value(), resolver) if attributes.seek(link, b"href") else b""
+    if not attributes.seek(link, b"href"):
+        return b""
+    url = targets.plain(attributes)
+    return url if len(url) else targets.of(attributes.value())
 
 
-def read_image(attributes: Attributes, image: i64, resolver: UrlResolver) -> tuple[bytes, bytes]:
+def read_image(attributes: Attributes, image: i64, targets: Targets) -> tuple[bytes, bytes]:
     """The description and the escaped URL, which is empty for a spacer or a tracking pixel."""
     description = url = lazy_url = b""
     attributes.visit(image)
     while attributes.advance():
         if attributes.is_named(b"src"):
-            if not len(url) and not matches(attributes.source, attributes.value_start, b"data:"):
-                url = _url(attributes.value(), resolver)
+            if not len(url):
+                url = _image_url(attributes, targets)
         elif attributes.is_named(b"alt"):
             description = _description(attributes)
         elif attributes.is_named(b"width") or attributes.is_named(b"height"):
@@ -86,74 +76,32 @@ def read_image(attributes: Attributes, image: i64, resolver: UrlResolver) -> tup
             or attributes.is_named(b"data-lazy-src")
             or attributes.is_named(b"data-original")
         ):
-            lazy_url = _url(_lazy_source(attributes.value()), resolver)
+            lazy_url = _image_url(attributes, targets)  # `src` stands in until a script runs
     if len(lazy_url):
         return description, lazy_url
     if not len(url) and attributes.seek(image, b"srcset"):
-        url = _url(_first_candidate(attributes.value()), resolver)
+        url = _image_url(attributes, targets)
     return description, url
 
 
-def _lazy_source(value: str) -> str:
-    """What a script would put in `src`. It is given as a URL, a `srcset` or a template."""
-    if ", " in value:
-        value = _first_candidate(value)
-    return "" if "{" in value else value
-
-
-def _first_candidate(srcset: str) -> str:
-    return "".join(srcset.split(None, 1)[:1]).rstrip(",")
+def _image_url(attributes: Attributes, targets: Targets) -> bytes:
+    """The current value as a URL, or the first of a list such as `a.png 1x, b.png 2x`."""
+    url = targets.plain(attributes)
+    if len(url) or matches(attributes.source, attributes.value_start, b"data:"):
+        return url
+    value = attributes.value()
+    candidate = _CANDIDATE.match(value) if " " in value else None
+    if candidate is not None:
+        value = candidate[1]
+    return b"" if "{width}" in value else targets.of(value)  # left for a script to fill in
 
 
 def _description(attributes: Attributes) -> bytes:
-    source, start, end = attributes.source, attributes.value_start, attributes.value_end
-    for at in range(start, end):
-        byte: i64 = source[at]
-        if byte < SPACE or byte == AMPERSAND:
-            return _BLANKS.sub(" ", attributes.value()).strip().encode()
-    return source[start:end]
-
-
-def _url(reference: str, resolver: UrlResolver) -> bytes:
-    url = resolver.resolve(reference) if reference else None
-    if url is not None and _is_local_file(url):
-        # Readers refuse `file:` and show the link's syntax. On a saved page, relative links work.
-        url = None if _is_local_file(reference) else reference.strip()
-    return _escaped(url.encode("utf-8", "replace")) if url else b""
-
-
-def _is_local_file(url: str) -> bool:
-    return not url.startswith(("http", "/", "#")) and url.lstrip()[:5].lower() == "file:"
-
-
-def _escaped(url: bytes) -> bytes:
-    size: i64 = len(url)
-    at: i64 = 0
-    while at < size:
-        word = word_at(url, at)
-        near = near_below(word, SPACE + 1) | near_equal(word | LOW_BITS, CLOSE_PARENTHESIS)
-        near |= near_equal(word, LESS) | near_equal(word, GREATER) | near_equal(word, _DELETE)
-        near |= near_equal(word, BACKSLASH) | near_equal(word, SEMICOLON)  # which ends a reference
-        stops = stops_in(word, near)
-        if stops:
-            return _with_escapes(url) if at + first_hit(stops) < size else url
-        at += WORD
-    return url
-
-
-def _with_escapes(url: bytes) -> bytes:
-    out = BytesWriter()
-    paired = _PAIRED_PARENTHESES.fullmatch(url) is not None
-    for at in range(i64(len(url))):
-        byte: i64 = url[at]
-        if byte <= SPACE or byte in (LESS, GREATER, _DELETE):
-            out.write(b"%%%02X" % byte)
-            continue
-        if (
-            byte == BACKSLASH
-            or (byte == AMPERSAND and starts_reference(url, at))
-            or (byte in (OPEN_PARENTHESIS, CLOSE_PARENTHESIS) and not paired)
-        ):
-            out.append(BACKSLASH)
-        out.append(byte)
-    return out.getvalue()
+    """On one line, and with no control byte that would be taken for a mark."""
+    text = attributes.source[attributes.value_start : attributes.value_end]
+    if AMPERSAND in text:
+        text = attributes.value().encode()
+    for at in range(i64(len(text))):
+        if i64(text[at]) < SPACE:
+            return _BLANKS.sub(b" ", text).strip()
+    return text

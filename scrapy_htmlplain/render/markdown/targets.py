@@ -1,0 +1,132 @@
+"""The URLs of links and images, absolute and escaped to stand between parentheses."""
+
+import re
+from typing import Final, final
+
+from librt.strings import BytesWriter
+from librt.vecs import vec
+from mypy_extensions import i64, u8
+
+from ...parser.attributes import Attributes
+from ...parser.references import decode
+from ...parser.scanning import (
+    AMPERSAND,
+    COLON,
+    GREATER,
+    HASH,
+    LESS,
+    SLASH,
+    SPACE,
+    byte_at,
+    find_byte_before,
+    is_letter,
+    matches,
+)
+from ...parser.urls import UrlResolver
+from .escaping import BACKSLASH, CLOSE_PARENTHESIS, DOT, OPEN_PARENTHESIS, starts_reference
+
+_DELETE: Final = 0x7F
+_PERCENT: Final = 0x25
+# What needs no escape in any part of a URL, nor in HTML or Markdown.
+_PLAIN: Final = vec[u8](
+    [int(bytes([n]).isalnum() or n in b"!#$%*+,-./:;=?@_~") for n in range(256)]
+)
+_PAIRED_PARENTHESES: Final = re.compile(rb"[^()]*+(?:\([^()]*+\)[^()]*+)*+")
+
+
+@final
+class Targets:
+    """Each method returns no bytes for a URL that is to be dropped."""
+
+    def __init__(self, resolver: UrlResolver) -> None:
+        self._resolver: Final = resolver
+        self._stems: Final[dict[bytes, bytes]] = {}
+
+    def plain(self, attributes: Attributes) -> bytes:
+        """The target of the current value, if it is a stem and a tail that can stay as it is.
+
+        Nearly all are, and a page has few stems, so this is several times faster than `of`.
+        """
+        source, start, end = attributes.source, attributes.value_start, attributes.value_end
+        tail = _stem_end(source, start, end)
+        if tail > end or not _is_plain(source, start, tail, end):
+            return b""
+        stem = source[start:tail]
+        target = self._stems.get(stem)
+        if target is None:
+            target = self._stems[stem] = self.of(decode(stem))
+        if target == stem:
+            return source[start:end]
+        return target + source[tail:end] if len(target) else target
+
+    def of(self, reference: str) -> bytes:
+        url = self._resolver.resolve(reference) if reference else None
+        if url is not None and _is_local_file(url):
+            # Readers refuse `file:` and show the link's syntax. A saved page's relative links work.
+            url = None if _is_local_file(reference) else reference.strip()
+        return _escaped(url.encode("utf-8", "replace")) if url else b""
+
+
+def _stem_end(source: bytes, start: i64, end: i64) -> i64:
+    """The end of `https://host/`, `/`, `../`, `#` or a name's first letter; else beyond `end`."""
+    at = start
+    if matches(source, at, b"https://"):
+        at += 6
+    elif matches(source, at, b"http://"):
+        at += 5
+    first = byte_at(source, at)
+    if first == SLASH:
+        if byte_at(source, at + 1) != SLASH:
+            return at + 1
+        slash = find_byte_before(source, SLASH, at + 2, end)
+        return slash + 1 if slash > at + 2 else end + 1
+    while matches(source, at, b"../"):
+        at += 3
+    if at > start:
+        return at
+    if first == HASH or (is_letter(first) and find_byte_before(source, COLON, at, end) == end):
+        return at + 1
+    return end + 1
+
+
+def _is_plain(source: bytes, start: i64, tail: i64, end: i64) -> bool:
+    """Whether there is nothing to escape, and nothing in the tail that could be a `..` segment."""
+    plain = _PLAIN
+    previous: i64 = 0
+    for at in range(start, end):
+        byte: i64 = source[at]
+        if not plain[byte] or (previous == SLASH and at >= tail and byte in (DOT, _PERCENT)):
+            return False
+        previous = byte
+    return True
+
+
+def _is_local_file(url: str) -> bool:
+    return not url.startswith("http") and url.lstrip()[:5].lower() == "file:"
+
+
+def _escaped(url: bytes) -> bytes:
+    plain = _PLAIN
+    for at in range(i64(len(url))):
+        byte: i64 = url[at]
+        if not plain[byte] and (byte != AMPERSAND or starts_reference(url, at)):
+            return _with_escapes(url)
+    return url
+
+
+def _with_escapes(url: bytes) -> bytes:
+    out = BytesWriter()
+    unpaired = _PAIRED_PARENTHESES.fullmatch(url) is None
+    for at in range(i64(len(url))):
+        byte: i64 = url[at]
+        if byte <= SPACE or byte in (LESS, GREATER, _DELETE):
+            out.write(b"%%%02X" % byte)
+            continue
+        if (
+            byte == BACKSLASH
+            or (byte == AMPERSAND and starts_reference(url, at))
+            or (unpaired and byte in (OPEN_PARENTHESIS, CLOSE_PARENTHESIS))
+        ):
+            out.append(BACKSLASH)
+        out.append(u8(byte))
+    return out.getvalue()
