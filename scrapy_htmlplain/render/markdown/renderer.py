@@ -9,7 +9,7 @@ from librt.vecs import vec
 from mypy_extensions import i64, u8
 
 from ...parser.references import decode
-from ...parser.tags import BLANK, FIRST_TAG, LITERAL, flags_of, tag_id, tag_table
+from ...parser.tags import BLANK, FIRST_TAG, LITERAL, flags_of, tag_id
 from ...parser.tree import Tree
 from ...parser.urls import UrlResolver
 from ..inline_style import COLLAPSE, PRESERVE
@@ -18,44 +18,29 @@ from ..lines import LineWriter
 from ..text import text_start
 from .blocks import BlockWriter, ItemList
 from .code import code_language
-from .marks import BOLD, CODE, ITALIC, STRUCK
+from .marks import BOLD, CODE
 from .prose import ProseWriter
+from .roles import (
+    ANCHOR,
+    CODE_SPAN,
+    FENCE,
+    HEADING,
+    INLINE,
+    LIST,
+    PARAGRAPH,
+    PICTURE,
+    QUOTE,
+    ROLES,
+    RULE,
+    TABLE,
+    Switches,
+)
 from .tables import Table, holds_data
 from .targets import Targets
 from .values import integer, is_normal_weight, link_url, read_image
 
-# An element's role. The first three are also the marks of their spans.
-_EMPHASIS: Final = ITALIC | BOLD | STRUCK
-_CODE: Final = 8
-_LINK: Final = 16
-_IMAGE: Final = 32
-_INLINE: Final = 63
-_HEADING: Final = 64
-_LIST: Final = 128
-_ITEM: Final = 256
-_QUOTE: Final = 512
-_FENCE: Final = 1024
-_TABLE: Final = 2048
-_RULE: Final = 4096
-_PARAGRAPH: Final = 8192
-_ROLES: Final = tag_table(
-    {
-        ITALIC: "em i",
-        BOLD: "b strong",
-        STRUCK: "del s strike",
-        _CODE: "code kbd samp tt",
-        _LINK: "a",
-        _IMAGE: "img",
-        _HEADING: "h1 h2 h3 h4 h5 h6",
-        _LIST: "dir menu ol ul",
-        _ITEM: "li",
-        _QUOTE: "blockquote",
-        _FENCE: "listing plaintext pre xmp",
-        _TABLE: "table",
-        _RULE: "hr",
-        _PARAGRAPH: "p",
-    }
-)
+__all__ = ["Switches", "render_markdown"]
+
 _H1: Final = tag_id("h1")
 _LI: Final = tag_id("li")
 _NOSCRIPT: Final = tag_id("noscript")
@@ -70,35 +55,6 @@ _END_CONTAINER: Final = 16
 _END_WHITE_SPACE: Final = 32
 _END_ROW: Final = 64
 _NO_NUMBER: Final = -(1 << 40)
-
-
-@final
-class Switches:
-    """Which constructs to write. One that is off leaves its text."""
-
-    def __init__(
-        self,
-        headings: object,
-        lists: object,
-        quotes: object,
-        emphasis: object,
-        code: object,
-        tables: object,
-        links: object,
-        images: object,
-    ) -> None:
-        self.roles: Final[i64] = (
-            (_HEADING if headings else 0)
-            | (_LIST | _ITEM if lists else 0)
-            | (_QUOTE if quotes else 0)
-            | (_EMPHASIS if emphasis else 0)
-            | (_CODE | _FENCE if code else 0)
-            | (_TABLE if tables else 0)
-            | (_LINK if links else 0)
-            | (_IMAGE if images else 0)
-            | _RULE
-            | _PARAGRAPH
-        )
 
 
 def render_markdown(
@@ -144,7 +100,7 @@ class _MarkdownRenderer:
                 if display & HIDDEN:
                     node = tree.after(node)
                     continue
-                role = flags_of(_ROLES, kind) & self.roles
+                role = flags_of(ROLES, kind) & self.roles
                 if display | role:
                     self.enter(node, display, role)
             elif kind == BLANK and self.lines.white_space == COLLAPSE:
@@ -163,9 +119,9 @@ class _MarkdownRenderer:
 
     def enter(self, element: i64, display: i64, role: i64) -> None:
         if display & BLOCK:
-            if role & ~_INLINE and not (self.fence or self.cell):
+            if role & ~INLINE and not (self.fence or self.cell):
                 self.enter_block(element, role)
-                if role == _FENCE and not display & WHITE_SPACE:
+                if role == FENCE and not display & WHITE_SPACE:
                     display |= PRESERVE
             else:
                 self.end_line()
@@ -177,7 +133,7 @@ class _MarkdownRenderer:
             self.lines.line_break()
         elif display & CELL:
             self.enter_cell(element)
-        if role & _INLINE and not self.fence:
+        if role & INLINE and not self.fence:
             self.enter_inline(element, role)
         if display & WHITE_SPACE:
             self.outer_modes.append((self.tree.after(element), self.lines.white_space))
@@ -187,14 +143,14 @@ class _MarkdownRenderer:
     def enter_inline(self, element: i64, role: i64) -> None:
         after = self.tree.after(element)
         attributes = self.layout.attributes
-        if role == _IMAGE:
+        if role == PICTURE:
             self.image(element)
         elif after > element + 1:
-            if role == _LINK:
+            if role == ANCHOR:
                 url = link_url(attributes, element, self.targets)
                 if len(url):
                     self.prose.start_link(url, after)
-            elif role == _CODE:
+            elif role == CODE_SPAN:
                 self.prose.start_span(CODE, after)
             elif role != BOLD or not is_normal_weight(attributes, element):
                 self.prose.start_span(role, after)
@@ -209,25 +165,25 @@ class _MarkdownRenderer:
             self.last_image = url
 
     def enter_block(self, element: i64, role: i64) -> None:
-        if role == _PARAGRAPH and element < self.one_line_until:
+        if role == PARAGRAPH and element < self.one_line_until:
             self.end_line()
             self.at_end(element, _END_LINE)
             return
         after = self.tree.after(element)
         self.end_block()
         self.at_end(element, _END_BLOCK)
-        if role == _HEADING:
+        if role == HEADING:
             self.heading = element
-        elif role == _FENCE:
+        elif role == FENCE:
             self.fence = element
             self.lines = self.code
-        elif role == _TABLE:
+        elif role == TABLE:
             if self.table is None and holds_data(self.layout, element):
                 self.table = Table(self.layout, after)
-        elif role == _RULE:
+        elif role == RULE:
             if self.table is None:
                 self.blocks.rule()
-        elif role != _PARAGRAPH:
+        elif role != PARAGRAPH:
             self.enter_container(element, role, after)
         self.prose.one_line = self.heading != 0 or self.table is not None
 
@@ -235,9 +191,9 @@ class _MarkdownRenderer:
         if self.table is not None:
             return
         self.at_end(element, _END_CONTAINER)
-        if role == _QUOTE:
+        if role == QUOTE:
             self.blocks.start_quote(after)
-        elif role == _LIST:
+        elif role == LIST:
             self.blocks.start_list(self.read_list(element, after))
         else:
             number: i64 = _NO_NUMBER
