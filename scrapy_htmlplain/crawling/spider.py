@@ -157,7 +157,7 @@ class SiteSpider(SitemapSpider):
         message = f"{request.url}: {cause}"
         if self.crawler.stats.get_value("htmlplain/site/first_failure") is None:
             self.crawler.stats.set_value("htmlplain/site/first_failure", message)
-        if type(error) is not IgnoreRequest:  # which is how robots.txt refuses
+        if cause != "Forbidden by robots.txt":  # which Scrapy counts, and is no failure
             self._count("failed")
             self.logger.warning("Could not fetch %s", message)
 

@@ -125,6 +125,19 @@ async def test_frames_are_followed():
         assert await reached(site) == ["/", "/menu"]
 
 
+@ensureDeferred
+async def test_failures_are_counted_and_forbidden_pages_are_not_failures():
+    pages = {
+        "/robots.txt": "User-agent: *\nDisallow: /private",
+        "/": page("home", "/loop", "/error", "/private"),
+        "/loop": redirect("/loop"),
+        "/error": Reply(status=500),
+    }
+    with Site(pages) as site:
+        result = await crawl(SiteSpider, url=site.url())
+    assert (result.stats["htmlplain/site/failed"], result.stats["robotstxt/forbidden"]) == (2, 1)
+
+
 def tree(size):
     return {f"/{n}": page(f"page {n}", f"/{2 * n}", f"/{2 * n + 1}") for n in range(1, size + 1)}
 
