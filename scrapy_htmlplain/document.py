@@ -16,6 +16,7 @@ from .render.sexp import render_sexp
 from .render.text import render_text
 from .render.xexp import render_xexp
 from .selection.choice import choose
+from .selection.model.scorer import shipped_scorer
 from .sources import read_source
 
 if TYPE_CHECKING:
@@ -142,7 +143,8 @@ class Document:
         """The chosen part of the page. Outputs that make the same choice share the work."""
         if not (main or include or exclude):
             return self._tree
-        choice = (bool(main), _selectors(include), _selectors(exclude))
+        scorer = shipped_scorer() if main else None
+        choice = (scorer, _selectors(include), _selectors(exclude))
         if self._chosen is None or len(self._chosen) > _REMEMBERED_CHOICES:
             self._chosen = {}
         if choice not in self._chosen:

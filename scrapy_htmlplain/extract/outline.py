@@ -87,7 +87,8 @@ class Outline:
     def _start(self, node: i64) -> int:
         """Where a node's text starts, after the separator that may come first."""
         start = int(self._offsets[node])
-        return start + 1 if start < len(self.text) and self.text[start] in "\n\t " else start
+        after_text = start > 0 and self.text[start - 1] != "\n"
+        return start + 1 if after_text and self.text[start : start + 1].isspace() else start
 
     def _add_heading(self, node: i64, level: int) -> None:
         start, end = self._start(node), self._offsets[self._layout.tree.after(node)]

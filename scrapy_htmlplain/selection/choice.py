@@ -9,24 +9,28 @@ from ..parser.tree import Tree
 from ..render.layout import Layout
 from ..render.rules import BROWSER
 from .main_content import main_verdicts
+from .model.scorer import Scorer
 from .permalinks import cut_permalinks
 from .pruning import CUT, KEEP, keeping_only, prune
 
 
-def choose(tree: Tree, main: bool, include: Sequence[str], exclude: Sequence[str]) -> Tree:
+def choose(
+    tree: Tree, scorer: Scorer | None, include: Sequence[str], exclude: Sequence[str]
+) -> Tree:
     """Each choice is made on the whole page, so none changes what another sees.
 
-    Where `include` matches, it takes the place of the main content. `exclude` has the last word.
+    A scorer asks for the main content. Where `include` matches, it takes the place of that, and
+    `exclude` has the last word.
     """
     layout = Layout(tree, BROWSER.stylesheet)
     included = _match(tree, include) if include else vec[u8]()
-    if main and 1 not in included:
-        verdicts = main_verdicts(layout)
+    if scorer is not None and 1 not in included:
+        verdicts = main_verdicts(layout, scorer)
     elif include:
         verdicts = keeping_only(tree, included)
     else:
         verdicts = vec[u8]([KEEP] * tree.size)
-    if main:
+    if scorer is not None:
         cut_permalinks(layout, verdicts)
     if exclude:
         excluded = _match(tree, exclude)

@@ -1,0 +1,30 @@
+"""The trained model: a lexicon and a forest, read from `weights.json`."""
+
+from functools import cache
+from importlib.resources import files
+from typing import Any, Final, final
+
+import orjson
+from librt.vecs import vec
+
+from .features import page_columns
+from .forest import Forest
+from .page import Page
+from .words import Lexicon
+
+
+@final
+class Scorer:
+    def __init__(self, weights: dict[str, Any]) -> None:
+        self._lexicon: Final = Lexicon(weights["lexicon"])
+        self._forest: Final = Forest(weights["trees"])
+
+    def chances(self, page: Page) -> vec[float]:
+        """Each block's probability of being main content."""
+        return self._forest.chances(page_columns(page, self._lexicon), page.count)
+
+
+@cache
+def shipped_scorer() -> Scorer:
+    weights = files("scrapy_htmlplain.selection.model") / "weights.json"
+    return Scorer(orjson.loads(weights.read_bytes()))

@@ -1,0 +1,83 @@
+"""Words as numbers, and the learned weights of words in class names and in text.
+
+A word is its first eight ASCII letters in lower case, packed into an integer.
+"""
+
+from typing import Final, final
+
+from librt.vecs import append, vec
+from mypy_extensions import i64, u64
+
+from ...parser.scanning import WORD, is_letter, prefix_key, within
+
+_SPREAD: Final[u64] = 0x9E3779B97F4A7C15
+
+
+def word_key(word: str) -> i64:
+    return i64(prefix_key(word.encode(), 0, min(len(word), WORD)))
+
+
+def word_of(key: int) -> str:
+    return key.to_bytes(WORD, "little").rstrip(b"\0").decode()
+
+
+def add_words(words: vec[i64], source: bytes, at: i64, end: i64) -> vec[i64]:
+    """Append the words of a span. `post-body`, `post_body` and `postBody` have the same two."""
+    while at < end:
+        if not is_letter(source[at]):
+            at += 1
+            continue
+        start = at
+        at += 1
+        while at < end and within(source[at], 0x41, 0x5A) and source[at - 1] <= 0x5A:
+            at += 1
+        while at < end and within(source[at], 0x61, 0x7A):
+            at += 1
+        if at - start > 1:
+            words = append(words, i64(prefix_key(source, start, min(at - start, i64(WORD)))))
+    return words
+
+
+@final
+class WordTable:
+    """A number for each word, 0 for any other, in an open-addressed table."""
+
+    def __init__(self, values: dict[str, int]) -> None:
+        slots = 1 << (3 * len(values)).bit_length()
+        self._mask: Final[i64] = slots - 1
+        self._keys: Final = vec[i64]([0] * slots)
+        self._values: Final = vec[i64]([0] * slots)
+        for word, value in values.items():
+            key = word_key(word)
+            slot = self._slot(key)
+            self._keys[slot] = key
+            self._values[slot] = value
+
+    def get(self, key: i64) -> i64:
+        return self._values[self._slot(key)]
+
+    def total(self, words: vec[i64], first: i64, end: i64) -> i64:
+        found: i64 = 0
+        for index in range(first, end):
+            found += self.get(words[index])
+        return found
+
+    def _slot(self, key: i64) -> i64:
+        slot = i64((u64(key) * _SPREAD >> 40) & 0xFFFFFF) & self._mask
+        while self._keys[slot] != key and self._keys[slot] != 0:
+            slot = (slot + 1) & self._mask
+        return slot
+
+
+@final
+class Lexicon:
+    """How far each word speaks for main content, in 256ths of a logit.
+
+    `sidebar` says much about a small box and little about one that wraps the page, so a word in
+    a box's name has a weight for either end.
+    """
+
+    def __init__(self, weights: dict[str, dict[str, int]]) -> None:
+        self.small_box: Final = WordTable(weights["small_box"])
+        self.large_box: Final = WordTable(weights["large_box"])
+        self.text: Final = WordTable(weights["text"])

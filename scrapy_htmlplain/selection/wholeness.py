@@ -1,0 +1,61 @@
+"""Mends a choice of blocks so that it reads as a document: no holes, no stray headings."""
+
+from typing import Final
+
+from librt.vecs import vec
+from mypy_extensions import i64
+
+from ..parser.tags import flags_of, tag_table
+from .model.names import region_bit
+from .model.page import Page
+
+_STRUCTURE: Final = 1
+_ITEM: Final = 2
+_ROLES: Final = tag_table({_STRUCTURE: "dl ol table ul", _ITEM: "caption dd dt li tr"})
+_CODE: Final[i64] = region_bit("code")
+
+
+def keep_structures_whole(page: Page, kept: vec[i64]) -> None:
+    """A list or table goes with most of its text, and code with the text around it."""
+    blocks = page.blocks
+    tree = blocks.layout.tree
+    sizes = vec[i64]([page.size[n] * kept[n] for n in range(page.count)])
+    kept_size = page.in_boxes(sizes)
+    items = vec[i64]([0] * page.boxes)  # by box, the items anywhere inside
+    for box in range(page.boxes - 1, 0, -1):
+        is_item = flags_of(_ROLES, tree.kind(blocks.box_node[box])) == _ITEM
+        items[blocks.box_parent[box]] += items[box] + (1 if is_item else 0)
+    settled: i64 = 0
+    for box in range(1, page.boxes):
+        first, end = blocks.box_first[box], blocks.box_end[box]
+        if first < settled or flags_of(_ROLES, tree.kind(blocks.box_node[box])) != _STRUCTURE:
+            continue
+        # Lists of cards and tables that lay out a page hold many blocks to an item.
+        if end - first <= 2 * items[box]:
+            settled = end
+            for block in range(first, end):
+                kept[block] = 1 if kept_size[box] * 2 >= page.box_size[box] else 0
+    for block in range(1, page.count):
+        if kept[block - 1] and page.regions[blocks.holder[block]] & _CODE:
+            kept[block] = 1
+
+
+def keep_headings_with_sections(page: Page, kept: vec[i64]) -> None:
+    """A heading is kept if its text is. One with nothing kept below it is dropped."""
+    # By level, whether anything is kept before the next heading of that level or a higher one.
+    has_text = vec[i64]([0] * 7)
+    next_is_kept = False
+    for block in range(page.count - 1, -1, -1):
+        level = page.level[block]
+        if level and next_is_kept:
+            kept[block] = 1
+        elif level > 1 and not has_text[level] and _leads_dropped_text(page, block):
+            kept[block] = 0
+        next_is_kept = kept[block] == 1
+        for other in range(i64(1), 7):
+            has_text[other] = 0 if level and other >= level else has_text[other] | kept[block]
+
+
+def _leads_dropped_text(page: Page, heading: i64) -> bool:
+    """The headings of a listing are its content, and those are links."""
+    return heading + 1 < page.count and page.blocks.linked[heading] * 2 < page.size[heading]

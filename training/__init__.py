@@ -1,0 +1,1 @@
+"""Fits the main-content model to WCXB. `python -m training --help` says how."""

@@ -1,0 +1,69 @@
+"""Reads a WCXB folder into labelled pages."""
+
+import json
+from collections import Counter
+from dataclasses import dataclass
+from pathlib import Path
+from urllib.parse import urlsplit
+
+import numpy as np
+from numpy.typing import NDArray
+
+from scrapy_htmlplain import BROWSER
+from scrapy_htmlplain.parser.tokenizer import parse_tree
+from scrapy_htmlplain.render.layout import Layout
+from scrapy_htmlplain.selection.model.page import Page
+
+from .labels import matched_words, words
+
+Floats = NDArray[np.float64]
+
+
+@dataclass
+class Example:
+    name: str
+    site: str
+    kind: str
+    page: Page
+    reference: Counter[str]
+    #: By block: the share of its words in the reference, and how much it can move the page's F1.
+    labels: Floats
+    weights: Floats
+
+
+def read_corpus(folder: Path) -> list[Example]:
+    paths = sorted(folder.glob("html/*.html"))
+    if not paths:
+        raise SystemExit(f"{folder} has no html/*.html")
+    return [_read(path, folder / "ground-truth" / f"{path.stem}.json") for path in paths]
+
+
+def _read(path: Path, truth_path: Path) -> Example:
+    truth = json.loads(truth_path.read_bytes())
+    reference = truth["ground_truth"].get("main_content") or ""
+    kind = (truth.get("_internal") or {}).get("page_type") or "article"
+    page = Page(Layout(parse_tree(path.read_bytes()), BROWSER.stylesheet))
+    blocks = [words(page.blocks.text_of(n).decode(errors="replace")) for n in range(page.count)]
+    sizes = np.array([len(block) for block in blocks], dtype=float)
+    matched = np.array(matched_words(blocks, reference), dtype=float)
+    wanted = Counter(words(reference))
+    # A page teaches only as much as its reference can be found in it.
+    coverage = matched.sum() / (wanted.total() + 1)
+    weights = sizes / (wanted.total() + 100) * coverage
+    return Example(
+        name=path.stem,
+        site=_site(truth.get("url") or "") or path.stem,
+        kind=kind if isinstance(kind, str) else kind["primary"],
+        page=page,
+        reference=wanted,
+        labels=matched / np.maximum(sizes, 1),
+        weights=weights / max(1, weights.sum() / 4),
+    )
+
+
+def _site(url: str) -> str:
+    """Subdomains share templates, so `docs.example.co.uk` is the site `example`."""
+    labels = (urlsplit(url).hostname or "").split(".")[:-1]
+    while len(labels) > 1 and labels[-1] in ("ac", "co", "com", "edu", "gov", "net", "org"):
+        labels.pop()
+    return labels[-1] if labels else ""
