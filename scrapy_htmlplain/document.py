@@ -1,16 +1,21 @@
-"""`parse` and `Document`: one parse, from which every output is made on demand."""
+"""`parse` and `Document`: one parse, from which every output is made on demand.
+
+Modules that are slow to import, and that plain text does not need, are imported on first use.
+"""
 
 import reprlib
 from collections.abc import Sequence
 from typing import TYPE_CHECKING, Any
 
-import orjson
-
+from .extract.links import read_links
+from .extract.robots import read_robots
 from .parser.tokenizer import parse_tree
 from .parser.tree import Tree
+from .parser.urls import UrlResolver
 from .parser.xexp_reader import read_xexp
 from .render.html import render_html
 from .render.layout import Stylesheet
+from .render.markdown.renderer import Switches, render_markdown
 from .render.rules import BROWSER, TextRules
 from .render.sexp import render_sexp
 from .render.text import render_text
@@ -21,8 +26,6 @@ from .sources import read_source
 
 if TYPE_CHECKING:
     from parsel import Selector
-
-    from .parser.urls import UrlResolver
 
 Selectors = str | Sequence[str]
 _REMEMBERED_CHOICES = 4
@@ -66,7 +69,7 @@ class Document:
 
     def selector(self) -> "Selector":
         """A parsel Selector over this tree, for XPath and CSS."""
-        from .render.selector import render_selector  # lxml is slow to import
+        from .render.selector import render_selector
 
         return render_selector(self._tree)
 
@@ -87,11 +90,11 @@ class Document:
         images: bool = True,
     ) -> str:
         """CommonMark with GitHub's tables. A construct that is switched off leaves its text."""
-        from .render.markdown.renderer import Switches, render_markdown
-
         switches = Switches(headings, lists, quotes, emphasis, code, tables, links, images)
         tree = self._part(main, include, exclude)
-        return render_markdown(tree, _stylesheet(rules), switches, self._resolver())
+        return render_markdown(
+            tree, _stylesheet(rules), switches, UrlResolver(self._tree, self.url)
+        )
 
     def title(self) -> str | None:
         """The page's headline, without the site's name."""
@@ -103,21 +106,17 @@ class Document:
         """What the page says about itself. What it does not say is `None`."""
         from .extract.metadata import read_metadata
 
-        return read_metadata(self._tree, self.url, self._resolver())
+        return read_metadata(self._tree, self.url, UrlResolver(self._tree, self.url))
 
     def robots(self) -> list[str]:
         """The lower-case directives of the page's robots `meta` tags."""
-        from .extract.metadata import read_robots
-
         return read_robots(self._tree)
 
     def links(
         self, main: bool = False, *, include: Selectors = (), exclude: Selectors = ()
     ) -> list[dict[str, Any]]:
         """Each link's absolute `url`, `text` and `rel`."""
-        from .extract.links import read_links
-
-        return read_links(self._part(main, include, exclude), self._resolver())
+        return read_links(self._part(main, include, exclude), UrlResolver(self._tree, self.url))
 
     def chunks(
         self,
@@ -133,11 +132,6 @@ class Document:
 
         tree = self._part(main, include, exclude)
         return split_chunks(tree, _stylesheet(rules), max_chars, self.url)
-
-    def _resolver(self) -> "UrlResolver":
-        from .parser.urls import UrlResolver
-
-        return UrlResolver(self._tree, self.url)
 
     def _part(self, main: bool, include: Selectors, exclude: Selectors) -> Tree:
         """The chosen part of the page. Outputs that make the same choice share the work."""
@@ -174,6 +168,8 @@ def parse(source: object, url: str | None = None, encoding: str | None = None) -
 def from_xexp(tree: Sequence[Any] | str | bytes, url: str | None = None) -> Document:
     """A Document from an xexp, given as nested lists or as their JSON."""
     if isinstance(tree, str | bytes):
+        import orjson
+
         try:
             stored = orjson.loads(tree)
         except orjson.JSONDecodeError:

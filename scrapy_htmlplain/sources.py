@@ -14,13 +14,15 @@ def read_source(source: object, url: object, encoding: object) -> tuple[bytes, s
     if not (encoding is None or isinstance(encoding, str)):
         raise TypeError(f"encoding must be a str, not {type(encoding).__name__}")
     if isinstance(source, str):
-        return text_to_utf8(source).removeprefix(b"\xef\xbb\xbf"), url
-    if isinstance(source, bytes | bytearray | memoryview):
-        return body_to_utf8(bytes(source), encoding, url), url
+        return text_to_utf8(source.removeprefix("\ufeff")), url
+    if isinstance(source, bytes):
+        return body_to_utf8(source, encoding, url), url
     return _read_object(source, url, encoding)
 
 
 def _read_object(source: Any, url: str | None, encoding: str | None) -> tuple[bytes, str | None]:
+    if isinstance(source, bytearray | memoryview):
+        return read_source(bytes(source), url, encoding)
     if _is_a(source, "scrapy.http", "Response"):
         return read_source(
             source.body, url or source.url, encoding or getattr(source, "encoding", None)

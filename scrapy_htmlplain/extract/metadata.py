@@ -12,8 +12,6 @@ from .published import find_published
 from .robots import read_robots
 from .titles import Headline
 
-__all__ = ["read_metadata", "read_robots", "read_title"]
-
 
 def read_title(tree: Tree, url: str | None) -> str | None:
     labels = Labels(tree)

@@ -15,6 +15,8 @@ def text_to_utf8(text: str) -> bytes:
 
 def body_to_utf8(body: bytes, encoding: str | None, url: str | None) -> bytes:
     """UTF-8 is passed through, so the usual page is never decoded as a whole."""
+    if encoding == "utf-8" and body and body[0] < 0x80:  # only a BOM could outrank the label
+        return body
     found = html_encoding(encoding and f"charset={encoding}", body, url=url)
     if found == "utf-8":
         return body.removeprefix(BOM_UTF8)

@@ -114,7 +114,10 @@ def unescaped(source: bytes, start: i64, end: i64, in_attribute: bool) -> str:
 
 def decode(utf8: bytes) -> str:
     """Sources are not validated up front, so bad bytes become U+FFFD here."""
-    return utf8.decode("utf-8", "replace")
+    try:
+        return utf8.decode()  # compiles to a direct call
+    except UnicodeDecodeError:
+        return utf8.decode("utf-8", "replace")
 
 
 def escape_text(text: str) -> str:

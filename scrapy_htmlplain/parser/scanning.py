@@ -35,6 +35,8 @@ HIGH_BITS: Final[u64] = 0x8080808080808080
 _SEVEN_BITS: Final[u64] = 0x7F7F7F7F7F7F7F7F
 _CASE_BITS: Final[u64] = 0x2020202020202020
 _BYTE_INDEXES: Final[u64] = 0x0001020304050607
+_SPREAD: Final[u64] = 0x9E3779B97F4A7C15
+_PADDING: Final = b"\0\0\0\0\0\0\0\0"
 
 # Beyond this distance `bytes.find` (memchr) repays the cost of calling it.
 _SHORT_RUN: Final = 192
@@ -54,12 +56,12 @@ def word_at(source: bytes, at: i64) -> u64:
 
 
 def _last_word(source: bytes, at: i64) -> u64:
-    word: u64 = 0
-    index = i64(len(source)) - 1
-    while index >= at:
-        word = word << 8 | u64(source[index])
-        index -= 1
-    return word
+    size: i64 = len(source)
+    if at >= size or at < 0:
+        return 0
+    if size < WORD:
+        return read_u64_le(source + _PADDING, 0) >> u64(8 * at)
+    return read_u64_le(source, size - WORD) >> u64(8 * (at + WORD - size))
 
 
 def bytes_equal(word: u64, byte: i64) -> u64:
@@ -89,10 +91,6 @@ def first_hit(mask: u64) -> i64:
     """The index of the first marked byte of a mask that is not zero."""
     lowest = mask & ~(mask - 1)
     return i64(((lowest >> 7) * _BYTE_INDEXES >> 56) & 7)
-
-
-def count_hits(mask: u64) -> i64:
-    return i64(((mask >> 7) * LOW_BITS >> 56) & 0xFF)
 
 
 def find_byte(source: bytes, byte: i64, at: i64) -> i64:
@@ -166,6 +164,12 @@ def prefix_key(source: bytes, at: i64, length: i64) -> u64:
 def first_bytes(word: u64, length: i64) -> u64:
     everything = HIGH_BITS | _SEVEN_BITS
     return word & (everything >> u64(64 - 8 * length))
+
+
+def hash_bits(word: u64) -> i64:
+    """24 bits that depend on the whole word, to find its slot in a table."""
+    product = word * _SPREAD
+    return i64((product >> 40 ^ product >> 52 & 0xFFF) & 0xFFFFFF)
 
 
 def key_of(name: bytes) -> u64:

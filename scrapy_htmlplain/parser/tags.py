@@ -8,7 +8,7 @@ from typing import Final, final
 from librt.vecs import vec
 from mypy_extensions import i64, u64
 
-from .scanning import WORD, first_bytes, key_of, prefix_key, word_at
+from .scanning import WORD, first_bytes, hash_bits, key_of, prefix_key, word_at
 
 TOP: Final = 0
 TEXT: Final = 1  # may hold character references
@@ -67,7 +67,6 @@ def flags_of(table: vec[i64], tag: i64) -> i64:
 _SLOTS: Final = 1024
 _SLOT_KEYS: Final = vec[u64]([0] * _SLOTS)
 _SLOT_TAGS: Final = vec[i64]([0] * _SLOTS)
-_SPREAD: Final[u64] = 0x9E3779B97F4A7C15
 
 # By tag, what follows `</` in its usual end tag, if that fits in a word.
 _END_TAG_WORDS: Final = vec[u64]([0] * KNOWN)
@@ -75,7 +74,7 @@ _END_TAG_LENGTHS: Final = vec[i64]([0] * KNOWN)
 
 
 def _slot(key: u64) -> i64:
-    slot = i64((key * _SPREAD >> 54) & (_SLOTS - 1))
+    slot = hash_bits(key) & (_SLOTS - 1)
     while _SLOT_KEYS[slot] != key and _SLOT_KEYS[slot] != 0:
         slot = (slot + 1) & (_SLOTS - 1)
     return slot

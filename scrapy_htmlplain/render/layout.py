@@ -127,32 +127,27 @@ class Layout:
     def holds_one_line(self, cell: i64) -> bool:
         """Whether a table cell has no more than one line of text."""
         tree = self.tree
-        end = tree.after(cell)
-        line_ends_at = end  # the node at which the first text's line is known to be over
+        line_end = end = tree.after(cell)
         has_text = False
         node = cell + 1
         while node < end:
-            kind = tree.kind(node)
-            if kind >= FIRST_TAG:
-                display = self.display(node)
-                if display & HIDDEN:
-                    node = tree.after(node)
-                    continue
-                if display & (CELL | ROW):
+            display = self.display(node)
+            if display & (CELL | ROW):
+                return False
+            if has_text and display & (BLOCK | LINE_BREAK):
+                line_end = min(line_end, node)
+            elif tree.kind(node) in (TEXT, LITERAL) and not self._is_space(node):
+                if node >= line_end:
                     return False
-                if display & (BLOCK | LINE_BREAK):
-                    if has_text:
-                        line_ends_at = min(line_ends_at, node)
-                    elif tree.after(node) > node + 1:
-                        line_ends_at = tree.after(node)
-            elif (kind in (TEXT, LITERAL)) and not self._is_space(node):
-                if node >= line_ends_at:
-                    if has_text:
-                        return False
-                    line_ends_at = end
-                has_text = True
-            node += 1
+                if not has_text:
+                    has_text, line_end = True, tree.after(self._block_around(node, cell))
+            node = tree.after(node) if display & HIDDEN else node + 1
         return True
+
+    def _block_around(self, node: i64, cell: i64) -> i64:
+        while node != cell and not self.display(node) & BLOCK:
+            node = self.tree.parent(node)
+        return node
 
     def _is_space(self, text: i64) -> bool:
         """Whether a text node holds only spacers such as `&nbsp;`."""

@@ -3,7 +3,7 @@
 from typing import Final
 
 from librt.strings import BytesWriter, read_u64_le, write_u64_le
-from mypy_extensions import i64, u64
+from mypy_extensions import i64, u8, u64
 
 from ..parser.references import REPLACEMENT, reference
 from ..parser.scanning import (
@@ -89,7 +89,7 @@ class LineWriter:
             write_u64_le(out, read_u64_le(source, at))
             at += WORD
         while at < end:
-            out.append(source[at])
+            out.append(u8(source[at]))
             at += 1
 
     def write(self, source: bytes, at: i64, end: i64, references: bool) -> None:

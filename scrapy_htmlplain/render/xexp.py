@@ -2,16 +2,31 @@
 
 import gc
 import re
-from sys import intern
 from typing import Final, cast, final
 
+from librt.vecs import vec
 from mypy_extensions import i64
 
 from ..parser.attributes import Attributes
 from ..parser.references import decode, name_end, normalised, numeric_reference, verbatim
-from ..parser.scanning import AMPERSAND, HASH, SEMICOLON, byte_at, find_byte_before, is_letter
+from ..parser.scanning import (
+    AMPERSAND,
+    HASH,
+    HIGH_BITS,
+    RETURN,
+    SEMICOLON,
+    WORD,
+    byte_at,
+    find_byte_before,
+    first_hit,
+    is_letter,
+    near_below,
+    near_equal,
+    word_at,
+)
 from ..parser.tags import COMMENT, DECLARATION, FIRST_TAG, KNOWN, LITERAL, NAMES, local_name
 from ..parser.tree import HAS_ATTRIBUTES, Tree
+from .recent_strings import LONGEST, RecentStrings
 
 MAX_DEPTH: Final = 200
 # Leaves room for the root above, and for an attribute list and its entries below.
@@ -70,104 +85,139 @@ def _attribute_name(name: str) -> str:
 
 @final
 class _XexpRenderer:
+    """The items of all open lists share one stack, so each list is made once, at its full size."""
+
     def __init__(self, tree: Tree) -> None:
         self.tree: Final = tree
+        self.source: Final = tree.source
+        self.latin1: Final = tree.source.decode("latin-1")  # an ASCII span is a slice of this
         self.attributes: Final = Attributes(tree)
         self.unknown_names: Final = [local_name(name) for name in tree.names.unknown]
-        # Attribute names by their spelling; empty for one that an xexp spells differently.
-        self.attribute_names: Final[dict[bytes, str]] = {}
-        self.children: list[object] = ["*TOP*"]
-        self.strings: i64 = 0  # how many of the last children are strings, yet to be merged
+        self.recent_texts: Final = RecentStrings(tree.source)
+        self.recent_names: Final = RecentStrings(tree.source)
+        self.stack: Final[list[object]] = ["*TOP*"]
+        self.top = 1
+        self.strings = 0  # how many of the top items are strings, yet to be merged
 
     def render(self) -> list[object]:
         tree = self.tree
-        top = self.children
-        outer: list[list[object]] = []
-        current: i64 = 0
+        # For each open element: where its items start on the stack, and where its nodes end.
+        bases, ends = vec[i64]([0] * MAX_DEPTH), vec[i64]([tree.size] * MAX_DEPTH)
         depth: i64 = 0
         for node in range(1, tree.size):
-            while node >= tree.after(current):
-                current = tree.parent(current)
-                depth -= 1
-                self.move_to(outer.pop() if depth < _MAX_OPEN_ELEMENTS else outer[-1])
             kind = tree.kind(node)
+            # At the cap, an element ends its parent and follows it as a sibling.
+            while node >= ends[depth] or (depth == _MAX_OPEN_ELEMENTS and kind >= FIRST_TAG):
+                self.close_list(bases[depth])
+                depth -= 1
             if kind >= FIRST_TAG:
-                if depth < _MAX_OPEN_ELEMENTS:
-                    outer.append(self.children)
-                element = self.element(node, kind)
-                self.move_to(element)
-                outer[-1].append(element)
-                current = node
+                self.merge_strings()
                 depth += 1
+                bases[depth], ends[depth] = self.top, tree.after(node)
+                self.push(NAMES[kind] if kind < KNOWN else self.unknown_names[kind - KNOWN])
+                if tree.marks(node) & HAS_ATTRIBUTES:
+                    self.push(self.attribute_list(node))
             elif kind == LITERAL:
-                self.add_string(verbatim(tree.source, tree.start(node), tree.end(node)))
+                self.add_string(verbatim(self.source, tree.start(node), tree.end(node)))
             elif kind < LITERAL:
                 self.text(tree.start(node), tree.end(node))
             else:
                 self.add_list(special_node(tree, node))
+        for level in range(depth, 0, -1):
+            self.close_list(bases[level])
         self.merge_strings()
-        return top
+        return self.stack[: self.top]
 
-    def move_to(self, children: list[object]) -> None:
-        if children is not self.children:
-            self.merge_strings()
-            self.children = children
+    def push(self, item: object) -> None:
+        if self.top == len(self.stack):
+            self.stack.append(item)
+        else:
+            self.stack[self.top] = item
+        self.top += 1
+
+    def close_list(self, base: int) -> None:
+        self.merge_strings()
+        self.stack[base] = self.stack[base : self.top]
+        self.top = base + 1
 
     def add_string(self, text: str) -> None:
         if text:
-            self.children.append(text)
+            self.push(text)
             self.strings += 1
 
     def add_list(self, node: list[str]) -> None:
         self.merge_strings()
-        self.children.append(node)
+        self.push(node)
 
     def merge_strings(self) -> None:
         if self.strings > 1:
-            last = slice(-self.strings, None)
-            self.children[last] = ["".join(cast(list[str], self.children[last]))]
+            first = self.top - self.strings
+            self.stack[first] = "".join(cast(list[str], self.stack[first : self.top]))
+            self.top = first + 1
         self.strings = 0
-
-    def element(self, node: i64, tag: i64) -> list[object]:
-        name = NAMES[tag] if tag < KNOWN else self.unknown_names[tag - KNOWN]
-        if self.tree.marks(node) & HAS_ATTRIBUTES:
-            return [name, self.attribute_list(node)]
-        return [name]
 
     def attribute_list(self, element: i64) -> list[object]:
         attributes = self.attributes
-        entries: list[object] = ["@"]
         attributes.visit(element)
-        while attributes.advance():
-            name = self.attribute_name()
-            if not name or len(entries) > _FEW_ATTRIBUTES or _has_entry(entries, name):
-                renamed = xexp_attributes(attributes.all(element))
-                return ["@", *([n] if v is None else [n, v] for n, v in renamed.items())]
-            entries.append([name, attributes.value()] if attributes.has_value() else [name])
-        return entries
+        attributes.advance()
+        entry = self.attribute_entry()
+        entries: list[object] = ["@", entry]
+        while entry and attributes.advance():
+            entry = self.attribute_entry()
+            if entry and _may_repeat(entries, entry[0]):
+                entry = []
+            entries.append(entry)
+        if entry:
+            return entries
+        renamed = xexp_attributes(attributes.all(element))
+        return ["@", *([n] if v is None else [n, v] for n, v in renamed.items())]
+
+    def attribute_entry(self) -> list[str]:
+        """The current attribute, or nothing if an xexp spells its name differently."""
+        attributes = self.attributes
+        name = self.attribute_name()
+        if not name:
+            return []
+        if not attributes.has_value():
+            return [name]
+        plain = self.plain_string(attributes.value_start, attributes.value_end)
+        return [name, plain or attributes.value()]
 
     def attribute_name(self) -> str:
-        attributes = self.attributes
-        spelling = attributes.source[attributes.name_start : attributes.name_end]
-        name = self.attribute_names.get(spelling)
-        if name is None:
-            name = attributes.name()
-            name = self.attribute_names[spelling] = (
-                intern(name) if _attribute_name(name) == name else ""
-            )
-        return name
+        start, end = self.attributes.name_start, self.attributes.name_end
+        is_short = end - start <= LONGEST
+        name = self.recent_names.get(start, end) if is_short else ""
+        if name:
+            return name
+        name = self.attributes.name()
+        if _attribute_name(name) != name:
+            name = ""
+        return self.recent_names.put(name) if is_short else name
+
+    def plain_string(self, start: i64, end: i64) -> str:
+        """A span of ASCII that needs no change, or else nothing."""
+        if start == end:
+            return ""
+        if end - start > LONGEST:
+            return self.latin1[start:end] if _is_plain(self.source, start, end) else ""
+        return self.recent_texts.get(start, end) or self.recent_texts.put(
+            self.latin1[start:end] if _is_plain(self.source, start, end) else ""
+        )
 
     def text(self, at: i64, end: i64) -> None:
-        source = self.tree.source
+        plain = self.plain_string(at, end)
+        if plain:
+            self.add_string(plain)
+            return
         while at < end:
-            stop = find_byte_before(source, AMPERSAND, at, end)
+            stop = find_byte_before(self.source, AMPERSAND, at, end)
             if stop > at:
-                self.add_string(decode(normalised(source[at:stop], b"")))
+                self.add_string(decode(normalised(self.source[at:stop], b"")))
             at = self.reference(stop, end) if stop < end else end
 
     def reference(self, at: i64, end: i64) -> i64:
         """Read what follows `&` as the manual does, and return where it ends."""
-        source = self.tree.source
+        source = self.source
         if byte_at(source, at + 1) == HASH:
             character, stop = numeric_reference(source, at, end)
             self.add_string(decode(character))
@@ -188,8 +238,18 @@ class _XexpRenderer:
         return at + 1
 
 
-def _has_entry(entries: list[object], name: str) -> bool:
-    for index in range(1, i64(len(entries))):
-        if cast(list[object], entries[index])[0] is name:  # names are interned
-            return True
-    return False
+def _may_repeat(entries: list[object], name: str) -> bool:
+    if len(entries) > _FEW_ATTRIBUTES:
+        return True
+    return any(cast(list[str], entries[n])[0] == name for n in range(1, len(entries)))
+
+
+def _is_plain(source: bytes, at: i64, end: i64) -> bool:
+    while at < end:
+        word = word_at(source, at)
+        near = near_equal(word, AMPERSAND) | near_equal(word, RETURN) | near_below(word, 1)
+        stops = (near | word) & HIGH_BITS
+        if stops:
+            return at + first_hit(stops) >= end
+        at += WORD
+    return True

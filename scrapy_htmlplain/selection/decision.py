@@ -8,7 +8,7 @@ from mypy_extensions import i64
 from .model.columns import group_sums, pick
 from .model.names import region_bit
 from .model.page import Page
-from .wholeness import keep_headings_with_sections, keep_structures_whole
+from .wholeness import fill_holes, keep_headings_with_sections, keep_structures_whole
 
 _TEMPLATE_SAY: Final = 0.3  # of the blocks that are marked up alike; +0.001 F1 on WCXB
 _STEPS: Final = 100  # thresholds tried
@@ -28,9 +28,9 @@ def kept_blocks(page: Page, chances: vec[float]) -> vec[i64]:
     _forget_copies(page, chances)
     threshold = _best_threshold(page, chances)
     kept = vec[i64]([1 if chance >= threshold else 0 for chance in chances])
-    regions = pick(page.regions, page.blocks.leaf)
-    _keep_plain_pages(page, regions, kept)
+    _keep_plain_pages(page, chances, kept)
     keep_structures_whole(page, kept)
+    fill_holes(page, kept)
     keep_headings_with_sections(page, kept)
     return kept
 
@@ -89,22 +89,28 @@ def _best_threshold(page: Page, chances: vec[float]) -> float:
     return best
 
 
-def _keep_plain_pages(page: Page, regions: vec[i64], kept: vec[i64]) -> None:
+def _keep_plain_pages(page: Page, chances: vec[float], kept: vec[i64]) -> None:
     """A very short page, or a table of contents, is all content, though little of it is prose."""
-    has_main = False
+    body = _body(page)
+    size = dropped = dropped_entries = images = i64(0)
     for block in range(page.count):
-        has_main = has_main or regions[block] & _MAIN != 0
-    body = vec[i64]([0] * page.count)
-    size = kept_size = listed = images = i64(0)
-    for block in range(page.count):
-        in_main = regions[block] & _MAIN != 0
-        if in_main if has_main else not regions[block] & _FURNITURE:
-            body[block] = 1
+        if body[block]:
             size += page.size[block]
-            kept_size += page.size[block] * kept[block]
-            listed += page.size[block] if regions[block] & _ENTRIES else i64(0)
             images += page.blocks.images[block]
-    is_index = listed * 10 > size * 7 and images * 1000 < size
-    if size and kept_size * 2 < size and (size < _SHORT_PAGE or is_index):
+            if not kept[block]:
+                dropped += page.size[block]
+                if page.regions[page.blocks.leaf[block]] & _ENTRIES:
+                    dropped_entries += page.size[block]
+    is_index = dropped_entries * 10 > dropped * 9 and images * 1000 < size
+    if dropped * 2 > size and (size < _SHORT_PAGE or is_index):
         for block in range(page.count):
-            kept[block] = body[block]
+            kept[block] = 1 if body[block] or (kept[block] and chances[block] > 0.5) else 0
+
+
+def _body(page: Page) -> vec[i64]:
+    """By block, 1 inside the `main` landmark or, if there is none, outside menus and the like."""
+    regions = pick(page.regions, page.blocks.leaf)
+    in_main = vec[i64]([1 if region & _MAIN else 0 for region in regions])
+    if 1 in in_main:
+        return in_main
+    return vec[i64]([0 if region & _FURNITURE else 1 for region in regions])

@@ -16,11 +16,10 @@ _CODE: Final[i64] = region_bit("code")
 
 
 def keep_structures_whole(page: Page, kept: vec[i64]) -> None:
-    """A list or table goes with most of its text, and code with the text around it."""
+    """A list or table goes with most of its text."""
     blocks = page.blocks
     tree = blocks.layout.tree
-    sizes = vec[i64]([page.size[n] * kept[n] for n in range(page.count)])
-    kept_size = page.in_boxes(sizes)
+    kept_size = _kept_in_boxes(page, kept)
     items = vec[i64]([0] * page.boxes)  # by box, the items anywhere inside
     for box in range(page.boxes - 1, 0, -1):
         is_item = flags_of(_ROLES, tree.kind(blocks.box_node[box])) == _ITEM
@@ -35,9 +34,29 @@ def keep_structures_whole(page: Page, kept: vec[i64]) -> None:
             settled = end
             for block in range(first, end):
                 kept[block] = 1 if kept_size[box] * 2 >= page.box_size[box] else 0
+
+
+def fill_holes(page: Page, kept: vec[i64]) -> None:
+    """Code that follows kept text or stands in a mostly kept box is kept, as is a lone sentence."""
+    blocks = page.blocks
+    kept_size = _kept_in_boxes(page, kept)
+    in_document = vec[i64]([0] * page.boxes)
+    for box in range(1, page.boxes):
+        mostly_kept = kept_size[box] * 2 > page.box_size[box]
+        in_document[box] = 1 if mostly_kept else in_document[blocks.box_parent[box]]
     for block in range(1, page.count):
-        if kept[block - 1] and page.regions[blocks.holder[block]] & _CODE:
-            kept[block] = 1
+        holder = blocks.holder[block]
+        if page.regions[holder] & _CODE:
+            kept[block] |= kept[block - 1] | in_document[holder]
+        elif block + 1 < page.count and kept[block - 1] and kept[block + 1]:
+            is_sentence = (
+                page.wording.ending[block] > 1 and blocks.linked[block] * 2 < page.size[block]
+            )
+            kept[block] |= 1 if is_sentence else 0
+
+
+def _kept_in_boxes(page: Page, kept: vec[i64]) -> vec[i64]:
+    return page.in_boxes(vec[i64]([page.size[n] * kept[n] for n in range(page.count)]))
 
 
 def keep_headings_with_sections(page: Page, kept: vec[i64]) -> None:

@@ -6,14 +6,17 @@ from typing import Any, Final, final
 from librt.vecs import append, vec
 from mypy_extensions import i64
 
+from ...parser.scanning import within
 from .columns import TOP
 
 LOGIT: Final = 1024  # leaves are whole numbers, in these parts of a logit
 DEPTH: Final = 7
 
-# Half of a page's blocks are plainly menus after a few trees, and need no more.
-_FIRST_TREES: Final = 40
-_HOPELESS: Final = -7 * LOGIT // 2
+# Most blocks are plainly menus, or plainly content, after a few trees and need no more.
+_CHECK_EVERY: Final = 32
+_HOPELESS: Final = -3 * LOGIT
+_SURE: Final = 2 * LOGIT
+_TOGETHER: Final = 4  # trees walked side by side, so that no step waits for the one before
 
 # A node is one integer: its first child, its column and its threshold.
 _CHILD_SHIFT: Final = 16
@@ -25,6 +28,7 @@ class Forest:
     def __init__(self, trees: list[Any]) -> None:
         """A tree is a leaf's value, or `[column, threshold, tree if not above, tree if above]`."""
         self._columns: Final[dict[str, int]] = {}
+        trees = trees + [0] * (-len(trees) % _TOGETHER)
         self._trees: Final[i64] = len(trees)
         nodes, values = vec[i64](), vec[i64]()
         queue = list(trees)  # so that tree n starts at node n, and siblings are adjacent
@@ -45,23 +49,24 @@ class Forest:
     def chances(self, columns: dict[str, bytes], count: i64) -> vec[float]:
         """Each block's probability of being main content."""
         table = b"".join([columns[name] for name in self._columns])
+        nodes, values = self._nodes, self._values
         scores = vec[i64]([0] * count)
-        blocks = vec[i64]([block for block in range(count)])  # noqa: C416 (this form is native)
-        for tree in range(self._trees):
-            if tree == _FIRST_TREES:
-                blocks = vec[i64]([block for block in blocks if scores[block] > _HOPELESS])
-            self._add_tree(tree, table, blocks, scores)
+        blocks = vec[i64](range(count))
+        for tree in range(0, self._trees, _TOGETHER):
+            if tree and tree % _CHECK_EVERY == 0:
+                blocks = vec[i64]([n for n in blocks if within(scores[n], _HOPELESS, _SURE)])
+            for block in blocks:
+                a, b, c, d = tree, tree + 1, tree + 2, tree + 3
+                for _level in range(i64(DEPTH)):
+                    a = _child(nodes[a], table, count, block)
+                    b = _child(nodes[b], table, count, block)
+                    c = _child(nodes[c], table, count, block)
+                    d = _child(nodes[d], table, count, block)
+                scores[block] += values[a] + values[b] + values[c] + values[d]
         return vec[float]([1.0 / (1.0 + exp(-float(score) / LOGIT)) for score in scores])
 
-    def _add_tree(self, tree: i64, table: bytes, blocks: vec[i64], scores: vec[i64]) -> None:
-        """Level by level: blocks don't wait for each other, and nothing branches on their values."""
-        nodes, values = self._nodes, self._values
-        count: i64 = len(scores)
-        places = vec[i64]([tree] * len(blocks))
-        for _level in range(i64(DEPTH)):
-            for index in range(i64(len(blocks))):
-                node = nodes[places[index]]
-                value: i64 = table[(node >> _COLUMN_SHIFT & 0xFF) * count + blocks[index]]
-                places[index] = (node >> _CHILD_SHIFT) + ((node & 0xFF) - value >> 63 & 1)
-        for index in range(i64(len(blocks))):
-            scores[blocks[index]] += values[places[index]]
+
+def _child(node: i64, table: bytes, count: i64, block: i64) -> i64:
+    value: i64 = table[(node >> _COLUMN_SHIFT & 0xFF) * count + block]
+    is_above = ((node & 0xFF) - value) >> 63 & 1  # a branch here would be mispredicted
+    return (node >> _CHILD_SHIFT) + is_above

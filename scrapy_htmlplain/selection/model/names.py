@@ -17,7 +17,7 @@ _REGION_WORDS: Final = {
     "products": "product products price sku cart collection",
     "cards": "card cards teaser tile grid listing results",
     "related": "related recommended recommendations popular trending recent similar latest upsell",
-    "menus": "nav navigation navbar menu breadcrumb breadcrumbs pagination pager megamenu",
+    "menus": "nav menu breadcrumb breadcrumbs pagination pager megamenu",
     "footers": "footer contentinfo copyright",
     "popups": "modal popup dialog drawer overlay cookie cookies consent dropdown tooltip",
     "panels": "faq faqs accordion tab tabs tabpanel specs description",
@@ -60,7 +60,15 @@ _ROLE_REGIONS: Final = WordTable(
 )
 _TAG_WORDS: Final = vec[i64]([word_key(f"<{name}") for name in NAMES])
 _ARIA_HIDDEN: Final = word_key("=hidden")
+_NAV: Final = word_key("nav")
 _LONGEST_VALUE: Final = 160  # utility classes run on and say little
+
+
+def _is_nav_compound(word: i64) -> bool:
+    """`navheader`, `topnav`: sites coin too many of these for each to be learned."""
+    if word & 0xFFFFFF == _NAV:
+        return word >> 32 != 0  # but not `navy`
+    return word >> 24 == _NAV or word >> 32 == _NAV or word >> 40 == _NAV
 
 
 @final
@@ -106,6 +114,8 @@ class Names:
             ):
                 words = add_words(words, attributes.source, start, end)
         for index in range(first, i64(len(words))):
+            if _is_nav_compound(words[index]):
+                words[index] = _NAV
             regions |= _WORD_REGIONS.get(words[index])
         self.words = words
         return regions

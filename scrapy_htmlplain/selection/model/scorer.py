@@ -1,10 +1,10 @@
 """The trained model: a lexicon and a forest, read from `weights.json`."""
 
+import json
 from functools import cache
-from importlib.resources import files
+from pkgutil import get_data
 from typing import Any, Final, final
 
-import orjson
 from librt.vecs import vec
 
 from .features import page_columns
@@ -26,5 +26,4 @@ class Scorer:
 
 @cache
 def shipped_scorer() -> Scorer:
-    weights = files("scrapy_htmlplain.selection.model") / "weights.json"
-    return Scorer(orjson.loads(weights.read_bytes()))
+    return Scorer(json.loads(get_data("scrapy_htmlplain.selection.model", "weights.json") or b""))

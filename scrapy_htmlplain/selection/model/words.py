@@ -8,9 +8,7 @@ from typing import Final, final
 from librt.vecs import append, vec
 from mypy_extensions import i64, u64
 
-from ...parser.scanning import WORD, is_letter, prefix_key, within
-
-_SPREAD: Final[u64] = 0x9E3779B97F4A7C15
+from ...parser.scanning import WORD, hash_bits, is_letter, prefix_key, within
 
 
 def word_key(word: str) -> i64:
@@ -63,7 +61,7 @@ class WordTable:
         return found
 
     def _slot(self, key: i64) -> i64:
-        slot = i64((u64(key) * _SPREAD >> 40) & 0xFFFFFF) & self._mask
+        slot = hash_bits(u64(key)) & self._mask
         while self._keys[slot] != key and self._keys[slot] != 0:
             slot = (slot + 1) & self._mask
         return slot
