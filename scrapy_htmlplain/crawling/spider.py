@@ -29,6 +29,7 @@ _SETTINGS: Final = {
     "AUTOTHROTTLE_TARGET_CONCURRENCY": 4,
     # No more than go to one host at once, so that Ctrl-C waits for few.
     "CONCURRENT_REQUESTS": 8,
+    "CONCURRENT_ITEMS": 4,  # Scrapy 2.14 starts this many tasks for every response
     "DOWNLOAD_TIMEOUT": 60,
     "DOWNLOAD_DELAY_JITTER": 0,  # it would cut a site's Crawl-delay by up to half
     # Breadth first: a page limit keeps the pages nearest the start, and a trap can't starve others.
