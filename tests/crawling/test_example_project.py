@@ -20,6 +20,7 @@ def test_bundled_site(tmp_path):
     done = scrapy_crawl("-O", tmp_path / "pages.jsonl", "-O", tmp_path / "pages.parquet")
     assert done.returncode == 0
     assert "ERROR" not in done.stderr
+    assert "Could not fetch" not in done.stderr
     items = [json.loads(line) for line in (tmp_path / "pages.jsonl").read_bytes().splitlines()]
     assert len(items) == len(list(PROJECT.rglob("*.html")))
     assert pq.read_metadata(tmp_path / "pages.parquet").num_rows == len(items)
