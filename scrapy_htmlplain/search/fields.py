@@ -1,7 +1,7 @@
 """The parts of a chunk that are ranked apart. Like `words`, this is part of the stored format.
 
 A section is about what it opens with and what its anchor names. Over the API names in Python's
-documentation, weighing those two takes the right section from first for 70% to first for 87%.
+documentation, weighing those two put the right section first for 87% of queries, up from 70%.
 """
 
 import re

@@ -89,6 +89,7 @@ class Dying(SqliteEngine):
 def test_kill_9_leaves_every_page_whole():
     Path("dying.py").write_text(DYING_ENGINE)
     arguments = ["--index", "site.db", "-s", "HTMLPLAIN_INDEX_BATCH_CHUNKS=10"]
+    arguments += ["-s", "HTMLPLAIN_INCLUDE=main,p"]  # Every sentence is counted below.
     with Site(site_of(20)) as site:
         assert htmlplain("crawl", site.url(), *arguments).returncode == 0
         site.pages = site_of(20, "second")
