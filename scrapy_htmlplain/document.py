@@ -22,6 +22,7 @@ from .render.text import render_text
 from .render.xexp import render_xexp
 from .selection.choice import choose
 from .selection.model.scorer import shipped_scorer
+from .selection.permalinks import without_permalinks
 from .sources import read_source
 
 if TYPE_CHECKING:
@@ -131,6 +132,8 @@ class Document:
         from .extract.chunks import split_chunks
 
         tree = self._part(main, include, exclude)
+        if not main:
+            tree = without_permalinks(tree, _stylesheet(rules))
         return split_chunks(tree, _stylesheet(rules), max_chars, self.url)
 
     def _part(self, main: bool, include: Selectors, exclude: Selectors) -> Tree:

@@ -17,6 +17,8 @@ from scrapy_htmlplain.selection.model.page import Page
 from .labels import matched_words, words
 
 Floats = NDArray[np.float64]
+# Many references stop partway through a long page, which the model should not learn to do.
+_CUT_OFF_WEIGHT = 0.3
 
 
 @dataclass
@@ -50,15 +52,24 @@ def _read(path: Path, truth_path: Path) -> Example:
     # A page teaches only as much as its reference can be found in it.
     coverage = matched.sum() / (wanted.total() + 1)
     weights = sizes / (wanted.total() + 100) * coverage
+    labels = matched / np.maximum(sizes, 1)
+    weights[_cut_off(page, labels, matched)] *= _CUT_OFF_WEIGHT
     return Example(
         name=path.stem,
         site=_site(truth.get("url") or "") or path.stem,
         kind=kind if isinstance(kind, str) else kind["primary"],
         page=page,
         reference=wanted,
-        labels=matched / np.maximum(sizes, 1),
+        labels=labels,
         weights=weights / max(1, weights.sum() / 4),
     )
+
+
+def _cut_off(page: Page, labels: Floats, matched: Floats) -> NDArray[np.bool_]:
+    """Blocks left out though they are marked up like much of the reference."""
+    templates = np.array(page.template, dtype=int)
+    by_template = np.bincount(templates, matched, page.count)
+    return (labels < 0.3) & (by_template[templates] > 0.2 * matched.sum())
 
 
 def _site(url: str) -> str:

@@ -10,7 +10,6 @@ from urllib.parse import quote
 
 from ..parser.tree import Tree
 from ..render.layout import Stylesheet
-from ..selection.permalinks import without_permalinks
 from .outline import Outline, Section
 
 _TINY: Final = 80  # characters; too few to stand as a search result
@@ -26,7 +25,7 @@ def split_chunks(
 ) -> list[dict[str, Any]]:
     if max_chars < 1:
         raise ValueError(f"max_chars must be at least 1, not {max_chars}")
-    outline = Outline(without_permalinks(tree, stylesheet), stylesheet)
+    outline = Outline(tree, stylesheet)
     tiny = min(_TINY, max_chars // 4)
     chunks: list[dict[str, Any]] = []
     for section in _merge_tiny(outline.sections, tiny):

@@ -5,6 +5,7 @@ deeper one. With the innermost open element of each tag at hand, no rule searche
 and a stray end tag costs the same at any depth.
 """
 
+from heapq import heappop, heappush
 from typing import Final, final
 
 from librt.vecs import extend, vec
@@ -32,7 +33,7 @@ from .content_model import (
     traits,
 )
 from .scanning import matches, skip_blanks
-from .tags import KNOWN, TEXT, tag_id, tag_ids
+from .tags import KNOWN, LITERAL, TEXT, tag_id, tag_ids
 from .tree import Tree
 
 _A: Final = tag_id("a")
@@ -64,18 +65,19 @@ class TreeBuilder:
         self.tree: Final = tree
         self.current: i64 = 0
         self._innermost = vec[i32]([0] * KNOWN)
+        self._ended: Final[list[int]] = []  # a heap of those marked `_ENDED`, deepest first
         self._last_cell: i64 = 0  # 0 once another part of a table has begun
 
     def add_leaf(self, kind: i64, start: i64, end: i64) -> None:
-        if kind == TEXT and self.tree.kind(self.current) == _HEAD:
+        if self.tree.kind(self.current) == _HEAD and kind in (TEXT, LITERAL):
             self.close_current()
-        self.tree.add(kind, start, end, self.current)
+        self.tree.add_leaf(kind, start, end, self.current)
 
     def start_tag(self, tag: i64, attributes: i64, marks: i64, end: i64, empty: bool) -> None:
         """Add an element whose tag ends at `end`, and leave it open unless it is `empty`."""
         self._close_implied(tag, end)
         tree = self.tree
-        node = tree.add(tag, attributes, marks, self.current)
+        node = tree.add_element(tag, attributes, marks, self.current)
         if empty:
             return
         while tag >= len(self._innermost):
@@ -91,13 +93,9 @@ class TreeBuilder:
             self._misplaced_end_tag(tag)
 
     def close_current(self) -> None:
-        tree = self.tree
-        node = self.current
-        self._innermost[tree.kind(node)] = i32(tree.after(node))
-        node = tree.close(node)
-        while tree.after(node) == _ENDED:
-            node = tree.close(node)
-        self.current = node
+        self._pop()
+        if self._ended:
+            self._close_ended()
 
     def finish(self) -> Tree:
         while self.current:
@@ -123,6 +121,21 @@ class TreeBuilder:
     def _in_scope(self, element: i64, scope: bytes) -> bool:
         return element != 0 and (element == self.current or element >= self._nearest(scope))
 
+    def _pop(self) -> None:
+        tree = self.tree
+        node = self.current
+        shadowed = tree.after(node)
+        if shadowed != _ENDED:
+            self._innermost[tree.kind(node)] = i32(shadowed)
+        self.current = tree.close(node)
+
+    def _close_ended(self) -> None:
+        """Close the elements whose end tags came early, if no block is left open in them."""
+        while self._ended and -self._ended[0] > self._nearest(SPECIAL_ELEMENTS):
+            element: i64 = -heappop(self._ended)
+            while self.current >= element:
+                self._pop()
+
     def _close_through(self, element: i64) -> None:
         while self.current >= element:
             self.close_current()
@@ -138,6 +151,7 @@ class TreeBuilder:
         if self._in_scope(element, SCOPE) and not self._close_in_scope(element, blocks):
             self._innermost[self.tree.kind(element)] = i32(self.tree.after(element))
             self.tree.set_after(element, _ENDED)
+            heappush(self._ended, -element)
 
     def _close_implied(self, tag: i64, end: i64) -> None:
         flags = traits(tag)
@@ -145,17 +159,17 @@ class TreeBuilder:
             self.close_current()
         while flags & LEAVES_FOREIGN and self.in_foreign_content():
             self._close_through(self._nearest(FOREIGN_ROOTS))
+        if flags & CLOSES_P and self._open(_P) and not self._paragraph_wraps(tag, end):
+            self._close_in_scope(self._open(_P), BUTTON_SCOPE)
         if flags & CLOSES_PEERS:
             self._close_peers(tag)
-        if flags & CLOSES_P:
-            if self._open(_P) and not self._paragraph_wraps(tag, end):
-                self._close_in_scope(self._open(_P), BUTTON_SCOPE)
-            if flags & HEADING and traits(self.tree.kind(self.current)) & HEADING:
+        elif flags & HEADING:
+            while traits(self.tree.kind(self.current)) & HEADING:
                 self.close_current()
-            if tag == _TABLE:
-                self._close_in_scope(self._open(_TABLE), _TABLE_HOLDERS)
+        elif tag == _TABLE:
+            self._close_in_scope(self._open(_TABLE), _TABLE_HOLDERS)
         elif tag == _A and self._open(_A):
-            self._close_around_blocks(self._open(_A), SPECIAL_ELEMENTS)
+            self._close_in_scope(self._open(_A), SPECIAL_ELEMENTS)
 
     def _close_peers(self, tag: i64) -> None:
         if tag == _LI and self.tree.kind(self.current) == _UL:

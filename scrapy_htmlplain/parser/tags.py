@@ -10,13 +10,13 @@ from mypy_extensions import i64, u64
 
 from .scanning import WORD, first_bytes, hash_bits, key_of, prefix_key, word_at
 
-TOP: Final = 0
-TEXT: Final = 1  # may hold character references
-BLANK: Final = 2  # only white space
-LITERAL: Final = 3  # raw text and CDATA
-COMMENT: Final = 4
-DECLARATION: Final = 5
-INSTRUCTION: Final = 6
+TEXT: Final = 0  # may hold character references
+BLANK: Final = 1  # only white space
+LITERAL: Final = 2  # raw text and CDATA
+COMMENT: Final = 3
+DECLARATION: Final = 4
+INSTRUCTION: Final = 5
+TOP: Final = 6  # from here on, a node can have children
 FIRST_TAG: Final = 7
 
 _HTML: Final = """
@@ -35,7 +35,7 @@ _SVG: Final = """
 """
 _MATHML: Final = "math annotation annotation-xml mi mn mo mphantom mrow ms mtd mtext mtr semantics"
 
-_KINDS: Final = ["*TOP*", "*TEXT*", "*BLANK*", "*LITERAL*", "*COMMENT*", "*DECL*", "*PI*"]
+_KINDS: Final = ["*TEXT*", "*BLANK*", "*LITERAL*", "*COMMENT*", "*DECL*", "*PI*", "*TOP*"]
 NAMES: Final = _KINDS + (_HTML + _SVG + _MATHML).split()
 KNOWN: Final[i64] = len(NAMES)
 _IDS: Final = {name: tag for tag, name in enumerate(NAMES) if tag >= FIRST_TAG}

@@ -43,8 +43,6 @@ _TITLE: Final = tag_id("title")
 _HTML_PREFIX: Final = re.compile(
     rb"""xmlns:([\w.-]+)\s*=\s*["']?http://www\.w3\.org/(?:1999/xhtml|TR/REC-html40)"""
 )
-# A first guess, which few pages exceed; the tree grows when they do.
-_BYTES_PER_NODE: Final = 48
 
 
 def parse_tree(source: bytes) -> Tree:
@@ -57,7 +55,8 @@ class _Tokenizer:
     def __init__(self, source: bytes) -> None:
         self.source: Final = source
         self.names: Final = TagNames()
-        capacity = i64(len(source)) // _BYTES_PER_NODE + 24
+        size: i64 = len(source)
+        capacity = min(size // 32, size // 256 + 4096) + 24  # large pages are mostly scripts
         self.builder: Final = TreeBuilder(Tree(source, self.names, capacity))
         self.html_prefixes: set[str] | None = None
         self.may_end_cdata = True
@@ -96,6 +95,8 @@ class _Tokenizer:
         end, marks, self_closed = name_end + 1, i64(0), False
         if byte_at(source, name_end) != GREATER:
             end, marks, self_closed = scan_tag(source, name_end)
+            if end > len(source):  # the page is cut off in this tag, perhaps within a URL
+                return end
         flags = i64(0) if tag == _TITLE and self.builder.in_foreign_content() else traits(tag)
         empty = self_closed or flags & VOID != 0
         self.builder.start_tag(tag, name_end, marks, end, empty)

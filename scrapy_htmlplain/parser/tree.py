@@ -7,17 +7,17 @@ layout of a record.
 
 from typing import Final, final
 
-from librt.vecs import extend, vec
+from librt.vecs import vec
 from mypy_extensions import i32, i64
 
 from .tags import FIRST_TAG, TOP, TagNames
 
-_KIND: Final = 0  # a node kind or a tag id
-_START: Final = 1  # where the text, or an element's attributes, start in the source
-_END: Final = 2  # where the text ends; for an element, its marks
+_KIND: Final = 0  # a node kind or a tag id, above an element's marks
+_START: Final = 1  # where a leaf's text, or an element's attributes, start in the source
+_END: Final = 2  # where a leaf's text ends, or the node after an element
 _PARENT: Final = 3
-_AFTER: Final = 4
-_FIELDS: Final = 5
+_FIELDS: Final = 4
+_MARK_BITS: Final = 2
 
 # Marks on an element, which spare readers from scanning its attributes.
 HAS_ATTRIBUTES: Final = 1
@@ -37,29 +37,28 @@ class Tree:
     def __init__(self, source: bytes, names: TagNames, capacity: i64) -> None:
         self.source = source
         self.names: Final = names
-        self.size: i64 = 1
+        self.size: i64 = 0
         self._records = vec[i32]([0] * ((capacity + 1) * _FIELDS))
-        self._records[_KIND] = TOP
-        self._records[_AFTER] = 1
+        self.add_element(TOP, 0, 0, 0)
 
     def kind(self, node: i64) -> i64:
-        return self._field(node, _KIND)
+        return self._field(node, _KIND) >> _MARK_BITS
 
     def start(self, node: i64) -> i64:
         return self._field(node, _START)
 
-    def end(self, node: i64) -> i64:
-        return self._field(node, _END)
+    def end(self, leaf: i64) -> i64:
+        return self._field(leaf, _END)
 
-    def marks(self, element: i64) -> i64:
-        return self.end(element)
+    def marks(self, node: i64) -> i64:
+        return self._field(node, _KIND) & (HAS_ATTRIBUTES | STYLED)
 
     def parent(self, node: i64) -> i64:
         return self._field(node, _PARENT)
 
     def after(self, node: i64) -> i64:
         """The first node that is not inside this one."""
-        return self._field(node, _AFTER)
+        return self._field(node, _END) if self.kind(node) >= TOP else node + 1
 
     def is_element(self, node: i64) -> bool:
         return self.kind(node) >= FIRST_TAG
@@ -68,14 +67,27 @@ class Tree:
         """The lower-case name, with any namespace prefix that does not mean HTML."""
         return self.names.name(self.kind(element))
 
-    def add(self, kind: i64, start: i64, end: i64, parent: i64) -> i64:
-        """Append a node without children."""
+    def add_leaf(self, kind: i64, start: i64, end: i64, parent: i64) -> i64:
+        return self._add(kind << _MARK_BITS, start, end, parent)
+
+    def add_element(self, tag: i64, attributes: i64, marks: i64, parent: i64) -> i64:
+        """Append an element, which is empty until it is closed."""
+        return self._add(tag << _MARK_BITS | marks, attributes, self.size + 1, parent)
+
+    def set_after(self, element: i64, after: i64) -> None:
+        self._records[element * _FIELDS + _END] = i32(after)
+
+    def close(self, element: i64) -> i64:
+        """Make all later nodes so far this element's descendants, and return its parent."""
+        self.set_after(element, self.size)
+        return self.parent(element)
+
+    def _add(self, kind: i64, start: i64, end: i64, parent: i64) -> i64:
         node = self.size
         at = node * _FIELDS
         if at >= len(self._records):
-            self._grow()
+            self._grow(start)
         records = self._records
-        records[at + _AFTER] = i32(node + 1)
         records[at + _KIND] = i32(kind)
         records[at + _START] = i32(start)
         records[at + _END] = i32(end)
@@ -83,17 +95,15 @@ class Tree:
         self.size = node + 1
         return node
 
-    def set_after(self, node: i64, after: i64) -> None:
-        self._records[node * _FIELDS + _AFTER] = i32(after)
-
-    def close(self, node: i64) -> i64:
-        """Make all later nodes so far this node's descendants, and return its parent."""
-        self.set_after(node, self.size)
-        return self.parent(node)
-
     def _field(self, node: i64, field: i64) -> i64:
         at = node * _FIELDS + field  # a plain index lets mypyc skip reference counting
         return i64(self._records[at])
 
-    def _grow(self) -> None:
-        self._records = extend(self._records, self._records)
+    def _grow(self, position: i64) -> None:
+        """Make room for the rest of the source at the density so far. Doubling wastes too much."""
+        expected = self.size * len(self.source) // max(position, i64(1)) * 21 // 20
+        capacity = min(max(expected, self.size * 5 // 4), self.size * 8) + 16
+        records = vec[i32]([0] * (capacity * _FIELDS))
+        for at in range(self.size * _FIELDS):
+            records[at] = self._records[at]
+        self._records = records

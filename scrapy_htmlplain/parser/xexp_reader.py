@@ -12,7 +12,7 @@ from mypy_extensions import i64
 
 from .attributes import scan_tag
 from .decoding import text_to_utf8
-from .references import escape_attribute
+from .references import escape_attribute, escape_text
 from .scanning import skip_blanks
 from .tags import BLANK, COMMENT, DECLARATION, INSTRUCTION, LITERAL, TEXT, TagNames
 from .tree import Tree, check_size
@@ -124,12 +124,14 @@ class _XexpReader:
 
     def text(self, text: str) -> None:
         utf8 = text_to_utf8(text)
-        if utf8:
+        if "\r" in text:  # came from `&#13;`, and must not be taken for a line end
+            self.leaf(TEXT, text_to_utf8(escape_text(text)))
+        elif utf8:
             self.leaf(BLANK if skip_blanks(utf8, 0) == len(utf8) else LITERAL, utf8)
 
     def leaf(self, kind: i64, content: bytes) -> None:
         start = self.write(content)
-        self.tree.add(kind, start, start + len(content), self.current)
+        self.tree.add_leaf(kind, start, start + len(content), self.current)
 
     def write(self, content: bytes) -> i64:
         start: i64 = len(self.source)
@@ -147,7 +149,8 @@ class _XexpReader:
         has_attributes = not isinstance(first, str) and _node(first)[0] == "@"
         markup = self.attributes(_node(first)) if has_attributes else b""
         _end, marks, _self_closed = scan_tag(markup, 0)
-        self.current = self.tree.add(self.tags[name], self.write(markup), marks, self.current)
+        start = self.write(markup)
+        self.current = self.tree.add_element(self.tags[name], start, marks, self.current)
         return 2 if has_attributes else 1
 
     def attributes(self, attributes: list[object]) -> bytes:

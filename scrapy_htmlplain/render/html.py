@@ -9,8 +9,10 @@ from ..parser.attributes import Attributes
 from ..parser.content_model import RAW_TEXT, VOID, traits
 from ..parser.raw_text import comment_end, raw_text_end
 from ..parser.references import decode, escape_attribute, escape_text, normalised, verbatim
-from ..parser.tags import COMMENT, DECLARATION, FIRST_TAG, LITERAL
+from ..parser.tags import COMMENT, DECLARATION, FIRST_TAG, LITERAL, tag_id
 from ..parser.tree import HAS_ATTRIBUTES, Tree
+
+_PLAINTEXT: Final = tag_id("plaintext")  # has no end tag
 
 
 def render_html(tree: Tree) -> str:
@@ -48,7 +50,7 @@ class _HtmlRenderer:
     def close_before(self, node: i64, current: i64) -> i64:
         tree = self.tree
         while current and node >= tree.after(current):
-            if not traits(tree.kind(current)) & VOID:
+            if not traits(tree.kind(current)) & VOID and tree.kind(current) != _PLAINTEXT:
                 self.out.write(f"</{tree.name(current)}>")
             current = tree.parent(current)
         return current
@@ -61,7 +63,8 @@ class _HtmlRenderer:
             for name, value in self.attributes.all(element).items():
                 out.write(" /" if name.startswith("=") else " ")  # or it would start a value
                 out.write(name if value is None else f'{name}="{escape_attribute(value)}"')
-        out.write(">")
+        is_empty = self.tree.after(element) == element + 1
+        out.write("/>" if is_empty and self.tree.kind(element) == _PLAINTEXT else ">")
 
     def text(self, node: i64) -> None:
         tree = self.tree
@@ -78,7 +81,8 @@ class _HtmlRenderer:
         if not markup:
             return
         first = markup[0]
-        if len(self.out) == self.open_reference_at and (first.isalnum() or first in "#;"):
+        completes = len(self.out) == self.open_reference_at and (first.isalnum() or first in "#;")
+        if completes or first == "\ufeff":  # which could be taken for a byte order mark
             markup = f"&#{ord(first)};{markup[1:]}"
         self.out.write(markup)
         if markup.rfind("&") > markup.rfind(";"):
@@ -87,7 +91,7 @@ class _HtmlRenderer:
     def raw_text(self, node: i64, element: i64) -> None:
         tree = self.tree
         text = verbatim(tree.source, tree.start(node), tree.end(node))
-        if "<" in text or tree.name(element) == "plaintext":
+        if "<" in text or tree.kind(element) == _PLAINTEXT:
             utf8 = text.encode()
             end = raw_text_end(utf8 + f"</{tree.name(element)}>".encode(), 0, tree.kind(element))
             if end > len(utf8) and node == tree.size - 1:

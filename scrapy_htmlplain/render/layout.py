@@ -105,9 +105,8 @@ class Layout:
 
     def display(self, node: i64) -> i64:
         """How an element is displayed; 0 for any other node."""
-        kind = self.tree.kind(node)
-        display = self._displays[kind]
-        if kind >= FIRST_TAG and (self.tree.marks(node) & STYLED or display & _CONDITIONAL):
+        display = self._displays[self.tree.kind(node)]
+        if self.tree.marks(node) & STYLED or display & _CONDITIONAL:
             return self._with_attributes(node, display & ~_CONDITIONAL)
         return display
 
@@ -122,7 +121,10 @@ class Layout:
         following = tree.after(control)
         while following < end and flags_of(_METADATA, tree.kind(following)):
             following = tree.after(following)
-        return following < end and self._displays[tree.kind(following)] & CONTROL != 0
+        if following >= end or not self._displays[tree.kind(following)] & CONTROL:
+            return False
+        is_empty = tree.after(control) == control + 1
+        return not is_empty or self.attributes.seek(control, b"href")  # else a mere anchor
 
     def holds_one_line(self, cell: i64) -> bool:
         """Whether a table cell has no more than one line of text."""

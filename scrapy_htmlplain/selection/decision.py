@@ -6,20 +6,23 @@ from librt.vecs import vec
 from mypy_extensions import i64
 
 from .model.columns import group_sums, pick
-from .model.names import region_bit
+from .model.names import region_bits
 from .model.page import Page
-from .wholeness import fill_holes, keep_headings_with_sections, keep_structures_whole
+from .wholeness import (
+    fill_holes,
+    keep_document_whole,
+    keep_headings_with_sections,
+    keep_structures_whole,
+)
 
 _TEMPLATE_SAY: Final = 0.3  # of the blocks that are marked up alike; +0.001 F1 on WCXB
 _STEPS: Final = 100  # thresholds tried
 _SHORTEST_COPY: Final = 60
 _SHORT_PAGE: Final = 400
 
-_MAIN: Final[i64] = region_bit("main")
-_FURNITURE: Final[i64] = sum(
-    region_bit(region) for region in ("nav", "menus", "aside", "header", "footer", "footers")
-)
-_ENTRIES: Final[i64] = region_bit("list") | region_bit("table") | region_bit("heading")
+_MAIN: Final[i64] = region_bits("main")
+_FURNITURE: Final[i64] = region_bits("aside footer footers header menus nav")
+_ENTRIES: Final[i64] = region_bits("heading list table")
 
 
 def kept_blocks(page: Page, chances: vec[float]) -> vec[i64]:
@@ -29,6 +32,7 @@ def kept_blocks(page: Page, chances: vec[float]) -> vec[i64]:
     threshold = _best_threshold(page, chances)
     kept = vec[i64]([1 if chance >= threshold else 0 for chance in chances])
     _keep_plain_pages(page, chances, kept)
+    keep_document_whole(page, kept)
     keep_structures_whole(page, kept)
     fill_holes(page, kept)
     keep_headings_with_sections(page, kept)

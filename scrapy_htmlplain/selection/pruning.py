@@ -47,12 +47,13 @@ def prune(layout: Layout, verdicts: vec[u8]) -> Tree:
                 line_has_text = needs_break = False
             elif kind in (TEXT, LITERAL):
                 if needs_break:
-                    pruned.add(_BR, 0, 0, current)
+                    pruned.add_element(_BR, 0, 0, current)
                 line_has_text, needs_break = True, False
-        copy = pruned.add(kind, tree.start(node), tree.end(node), current)
         if kind >= FIRST_TAG:
-            originals[copy] = i32(node)
-            current = copy
+            current = pruned.add_element(kind, tree.start(node), tree.marks(node), current)
+            originals[current] = i32(node)
+        else:
+            pruned.add_leaf(kind, tree.start(node), tree.end(node), current)
         node += 1
     while current:
         current = pruned.close(current)

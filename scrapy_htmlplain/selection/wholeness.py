@@ -6,13 +6,18 @@ from librt.vecs import vec
 from mypy_extensions import i64
 
 from ..parser.tags import flags_of, tag_table
-from .model.names import region_bit
+from .model.columns import pick
+from .model.names import region_bits
 from .model.page import Page
 
 _STRUCTURE: Final = 1
 _ITEM: Final = 2
 _ROLES: Final = tag_table({_STRUCTURE: "dl ol table ul", _ITEM: "caption dd dt li tr"})
-_CODE: Final[i64] = region_bit("code")
+_CODE: Final[i64] = region_bits("code")
+_ASIDES: Final[i64] = region_bits(
+    "aside cards comments footer footers menus nav popups posts related reviews unseen"
+)
+_VERY_LONG: Final = 20_000
 
 
 def keep_structures_whole(page: Page, kept: vec[i64]) -> None:
@@ -34,6 +39,29 @@ def keep_structures_whole(page: Page, kept: vec[i64]) -> None:
             settled = end
             for block in range(first, end):
                 kept[block] = 1 if kept_size[box] * 2 >= page.box_size[box] else 0
+
+
+def keep_document_whole(page: Page, kept: vec[i64]) -> None:
+    """A manual or a very long text is kept to its end, but for parts named as something else.
+
+    The model grows unsure deep into such a page, as many reference texts were cut short.
+    """
+    blocks = page.blocks
+    kept_size = _kept_in_boxes(page, kept)
+    document: i64 = 0  # the smallest box that holds nearly all that is kept
+    for box in range(1, page.boxes):
+        if kept_size[box] * 100 > kept_size[0] * 95:
+            document = box
+    first, end = blocks.box_first[document], blocks.box_end[document]
+    regions = pick(page.regions, blocks.leaf[first:end])
+    is_manual = any(region & _CODE for region in regions)
+    is_mostly_kept = kept_size[document] * 100 >= page.box_size[document] * 60
+    if is_mostly_kept and (is_manual or kept_size[document] >= _VERY_LONG):
+        begun = False
+        for block in range(first, end):
+            begun = begun or kept[block] == 1
+            if begun and not regions[block - first] & ~page.regions[document] & _ASIDES:
+                kept[block] = 1
 
 
 def fill_holes(page: Page, kept: vec[i64]) -> None:

@@ -40,22 +40,22 @@ _REGION_TAGS: Final = {
 REGIONS: Final = [*_REGION_WORDS, *_REGION_TAGS]
 
 
-def region_bit(region: str) -> int:
-    return 1 << REGIONS.index(region)
+def region_bits(regions: str) -> int:
+    return sum(1 << REGIONS.index(region) for region in regions.split())
 
 
 _WORD_REGIONS: Final = WordTable(
-    {word: region_bit(name) for name, words in _REGION_WORDS.items() for word in words.split()}
+    {word: region_bits(name) for name, words in _REGION_WORDS.items() for word in words.split()}
 )
-_TAG_REGIONS: Final = tag_table({region_bit(name): tags for name, tags in _REGION_TAGS.items()})
+_TAG_REGIONS: Final = tag_table({region_bits(name): tags for name, tags in _REGION_TAGS.items()})
 _ROLE_REGIONS: Final = WordTable(
     {
-        "main": region_bit("main"),
-        "article": region_bit("article"),
-        "navigation": region_bit("nav"),
-        "complementary": region_bit("aside"),
-        "banner": region_bit("header"),
-        "contentinfo": region_bit("footer"),
+        "main": region_bits("main"),
+        "article": region_bits("article"),
+        "navigation": region_bits("nav"),
+        "complementary": region_bits("aside"),
+        "banner": region_bits("header"),
+        "contentinfo": region_bits("footer"),
     }
 )
 _TAG_WORDS: Final = vec[i64]([word_key(f"<{name}") for name in NAMES])

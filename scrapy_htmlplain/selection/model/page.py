@@ -9,7 +9,7 @@ from ...parser.tags import flags_of, tag_table
 from ...render.layout import Layout
 from .blocks import Blocks
 from .columns import pick, range_sums, total
-from .names import Names, region_bit
+from .names import Names, region_bits
 from .wording import Wording
 
 _HEADING_LEVELS: Final = tag_table({level: f"h{level}" for level in range(1, 7)})
@@ -77,7 +77,7 @@ class Page:
     def _inherited_regions(self) -> vec[i64]:
         """A class such as `has-sidebar` on a wrapper of nearly everything names no region."""
         regions = vec[i64]([0] * self.boxes)
-        from_tags = -i64(region_bit("article"))
+        from_tags = -i64(region_bits("article"))
         for box in range(1, self.boxes):
             own = self.names.regions[box]
             if self.box_size[box] * 10 > self.total_size * 8:

@@ -1,0 +1,35 @@
+import os
+from pathlib import Path
+
+import pytest
+from hypothesis import HealthCheck, settings
+
+import scrapy_htmlplain
+
+CHECKOUT = Path(__file__).parents[1] / "scrapy_htmlplain"
+LOADED = Path(scrapy_htmlplain.__file__).parent
+BUILD = "compiled" if scrapy_htmlplain.COMPILED else "interpreted"
+
+settings.register_profile(
+    "seeded",
+    derandomize=True,
+    deadline=None,
+    database=None,
+    suppress_health_check=[HealthCheck.too_slow],
+)
+settings.load_profile("seeded")
+
+
+def pytest_report_header():
+    return f"scrapy_htmlplain: {BUILD}, from {LOADED}"
+
+
+def pytest_sessionstart():
+    """Refuse to test another build than the one meant, or one made from older sources."""
+    expected = os.environ.get("HTMLPLAIN_EXPECT", BUILD)
+    if expected != BUILD:
+        raise pytest.UsageError(f"expected the {expected} package, but {LOADED} is {BUILD}")
+    for source in [*CHECKOUT.rglob("*.py"), *CHECKOUT.rglob("*.json")]:
+        copy = LOADED / source.relative_to(CHECKOUT)
+        if not copy.exists() or copy.read_bytes() != source.read_bytes():
+            raise pytest.UsageError(f"{copy} is out of date: run `pip install .` again")

@@ -1,0 +1,26 @@
+"""Pages that repeat one awkward thing. Each `w` in them is a word that must survive."""
+
+SHAPES = {
+    "nested elements": lambda n: "<div>w " * n + "</div>" * n,
+    "unclosed inline elements": lambda n: "<b>w <a href=x>w " * n,
+    "nested lists": lambda n: "<ul><li>w " * n,
+    "nested quotes": lambda n: "<blockquote>w " * n,
+    "nested tables": lambda n: "<table><tr><td>w " * n,
+    "nested headings": lambda n: "<h2 id=x><span>w " * n,
+    "nested code": lambda n: "<pre>w " * n,
+    "stray end tags": lambda n: "<i><p><button>" + "<span>" * n + "w </i></p></li></x>" * n,
+    "early end tags": lambda n: "<b>" * n + "<div>" * n + "w </b>" * n + "</div>" * n,
+    "huge colspan": lambda n: "<table>" + f"<tr><td colspan={n} rowspan={n}>w<td>w" * n,
+    "wide row": lambda n: "<table><tr>" + "<td>w" * n + "<tr><td>w" * n,
+    "many attributes": lambda n: "<p " + "".join(f"a{i}=1 " for i in range(n)) + ">w",
+    "many tag names": lambda n: "".join(f"<t{i}>w <n{i}:p>" for i in range(n)),
+    "ampersands": lambda n: "w " + "&" * n + "&a" * n + " w",
+    "angle brackets": lambda n: "w " + "<" * n + " w",
+    "digits": lambda n: "w &#" + "9" * n + " " + "1" * n + " w",
+    "unterminated comments": lambda n: "w " + "<!-- >" * n,
+    "unterminated scripts": lambda n: "w " + "<script><!--" * n,
+    "unterminated quotes": lambda n: "<p a='>" + '<p b=">w ' + "<p>w " * n,
+    "unterminated CDATA": lambda n: "<![CDATA[w " * n,
+    "controls and surrogates": lambda n: "w \0\x01\x1b\ud800 " * n,
+    "long styles": lambda n: '<p style="' + "/*;*/display:x;" * n + '">w',
+}
