@@ -18,9 +18,11 @@ CORE = ["parser/*.py", "render/**/*.py", "selection/**/*.py", "extract/*.py", "s
 INTERPRETED = {"__init__.py", "rules.py"}
 # mypyc's error paths make even one-line functions look too big to inline.
 INLINING = [
-    "--param=max-inline-insns-auto=200",
+    "--param=max-inline-insns-auto=300",
     "--param=early-inlining-insns=60",
-    "--param=inline-unit-growth=100",
+    "--param=inline-unit-growth=200",
+    "--param=builtin-expect-probability=100",
+    "-fomit-frame-pointer",
 ]
 METADATA_COMMANDS = {"egg_info", "dist_info", "sdist", "editable_wheel", "develop"}
 

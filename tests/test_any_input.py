@@ -31,7 +31,8 @@ FINDINGS = [
     '¶<br><br>;</br><a href="#x">¶<foreignObject>;',
 ]
 PAGE = """<!DOCTYPE html><html lang="ja"><head><title>Caf&eacute; 語</title><script>a<b</script>
-<body><!-- c --><h1 id='t'>Tide<a href="#t">¶</a></h1><table><tr><td>🌿<td>&#233;</table>""".encode()
+<body><!-- c --><h1 id='t'>Tide<a href="#t">¶</a></h1>
+<table><tr><td>🌿<td>&#233;</table>""".encode()
 
 
 @pytest.mark.parametrize("page", FINDINGS)

@@ -6,22 +6,21 @@ from typing import Any
 import lightgbm
 import numpy as np
 
+from corpus import Example
 from scrapy_htmlplain.selection.model.features import Columns
 from scrapy_htmlplain.selection.model.forest import DEPTH, LOGIT
 
-from .corpus import Example
-
-TREES = 240
+TREES = 320
 # Blocks lighter than this, mostly menu entries, are sampled in proportion to their weight.
 _FULL_WEIGHT = 0.008
 _PARAMETERS = {
     "objective": "cross_entropy",
-    "learning_rate": 0.08,
+    "learning_rate": 0.065,
     "max_depth": DEPTH,
     "num_leaves": 80,
     # With a thousand sites the risk is learning sites by heart. Random splits lessen it.
     "extra_trees": True,
-    "feature_fraction": 0.18,
+    "feature_fraction": 0.25,
     "min_sum_hessian_in_leaf": 3,
     "lambda_l2": 40,
     "max_bin": 32,

@@ -9,12 +9,11 @@ from urllib.parse import urlsplit
 import numpy as np
 from numpy.typing import NDArray
 
+from labels import matched_words, words
 from scrapy_htmlplain import BROWSER
 from scrapy_htmlplain.parser.tokenizer import parse_tree
 from scrapy_htmlplain.render.layout import Layout
 from scrapy_htmlplain.selection.model.page import Page
-
-from .labels import matched_words, words
 
 Floats = NDArray[np.float64]
 # Many references stop partway through a long page, which the model should not learn to do.
@@ -69,7 +68,7 @@ def _cut_off(page: Page, labels: Floats, matched: Floats) -> NDArray[np.bool_]:
     """Blocks left out though they are marked up like much of the reference."""
     templates = np.array(page.template, dtype=int)
     by_template = np.bincount(templates, matched, page.count)
-    return (labels < 0.3) & (by_template[templates] > 0.2 * matched.sum())
+    return np.asarray((labels < 0.3) & (by_template[templates] > 0.2 * matched.sum()))
 
 
 def _site(url: str) -> str:

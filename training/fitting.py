@@ -5,6 +5,10 @@ from collections import Counter
 from collections.abc import Sequence
 from typing import Any
 
+from boosting import fit_trees
+from corpus import Example
+from labels import words
+from lexicon import TABLES, Weights, WordCounts
 from scrapy_htmlplain import BROWSER
 from scrapy_htmlplain.render.text import render_text
 from scrapy_htmlplain.selection.choice import choose
@@ -12,11 +16,6 @@ from scrapy_htmlplain.selection.model.columns import constant
 from scrapy_htmlplain.selection.model.features import Columns, page_columns
 from scrapy_htmlplain.selection.model.scorer import Scorer
 from scrapy_htmlplain.selection.model.words import Lexicon
-
-from .boosting import fit_trees
-from .corpus import Example
-from .labels import words
-from .lexicon import TABLES, Weights, WordCounts
 
 _LEXICON_FOLDS = 5
 _FOREIGN_EVERY = 8  # one page in so many is shown to the trees as if it were not in English

@@ -6,10 +6,9 @@ from collections.abc import Sequence
 import numpy as np
 from scipy import optimize, sparse, special
 
+from corpus import Example, Floats
 from scrapy_htmlplain.selection.model.features import box_weights, text_weight
 from scrapy_htmlplain.selection.model.words import word_of
-
-from .corpus import Example, Floats
 
 Weights = dict[str, dict[str, int]]
 

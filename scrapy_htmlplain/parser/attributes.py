@@ -31,6 +31,8 @@ from .tree import HAS_ATTRIBUTES, STYLED, Tree
 NO_VALUE: Final = -1
 
 _EQUALS_QUOTE: Final = EQUALS | QUOTE << 8
+_CLASS: Final = 0x3D7373616C6320
+_HREF: Final = 0x3D6665726820
 # The first five bytes of "style", "hidden" and "popover". A mark too many only costs time.
 _STYLE: Final = 0x656C797473
 _HIDDEN: Final = 0x6564646968
@@ -108,14 +110,26 @@ def scan_tag(source: bytes, at: i64) -> tuple[i64, i64, bool]:
     """From the end of a tag's name: where the tag ends, its marks, and whether it ends in `/>`."""
     marks: i64 = 0
     while True:
-        start, found = _next_name(source, at)
-        if not found:
-            return start + 1, marks, start > at and source[start - 1] == SLASH
-        key = prefix_key(source, start, 5)
+        word = word_at(source, at)
+        if first_bytes(word, 1) == GREATER:
+            return at + 1, marks, False
+        name_end = at + _usual_name_length(word)
+        if name_end == at:
+            start, found = _next_name(source, at)
+            if not found:
+                return start + 1, marks, start > at and source[start - 1] == SLASH
+            if prefix_key(source, start, 5) in (_STYLE, _HIDDEN, _POPOVER):
+                marks |= STYLED
+            name_end = _attribute_name_end(source, start)
         marks |= HAS_ATTRIBUTES
-        if key in (_STYLE, _HIDDEN, _POPOVER):
-            marks |= STYLED
-        _start, _end, at = _value(source, _attribute_name_end(source, start))
+        _start, _end, at = _value(source, name_end)
+
+
+def _usual_name_length(word: u64) -> i64:
+    """Half of all attributes start with ` class=` or ` href=`. For any other, 0."""
+    if first_bytes(word, 7) == _CLASS:
+        return 6
+    return 5 if first_bytes(word, 6) == _HREF else 0
 
 
 @final

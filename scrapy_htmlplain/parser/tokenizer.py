@@ -92,11 +92,9 @@ class _Tokenizer:
         source = self.source
         name_end = tag_name_end(source, start)
         tag = short_tag(source, start, name_end) or self.other_tag(start, name_end)
-        end, marks, self_closed = name_end + 1, i64(0), False
-        if byte_at(source, name_end) != GREATER:
-            end, marks, self_closed = scan_tag(source, name_end)
-            if end > len(source):  # the page is cut off in this tag, perhaps within a URL
-                return end
+        end, marks, self_closed = scan_tag(source, name_end)
+        if end > len(source):  # the page is cut off in this tag, perhaps within a URL
+            return end
         flags = i64(0) if tag == _TITLE and self.builder.in_foreign_content() else traits(tag)
         empty = self_closed or flags & VOID != 0
         self.builder.start_tag(tag, name_end, marks, end, empty)
@@ -117,8 +115,6 @@ class _Tokenizer:
         source = self.source
         name_end = tag_name_end(source, start)
         self.builder.end_tag(short_tag(source, start, name_end) or self.other_tag(start, name_end))
-        if byte_at(source, name_end) == GREATER:
-            return name_end + 1
         end, _marks, _self_closed = scan_tag(source, name_end)
         return end
 

@@ -101,7 +101,8 @@ class _TextRenderer:
 
     def text(self, node: i64, references: bool) -> None:
         tree = self.tree
-        self.lines.write(tree.source, text_start(tree, node), tree.end(node), references)
+        start = tree.start(node) if self.lines.white_space == COLLAPSE else text_start(tree, node)
+        self.lines.write(tree.source, start, tree.end(node), references)
 
     def enter(self, element: i64, display: i64) -> None:
         lines = self.lines

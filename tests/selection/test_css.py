@@ -48,8 +48,9 @@ def test_an_unsupported_selector_is_named(selector):
     assert selector in str(error.value)
 
 
-SIMPLE = """* div section .a .b div.a [title] [title=x-y] [title^=x] [title$=y] [title*='-'] [title|=x]
-:first-child :last-child :only-child div:first-of-type div:last-of-type :nth-child(2n+1)
+SIMPLE = """* div section .a .b div.a [title] [title=x-y] [title^=x] [title$=y]
+[title*='-'] [title|=x] :first-child :last-child :only-child div:first-of-type
+div:last-of-type :nth-child(2n+1)
 :nth-last-child(-n+2) div:nth-of-type(2) :not(.a) :is(.a,section) :has(>.b) :has(+div) :empty
 """.split()  # noqa: SIM905
 SELECTORS = st.builds(

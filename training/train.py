@@ -7,10 +7,9 @@ from pathlib import Path
 from statistics import fmean
 from typing import Any
 
+from corpus import Example, read_corpus
+from fitting import fit, fold_of, word_f1
 from scrapy_htmlplain.selection.model.scorer import Scorer
-
-from .corpus import Example, read_corpus
-from .fitting import fit, fold_of, word_f1
 
 WEIGHTS = Path(__file__).parents[1] / "scrapy_htmlplain/selection/model/weights.json"
 CREDIT = (
@@ -40,7 +39,7 @@ def write(model: dict[str, Any], path: Path) -> None:
 
 
 def main() -> None:
-    parser = argparse.ArgumentParser(prog="python -m training", description=__doc__)
+    parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("folder", type=Path, help="holds html/ and ground-truth/")
     parser.add_argument("--folds", type=int, help="cross-validate instead of writing a model")
     parser.add_argument("--output", type=Path, default=WEIGHTS)
@@ -52,4 +51,5 @@ def main() -> None:
         write(fit(examples), args.output)
 
 
-main()
+if __name__ == "__main__":
+    main()
