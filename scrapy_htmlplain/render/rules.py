@@ -1,7 +1,7 @@
 """The rules that drive the text renderer: `BROWSER`, `CLASSIC`, and any derived from them."""
 
 from collections.abc import Iterable
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, fields, replace
 from functools import cached_property
 from typing import Self
 
@@ -62,7 +62,7 @@ class TextRules:
     @cached_property
     def stylesheet(self) -> Stylesheet:
         """The rules in the form that renderers read."""
-        return Stylesheet(**vars(self))
+        return Stylesheet(**{field.name: getattr(self, field.name) for field in fields(TextRules)})
 
     def __getstate__(self) -> dict[str, object]:
         return {name: value for name, value in vars(self).items() if name != "stylesheet"}
