@@ -19,9 +19,11 @@ _TEMPLATE_SAY: Final = 0.3  # of the blocks that are marked up alike; +0.001 F1 
 _STEPS: Final = 100  # thresholds tried
 _SHORTEST_COPY: Final = 60
 _SHORT_PAGE: Final = 400
+_SURE: Final = 0.7
 
 _MAIN: Final[i64] = region_bits("main")
 _FURNITURE: Final[i64] = region_bits("aside footer footers header menus nav")
+_FRAME: Final[i64] = region_bits("footer footers menus nav")
 _ENTRIES: Final[i64] = region_bits("heading list table")
 
 
@@ -31,7 +33,9 @@ def kept_blocks(page: Page, chances: vec[float]) -> vec[i64]:
     _forget_copies(page, chances)
     threshold = _best_threshold(page, chances)
     kept = vec[i64]([1 if chance >= threshold else 0 for chance in chances])
-    _keep_plain_pages(page, chances, kept)
+    body = _body(page)
+    _keep_plain_pages(page, body, chances, kept)
+    _drop_frame(page, body, chances, kept)
     keep_document_whole(page, kept)
     keep_structures_whole(page, kept)
     fill_holes(page, kept)
@@ -93,9 +97,8 @@ def _best_threshold(page: Page, chances: vec[float]) -> float:
     return best
 
 
-def _keep_plain_pages(page: Page, chances: vec[float], kept: vec[i64]) -> None:
+def _keep_plain_pages(page: Page, body: vec[i64], chances: vec[float], kept: vec[i64]) -> None:
     """A very short page, or a table of contents, is all content, though little of it is prose."""
-    body = _body(page)
     size = dropped = dropped_entries = images = i64(0)
     for block in range(page.count):
         if body[block]:
@@ -106,9 +109,18 @@ def _keep_plain_pages(page: Page, chances: vec[float], kept: vec[i64]) -> None:
                 if page.regions[page.blocks.leaf[block]] & _ENTRIES:
                     dropped_entries += page.size[block]
     is_index = dropped_entries * 10 > dropped * 9 and images * 1000 < size
-    if dropped * 2 > size and (size < _SHORT_PAGE or is_index):
+    if (size < _SHORT_PAGE and dropped * 2 > size) or (is_index and dropped * 3 > size):
         for block in range(page.count):
             kept[block] = 1 if body[block] or (kept[block] and chances[block] > 0.5) else 0
+
+
+def _drop_frame(page: Page, body: vec[i64], chances: vec[float], kept: vec[i64]) -> None:
+    """On a page with little else, even menus and footers look likely. Their markup settles it."""
+    if any(body[block] & kept[block] for block in range(page.count)):
+        for block in range(page.count):
+            is_frame = not body[block] and page.regions[page.blocks.leaf[block]] & _FRAME
+            if is_frame and chances[block] < _SURE:
+                kept[block] = 0
 
 
 def _body(page: Page) -> vec[i64]:

@@ -59,6 +59,12 @@ def test_a_short_page_is_not_empty():
     assert parse("Hello").text(main=True) == "Hello"
 
 
+def test_a_footer_that_outweighs_a_short_page_is_dropped():
+    page = f"""<div role=main><h1>Search</h1><p>Searching for several words shows all matches.</div>
+        <div class=footer>© Ferries. {PROSE["en"]} {PROSE["en"]} <a href=/>Give</a></div>"""
+    assert parse(page).text(main=True) == parse(page).text(include="[role=main]")
+
+
 def test_a_table_of_contents_is_not_empty():
     entries = "".join(f"<li><a href=/c{n}>Chapter {n}: knots</a>" for n in range(60))
     contents = f"<div role=main><h1>Contents</h1><ul>{entries}</ul></div>"
