@@ -150,12 +150,16 @@ class Attributes:
         self._at = self._tree.start(element) if has_any else i64(len(self.source))
 
     def advance(self) -> bool:
-        start, found = _next_name(self.source, self._at)
-        if found:
-            self.name_start = start
-            self.name_end = _attribute_name_end(self.source, start)
-            self.value_start, self.value_end, self._at = _value(self.source, self.name_end)
-        return found
+        usual = _usual_name_length(word_at(self.source, self._at))
+        if usual:
+            self.name_start, self.name_end = self._at + 1, self._at + usual
+        else:
+            start, found = _next_name(self.source, self._at)
+            if not found:
+                return False
+            self.name_start, self.name_end = start, _attribute_name_end(self.source, start)
+        self.value_start, self.value_end, self._at = _value(self.source, self.name_end)
+        return True
 
     def is_named(self, name: bytes) -> bool:
         length = self.name_end - self.name_start

@@ -32,7 +32,6 @@ from .words import Lexicon
 Columns = dict[str, bytes]
 
 _LOGIT_SHIFT: Final = 4  # a lexicon's 256ths become 16ths
-_NEGLIGIBLE: Final = 0.02
 _PAGE_TYPES: Final = {"website": 1, "product": 2, "article": 3}
 
 
@@ -113,10 +112,10 @@ def _add_name_scores(columns: Columns, page: Page, lexicon: Lexicon) -> vec[i64]
     best = vec[i64]([0] * page.boxes)
     for box in range(1, page.boxes):
         small, large = box_weights(page, box)
-        first, end = names.starts[box], names.starts[box + 1]
-        score = small * float(lexicon.small_box.total(names.words, first, end))
-        if large > _NEGLIGIBLE:
-            score += large * float(lexicon.large_box.total(names.words, first, end))
+        as_small, as_large = lexicon.name_totals(
+            names.words, names.starts[box], names.starts[box + 1]
+        )
+        score = small * float(as_small) + large * float(as_large)
         path[box] = path[parents[box]] + i64(score)
         worst[box] = min(worst[parents[box]], i64(score))
         best[box] = max(best[parents[box]], i64(score))

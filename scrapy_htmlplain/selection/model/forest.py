@@ -14,8 +14,9 @@ DEPTH: Final = 7
 
 # Most blocks are plainly menus, or plainly content, after a few trees and need no more.
 _CHECK_EVERY: Final = 32
-_HOPELESS: Final = -3 * LOGIT
-_SURE: Final = 2 * LOGIT
+_MARGIN: Final = 3 * LOGIT // 2
+_LOWEST_THRESHOLD: Final = -3 * LOGIT // 2
+_HIGHEST_THRESHOLD: Final = LOGIT // 4
 _TOGETHER: Final = 4  # trees walked side by side, so that no step waits for the one before
 
 # A node is one integer: its first child, its column and its threshold.
@@ -54,7 +55,9 @@ class Forest:
         blocks = vec[i64](range(count))
         for tree in range(0, self._trees, _TOGETHER):
             if tree and tree % _CHECK_EVERY == 0:
-                blocks = vec[i64]([n for n in blocks if within(scores[n], _HOPELESS, _SURE)])
+                margin = _MARGIN * _CHECK_EVERY // tree  # later trees change a score less
+                low, high = _LOWEST_THRESHOLD - margin, _HIGHEST_THRESHOLD + margin
+                blocks = vec[i64]([n for n in blocks if within(scores[n], low, high)])
             for block in blocks:
                 a, b, c, d = tree, tree + 1, tree + 2, tree + 3
                 for _level in range(i64(DEPTH)):

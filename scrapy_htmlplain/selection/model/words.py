@@ -41,18 +41,18 @@ class WordTable:
     """A number for each word, 0 for any other, in an open-addressed table."""
 
     def __init__(self, values: dict[str, int]) -> None:
-        slots = 1 << (3 * len(values)).bit_length()
-        self._mask: Final[i64] = slots - 1
-        self._keys: Final = vec[i64]([0] * slots)
-        self._values: Final = vec[i64]([0] * slots)
+        slots = 1 << (2 * len(values) + 64).bit_length()
+        self._mask: Final[i64] = 2 * slots - 2
+        self._entries: Final = vec[i64]([0] * (2 * slots))  # each key, then its value
         for word, value in values.items():
             key = word_key(word)
-            slot = self._slot(key)
-            self._keys[slot] = key
-            self._values[slot] = value
+            at = self._find(key)
+            self._entries[at] = key
+            self._entries[at + 1] = value
 
     def get(self, key: i64) -> i64:
-        return self._values[self._slot(key)]
+        at = self._find(key) + 1
+        return self._entries[at]
 
     def total(self, words: vec[i64], first: i64, end: i64) -> i64:
         found: i64 = 0
@@ -60,11 +60,11 @@ class WordTable:
             found += self.get(words[index])
         return found
 
-    def _slot(self, key: i64) -> i64:
-        slot = hash_bits(u64(key)) & self._mask
-        while self._keys[slot] != key and self._keys[slot] != 0:
-            slot = (slot + 1) & self._mask
-        return slot
+    def _find(self, key: i64) -> i64:
+        at = hash_bits(u64(key)) & self._mask
+        while self._entries[at] != key and self._entries[at] != 0:
+            at = (at + 2) & self._mask
+        return at
 
 
 @final
@@ -76,6 +76,14 @@ class Lexicon:
     """
 
     def __init__(self, weights: dict[str, dict[str, int]]) -> None:
-        self.small_box: Final = WordTable(weights["small_box"])
-        self.large_box: Final = WordTable(weights["large_box"])
+        small, large = weights["small_box"], weights["large_box"]
+        # Both weights in one number, so that one look-up and one sum serve them.
+        both = {word: small.get(word, 0) + (large.get(word, 0) << 32) for word in small | large}
+        self._names: Final = WordTable(both)
         self.text: Final = WordTable(weights["text"])
+
+    def name_totals(self, words: vec[i64], first: i64, end: i64) -> tuple[i64, i64]:
+        """The words' weights in a small box, and in a large one."""
+        both = self._names.total(words, first, end)
+        large = (both + (1 << 31)) >> 32
+        return both - (large << 32), large
