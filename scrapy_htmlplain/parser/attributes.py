@@ -30,6 +30,7 @@ from .tree import HAS_ATTRIBUTES, STYLED, Tree
 
 NO_VALUE: Final = -1
 
+# Literal words, which compile to constants: `="`, ` class=` and ` href=`.
 _EQUALS_QUOTE: Final = EQUALS | QUOTE << 8
 _CLASS: Final = 0x3D7373616C6320
 _HREF: Final = 0x3D6665726820

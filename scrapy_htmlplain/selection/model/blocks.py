@@ -31,7 +31,6 @@ class Blocks:
         self._offsets: Final = offsets
         self.count: i64 = 0
 
-        most = layout.tree.size + 1
         # By block: its nodes, its span of `text`, and how much of that is in what.
         self.first_node = vec[i64]()
         self.end_node = vec[i64]()
@@ -50,7 +49,7 @@ class Blocks:
         self.box_node = vec[i64]([0])
         self.box_parent = vec[i64]([0])
         # By node: how many blocks begin before it.
-        self.before: Final = vec[i64]([0] * most)
+        self.before: Final = vec[i64]([0] * (layout.tree.size + 1))
         self._split()
         tree = layout.tree
         self.box_first: Final = vec[i64]([self.before[node] for node in self.box_node])

@@ -77,7 +77,7 @@ class Page:
     def _inherited_regions(self) -> vec[i64]:
         """A class such as `has-sidebar` on a wrapper of nearly everything names no region."""
         regions = vec[i64]([0] * self.boxes)
-        from_tags = -i64(region_bits("article"))
+        from_tags = -i64(region_bits("article"))  # this bit and all above it
         for box in range(1, self.boxes):
             own = self.names.regions[box]
             if self.box_size[box] * 10 > self.total_size * 8:

@@ -36,7 +36,7 @@ _CURRENCIES: Final = [sign.encode() for sign in "$€£¥₹円"]
 
 _ENGLISH: Final = WordTable(dict.fromkeys(["and", "for", "of", "the", "with", "you"], 1))
 
-# How a block ends.
+# How a block ends: trailing off (1), or as a sentence does (above 1).
 _ENDINGS: Final = [
     (1, tuple(mark.encode() for mark in ("...", "…", "…]", "...]"))),
     (5, tuple(mark.encode() for mark in '.。।"”」')),
