@@ -18,9 +18,10 @@ CORE = ["parser/*.py", "render/**/*.py", "selection/**/*.py", "extract/*.py", "s
 INTERPRETED = {"__init__.py", "rules.py"}
 # mypyc's error paths make even one-line functions look too big to inline.
 INLINING = [
-    "--param=max-inline-insns-auto=300",
-    "--param=early-inlining-insns=60",
-    "--param=inline-unit-growth=200",
+    "--param=max-inline-insns-auto=600",
+    "--param=early-inlining-insns=100",
+    "--param=inline-unit-growth=400",
+    "--param=large-function-growth=1000",
     "--param=builtin-expect-probability=100",
     "-fomit-frame-pointer",
 ]

@@ -46,7 +46,9 @@ JOBS = {
     "plain text": {
         OURS: lambda body: document(body).text(),
         "turbohtml": lambda html: turbo_tree(html).to_text(),
-        "resiliparse": lambda html: extract_plain_text(html, list_bullets=False, alt_texts=False),
+        "resiliparse": lambda html: extract_plain_text(
+            html, list_bullets=False, alt_texts=False, noscript=True
+        ),
         "html_text": html_text.extract_text,
         "inscriptis": inscriptis.get_text,
     },

@@ -39,7 +39,7 @@ _SPREAD: Final[u64] = 0x9E3779B97F4A7C15
 _PADDING: Final = b"\0\0\0\0\0\0\0\0"
 
 # Beyond this distance `bytes.find` (memchr) repays the cost of calling it.
-_SHORT_RUN: Final = 192
+_SHORT_RUN: Final = 512
 
 
 def byte_at(source: bytes, at: i64) -> i64:

@@ -58,6 +58,7 @@ class _Tokenizer:
         size: i64 = len(source)
         capacity = min(size // 32, size // 256 + 4096) + 24  # large pages are mostly scripts
         self.builder: Final = TreeBuilder(Tree(source, self.names, capacity))
+        self.other_tags: Final[dict[bytes, int]] = {}
         self.html_prefixes: set[str] | None = None
         self.may_end_cdata = True
 
@@ -119,10 +120,14 @@ class _Tokenizer:
         return end
 
     def other_tag(self, start: i64, end: i64) -> i64:
-        name = decode(self.source[start:end].lower())
-        if ":" in name and self.means_html(name.partition(":")[0]):
-            name = local_name(name)
-        return self.names.add(name)
+        spelling = self.source[start:end]
+        tag = self.other_tags.get(spelling)
+        if tag is None:
+            name = decode(spelling.lower())
+            if ":" in name and self.means_html(name.partition(":")[0]):
+                name = local_name(name)
+            tag = self.other_tags[spelling] = self.names.add(name)
+        return tag
 
     def means_html(self, prefix: str) -> bool:
         if self.html_prefixes is None:

@@ -25,7 +25,15 @@ def render_selector(tree: Tree) -> Selector:
 
 
 def _xml_text(text: str) -> str:
-    return text if text.isprintable() else _NOT_IN_XML.sub("", text.replace("\f", " "))
+    """lxml refuses these characters. They are rare, so this is only called once it has."""
+    return _NOT_IN_XML.sub("", text.replace("\f", " "))
+
+
+def _set_text(element: Any, place: str, text: str) -> None:
+    try:
+        setattr(element, place, text)
+    except ValueError:
+        setattr(element, place, _xml_text(text))
 
 
 @final
@@ -73,38 +81,42 @@ class _ElementBuilder:
         return current
 
     def open_element(self, node: i64) -> None:
-        attributes = self.attributes_of(node) if self.tree.marks(node) & HAS_ATTRIBUTES else None
-        if self.is_root(node):
-            if attributes and not self.root.attrib:
-                self.root.attrib.update(attributes)
+        attributes = self.attributes_of(node) if self.tree.marks(node) & HAS_ATTRIBUTES else {}
+        if not self.is_root(node):
+            self.flush()
+            tag = self.tree.kind(node)
+            name = NAMES[tag] if tag < KNOWN else self.unknown_names[tag - KNOWN]
+            self.open.append(etree.SubElement(self.open[-1], name))
+            self.previous = None
+        elif self.root.attrib:
             return
-        self.flush()
-        tag = self.tree.kind(node)
-        name = NAMES[tag] if tag < KNOWN else self.unknown_names[tag - KNOWN]
-        self.open.append(etree.SubElement(self.open[-1], name, attributes))
-        self.previous = None
+        for name, value in attributes.items():
+            self.set_attribute(name, value or "")
 
-    def attributes_of(self, element: i64) -> dict[str, str]:
-        found: dict[str, str] = {}
-        for name, value in xexp_attributes(self.attributes.all(element)).items():
-            if len(found) == _MAX_ATTRIBUTES:
-                break
-            found[name if name.isalpha() else _NOT_IN_NAME.sub("_", name)] = _xml_text(value or "")
-        return found
+    def attributes_of(self, element: i64) -> dict[str, str | None]:
+        found = xexp_attributes(self.attributes.all(element))
+        return found if len(found) <= _MAX_ATTRIBUTES else dict([*found.items()][:_MAX_ATTRIBUTES])
+
+    def set_attribute(self, name: str, value: str) -> None:
+        element = self.open[-1]
+        try:
+            element.set(name.replace("{", "_"), value)  # `{` would start a namespace
+        except ValueError:
+            element.set(_NOT_IN_NAME.sub("_", name), _xml_text(value))
 
     def comment(self, text: str) -> None:
         self.flush()
         comment = etree.Comment()
-        comment.text = _xml_text(text)  # the constructor refuses `--`
+        _set_text(comment, "text", text)  # the constructor refuses `--`
         self.open[-1].append(comment)
         self.previous = comment
 
     def flush(self) -> None:
         if not self.texts:
             return
-        text = _xml_text("".join(self.texts))
+        text = "".join(self.texts)
         self.texts.clear()
         if self.previous is None:
-            self.open[-1].text = text
+            _set_text(self.open[-1], "text", text)
         else:
-            self.previous.tail = text
+            _set_text(self.previous, "tail", text)
