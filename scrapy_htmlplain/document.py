@@ -156,7 +156,9 @@ def _stylesheet(rules: TextRules) -> Stylesheet:
 
 
 def _selectors(given: Selectors) -> tuple[str, ...]:
-    return tuple(given or ()) if not isinstance(given, str) else (given,) if given else ()
+    if not given:
+        return ()
+    return (given,) if isinstance(given, str) else tuple(given)
 
 
 def parse(source: object, url: str | None = None, encoding: str | None = None) -> Document:

@@ -7,8 +7,9 @@ from librt.strings import StringWriter
 from librt.vecs import vec
 from mypy_extensions import i32, i64
 
+from ..parser.content_model import heading_level
 from ..parser.references import decode
-from ..parser.tags import flags_of, tag_id, tag_table
+from ..parser.tags import tag_id
 from ..parser.tree import HAS_ATTRIBUTES, Tree
 from ..render.layout import HIDDEN, Layout, Stylesheet
 from ..render.text import render_with_offsets
@@ -16,7 +17,6 @@ from ..render.text import render_with_offsets
 _A: Final = tag_id("a")
 _DT: Final = tag_id("dt")
 _PRE: Final = tag_id("pre")
-_LEVELS: Final = tag_table({level: f"h{level}" for level in range(1, 7)})
 # Every chunk repeats its headings and its anchor, so these bound the output's size.
 _LONGEST_HEADING: Final = 300
 _LONGEST_ANCHOR: Final = 300
@@ -70,9 +70,9 @@ class Outline:
                 node = tree.after(node)
                 continue
             tag = tree.kind(node)
-            if flags_of(_LEVELS, tag) and node >= heading_end:
+            if heading_level(tag) and node >= heading_end:
                 heading, heading_end = node, tree.after(node)
-                self._add_heading(node, flags_of(_LEVELS, tag))
+                self._add_heading(node, heading_level(tag))
             elif tag == _PRE and node >= code_end:
                 code_end = tree.after(node)
                 self._code_starts.append(self._start(node))

@@ -98,10 +98,7 @@ class TreeBuilder:
             self._close_ended()
 
     def finish(self) -> Tree:
-        while self.current:
-            self.current = self.tree.close(self.current)
-        self.tree.close(0)
-        return self.tree
+        return self.tree.finish(self.current)
 
     def in_foreign_content(self) -> bool:
         """Whether SVG or MathML is being read, not HTML."""

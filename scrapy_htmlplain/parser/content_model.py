@@ -92,6 +92,12 @@ _TRAITS: Final = tag_table(
             var {_HEADINGS}""",
     }
 )
+_HEADING_LEVELS: Final = tag_table({level: f"h{level}" for level in range(1, 7)})
+
+
+def heading_level(tag: i64) -> i64:
+    """1 to 6 for a heading, else 0."""
+    return flags_of(_HEADING_LEVELS, tag)
 
 
 def traits(tag: i64) -> i64:

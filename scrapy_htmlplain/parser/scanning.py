@@ -11,7 +11,6 @@ from mypy_extensions import i64, u64
 
 TAB: Final = 0x09
 NEWLINE: Final = 0x0A
-FORM_FEED: Final = 0x0C
 RETURN: Final = 0x0D
 SPACE: Final = 0x20
 BANG: Final = 0x21

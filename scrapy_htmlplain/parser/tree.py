@@ -82,6 +82,13 @@ class Tree:
         self.set_after(element, self.size)
         return self.parent(element)
 
+    def finish(self, current: i64) -> "Tree":
+        """Close the innermost open element and all its ancestors, the root too."""
+        while current:
+            current = self.close(current)
+        self.close(0)
+        return self
+
     def _add(self, kind: i64, start: i64, end: i64, parent: i64) -> i64:
         node = self.size
         at = node * _FIELDS

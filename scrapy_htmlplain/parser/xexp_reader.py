@@ -97,9 +97,8 @@ class _XexpReader:
                 open_lists.add(identity)
                 outer.append((children, index, identity))
                 children, index = node, first_child
-        self.tree.close(0)
         self.tree.source = self.source.getvalue()
-        return self.tree
+        return self.tree.finish(self.current)
 
     def node(self, node: list[object]) -> i64:
         """Add a node. For an element, open it and return the index of its first child."""

@@ -26,7 +26,7 @@ def main_verdicts(layout: Layout, scorer: Scorer) -> vec[u8]:
 def _node_verdicts(page: Page, kept: vec[i64]) -> vec[u8]:
     blocks = page.blocks
     tree = blocks.layout.tree
-    kept_before = running_totals(vec[i64]([page.size[n] * kept[n] for n in range(page.count)]))
+    kept_before = running_totals(page.kept_sizes(kept))
     size_before = running_totals(page.size)
     verdicts = vec[u8]([CUT_APART] * tree.size)
     node: i64 = 1

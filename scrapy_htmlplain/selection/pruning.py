@@ -55,10 +55,7 @@ def prune(layout: Layout, verdicts: vec[u8]) -> Tree:
         else:
             pruned.add_leaf(kind, tree.start(node), tree.end(node), current)
         node += 1
-    while current:
-        current = pruned.close(current)
-    pruned.close(0)
-    return pruned
+    return pruned.finish(current)
 
 
 def _breaks_line(layout: Layout, cut: i64) -> bool:

@@ -84,7 +84,7 @@ def fill_holes(page: Page, kept: vec[i64]) -> None:
 
 
 def _kept_in_boxes(page: Page, kept: vec[i64]) -> vec[i64]:
-    return page.in_boxes(vec[i64]([page.size[n] * kept[n] for n in range(page.count)]))
+    return page.in_boxes(page.kept_sizes(kept))
 
 
 def keep_headings_with_sections(page: Page, kept: vec[i64]) -> None:

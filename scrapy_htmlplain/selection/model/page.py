@@ -5,14 +5,13 @@ from typing import Final, final
 from librt.vecs import vec
 from mypy_extensions import i64
 
-from ...parser.tags import flags_of, tag_table
+from ...parser.content_model import heading_level
 from ...render.layout import Layout
 from .blocks import Blocks
 from .columns import pick, range_sums, total
 from .names import Names, region_bits
 from .wording import Wording
 
-_HEADING_LEVELS: Final = tag_table({level: f"h{level}" for level in range(1, 7)})
 _SHORTEST_PROSE: Final = 40
 _SIGNATURE_WORDS: Final = 3
 _HASH_MASK: Final = (1 << 40) - 1
@@ -48,6 +47,10 @@ class Page:
     def in_boxes(self, by_block: vec[i64]) -> vec[i64]:
         return range_sums(by_block, self.blocks.box_first, self.blocks.box_end)
 
+    def kept_sizes(self, kept: vec[i64]) -> vec[i64]:
+        """By block, its size if it is kept, else 0."""
+        return vec[i64]([self.size[block] * kept[block] for block in range(self.count)])
+
     def shared_box(self, other: i64) -> vec[i64]:
         """By block, the smallest box that also holds another block."""
         blocks = self.blocks
@@ -70,7 +73,7 @@ class Page:
         blocks = self.blocks
         levels = vec[i64]([0] * self.boxes)
         for box in range(1, self.boxes):
-            own = flags_of(_HEADING_LEVELS, blocks.layout.tree.kind(blocks.box_node[box]))
+            own = heading_level(blocks.layout.tree.kind(blocks.box_node[box]))
             levels[box] = own or levels[blocks.box_parent[box]]
         return levels
 
