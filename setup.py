@@ -13,7 +13,7 @@ from setuptools import setup
 from setuptools.errors import BaseError, CCompilerError
 
 PACKAGE = Path("scrapy_htmlplain")
-CORE = ["parser/*.py", "render/**/*.py", "selection/**/*.py", "extract/*.py", "sources.py"]
+CORE = ["parser/*.py", "render/**/*.py", "selection/**/*.py", "extract/**/*.py", "sources.py"]
 # Users subclass, copy and pickle TextRules, which a compiled class would hinder.
 INTERPRETED = {"__init__.py", "rules.py"}
 # mypyc's error paths make even one-line functions look too big to inline.

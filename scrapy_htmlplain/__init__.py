@@ -13,7 +13,7 @@ if TYPE_CHECKING:
     from .crawling.loaders import ConvertHtml
     from .crawling.middleware import HtmlPlainMiddleware
     from .crawling.pipeline import HtmlPlainPipeline
-    from .crawling.spider import SiteSpider
+    from .spider.site import SiteSpider
 
 #: False when the package was installed without a C compiler, and so runs far slower.
 COMPILED = not _tokenizer.__file__.endswith(".py")
@@ -38,12 +38,12 @@ __all__ = [
 
 # Loaded on first use, so that converting a string never imports Scrapy.
 _SCRAPY_SIDE = {
-    "Addon": "addon",
-    "ConvertHtml": "loaders",
-    "HtmlPlainMiddleware": "middleware",
-    "HtmlPlainPipeline": "pipeline",
-    "SiteSpider": "spider",
-    "document_for": "documents",
+    "Addon": "crawling.addon",
+    "ConvertHtml": "crawling.loaders",
+    "HtmlPlainMiddleware": "crawling.middleware",
+    "HtmlPlainPipeline": "crawling.pipeline",
+    "SiteSpider": "spider.site",
+    "document_for": "crawling.documents",
 }
 
 if not TYPE_CHECKING:
@@ -51,4 +51,4 @@ if not TYPE_CHECKING:
     def __getattr__(name: str) -> object:
         if name not in _SCRAPY_SIDE:
             raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
-        return getattr(import_module(f".crawling.{_SCRAPY_SIDE[name]}", __name__), name)
+        return getattr(import_module(f".{_SCRAPY_SIDE[name]}", __name__), name)

@@ -20,8 +20,8 @@ from .render.rules import BROWSER, TextRules
 from .render.sexp import render_sexp
 from .render.text import render_text
 from .render.xexp import render_xexp
-from .selection.choice import choose
 from .selection.model.scorer import shipped_scorer
+from .selection.page_part import choose
 from .selection.permalinks import without_permalinks
 from .sources import read_source
 
@@ -99,13 +99,13 @@ class Document:
 
     def title(self) -> str | None:
         """The page's headline, without the site's name."""
-        from .extract.metadata import read_title
+        from .extract.metadata.reader import read_title
 
         return read_title(self._tree, self.url)
 
     def metadata(self) -> dict[str, Any]:
         """What the page says about itself. What it does not say is `None`."""
-        from .extract.metadata import read_metadata
+        from .extract.metadata.reader import read_metadata
 
         return read_metadata(self._tree, self.url, UrlResolver(self._tree, self.url))
 
@@ -129,7 +129,7 @@ class Document:
         exclude: Selectors = (),
     ) -> list[dict[str, Any]]:
         """The text in pieces for search, each with its `text`, `headings` and `url`."""
-        from .extract.chunks import split_chunks
+        from .extract.chunks.splitter import split_chunks
 
         tree = self._part(main, include, exclude)
         if not main:

@@ -11,11 +11,11 @@ from labels import words
 from lexicon import TABLES, Weights, WordCounts
 from scrapy_htmlplain import BROWSER
 from scrapy_htmlplain.render.text import render_text
-from scrapy_htmlplain.selection.choice import choose
 from scrapy_htmlplain.selection.model.columns import constant
 from scrapy_htmlplain.selection.model.features import Columns, page_columns
 from scrapy_htmlplain.selection.model.scorer import Scorer
 from scrapy_htmlplain.selection.model.words import Lexicon
+from scrapy_htmlplain.selection.page_part import choose
 
 _LEXICON_FOLDS = 5
 _FOREIGN_EVERY = 8  # one page in so many is shown to the trees as if it were not in English

@@ -13,8 +13,8 @@ from scrapy_htmlplain.cli.crawl_report import Report
 from scrapy_htmlplain.cli.errors import CommandError
 from scrapy_htmlplain.cli.terminal import report
 from scrapy_htmlplain.crawling.addon import Addon
-from scrapy_htmlplain.crawling.spider import SiteSpider
 from scrapy_htmlplain.datasets import EXPORTERS
+from scrapy_htmlplain.spider.site import SiteSpider
 
 _SETTINGS: Final = {
     "BOT_NAME": "htmlplain",

@@ -13,10 +13,10 @@ from scrapy.settings import BaseSettings
 from scrapy.statscollectors import StatsCollector
 
 from scrapy_htmlplain import Document, parse
+from scrapy_htmlplain.crawling.item_origin import current_passage, current_response
 from scrapy_htmlplain.crawling.items import is_item
-from scrapy_htmlplain.crawling.relay import current_passage, current_response
 from scrapy_htmlplain.crawling.settings import CrawlOptions, read_options
-from scrapy_htmlplain.crawling.sniffing import is_html
+from scrapy_htmlplain.sniffing import is_html
 
 logger = logging.getLogger(__name__)
 

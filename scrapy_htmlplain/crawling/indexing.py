@@ -18,8 +18,8 @@ from twisted.internet.defer import Deferred
 
 from scrapy_htmlplain.crawling.filtering import PageDropped
 from scrapy_htmlplain.crawling.index_pages import PageDrafts, gone_pages, is_indexable, moved_pages
+from scrapy_htmlplain.crawling.item_origin import current_response
 from scrapy_htmlplain.crawling.pipeline import DocumentPipeline
-from scrapy_htmlplain.crawling.relay import current_response
 from scrapy_htmlplain.crawling.settings import SettingError
 from scrapy_htmlplain.search import IndexConfig, IndexingError
 from scrapy_htmlplain.search.writer import BatchWriter

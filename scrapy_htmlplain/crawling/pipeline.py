@@ -9,6 +9,7 @@ from scrapy.crawler import Crawler
 from scrapy_htmlplain import COMPILED
 from scrapy_htmlplain.crawling.collector import CollectorPause
 from scrapy_htmlplain.crawling.documents import PageReader
+from scrapy_htmlplain.crawling.item_origin import relay_responses
 from scrapy_htmlplain.crawling.items import (
     declaration,
     declared_fields,
@@ -17,7 +18,6 @@ from scrapy_htmlplain.crawling.items import (
     with_fields,
 )
 from scrapy_htmlplain.crawling.logs import SCRAPER_LOGGER, BriefItems
-from scrapy_htmlplain.crawling.relay import relay_responses
 from scrapy_htmlplain.outputs import OUTPUTS
 
 logger = logging.getLogger(__name__)

@@ -7,14 +7,14 @@ from mypy_extensions import i64
 from ..parser.tags import tag_id
 from ..parser.tree import Tree
 from ..parser.urls import UrlResolver
-from .labels import Labels
+from .element_text import ElementText
 
 _A: Final = tag_id("a")
 _AREA: Final = tag_id("area")
 
 
 def read_links(tree: Tree, resolver: UrlResolver) -> list[dict[str, Any]]:
-    labels = Labels(tree)
+    labels = ElementText(tree)
     attributes = labels.layout.attributes
     links: list[dict[str, Any]] = []
     for node in range(1, tree.size):

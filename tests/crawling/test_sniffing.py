@@ -4,7 +4,7 @@ import pytest
 from scrapy.http import HtmlResponse
 
 from scrapy_htmlplain.crawling.documents import robots_directives
-from scrapy_htmlplain.crawling.sniffing import is_html
+from scrapy_htmlplain.sniffing import is_html
 
 
 @pytest.mark.parametrize(

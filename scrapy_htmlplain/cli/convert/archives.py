@@ -9,7 +9,7 @@ from urllib.parse import urlsplit
 from w3lib.encoding import http_content_type_encoding
 
 from scrapy_htmlplain.cli.convert.pages import HEAD_SIZE, Failure, Source
-from scrapy_htmlplain.crawling.sniffing import is_html
+from scrapy_htmlplain.sniffing import is_html
 
 WARC_START = b"WARC/"
 _RECORD_END = b"\r\n\r\n"

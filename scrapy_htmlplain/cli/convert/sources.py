@@ -12,7 +12,7 @@ from urllib.parse import quote
 
 from scrapy_htmlplain.cli.convert.archives import WARC_START, pages_in_archive
 from scrapy_htmlplain.cli.convert.pages import HEAD_SIZE, Failure, Source
-from scrapy_htmlplain.crawling.sniffing import is_html
+from scrapy_htmlplain.sniffing import is_html
 
 PAGE_SUFFIXES = (".html", ".htm", ".xhtml", ".shtml")
 

@@ -16,7 +16,7 @@ _BREAKS: Final = BLOCK | CELL | LINE_BREAK
 
 
 @final
-class Labels:
+class ElementText:
     def __init__(self, tree: Tree) -> None:
         self.tree: Final = tree
         self.layout: Final = Layout(tree, BROWSER.stylesheet)

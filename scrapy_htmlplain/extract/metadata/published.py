@@ -7,7 +7,7 @@ from . import hints
 from .bylines import Byline, Candidate, Phrase, best_of
 from .dates import read_date
 from .declarations import Declarations
-from .names import label_end
+from .people import label_end
 
 _METAS: Final = """
     article:published_time og:article:published_time og:published_time datepublished

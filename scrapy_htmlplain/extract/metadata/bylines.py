@@ -7,13 +7,13 @@ from typing import Final, final
 
 from mypy_extensions import i64
 
-from ..parser.tags import FIRST_TAG, TEXT, tag_id
-from ..render.layout import BLOCK, HIDDEN
+from ...parser.tags import FIRST_TAG, TEXT, tag_id
+from ...render.layout import BLOCK, HIDDEN
+from ..element_text import ElementText
 from . import hints
 from .dates import find_date, read_date
 from .declarations import Declarations
-from .labels import Labels
-from .names import split_words
+from .people import split_words
 from .titles import Headline
 
 # In text nodes.
@@ -58,7 +58,7 @@ class Phrase:
 
 @final
 class Byline:
-    def __init__(self, labels: Labels, declared: Declarations, headline: Headline) -> None:
+    def __init__(self, labels: ElementText, declared: Declarations, headline: Headline) -> None:
         self._labels: Final = labels
         self._hints: Final = hints.Hints(labels.tree)
         self._language: Final = declared.language
@@ -201,7 +201,7 @@ def best_of(candidates: list[Candidate], weights: dict[str, float]) -> tuple[str
     return best, best_score
 
 
-def _find_text(labels: Labels, title: str) -> i64:
+def _find_text(labels: ElementText, title: str) -> i64:
     """The text node that shows the title on a page where no heading does; or 0."""
     tree = labels.tree
     start = title[:24].encode()
@@ -212,7 +212,7 @@ def _find_text(labels: Labels, title: str) -> i64:
     return 0
 
 
-def _visible_texts(labels: Labels, headline: i64) -> list[int]:
+def _visible_texts(labels: ElementText, headline: i64) -> list[int]:
     """Those outside the headline and the menus."""
     tree = labels.tree
     texts: list[int] = []

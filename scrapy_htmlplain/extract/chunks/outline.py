@@ -7,12 +7,12 @@ from librt.strings import StringWriter
 from librt.vecs import vec
 from mypy_extensions import i32, i64
 
-from ..parser.content_model import heading_level
-from ..parser.references import decode
-from ..parser.tags import tag_id
-from ..parser.tree import HAS_ATTRIBUTES, Tree
-from ..render.layout import HIDDEN, Layout, Stylesheet
-from ..render.text import render_with_offsets
+from ...parser.content_model import heading_level
+from ...parser.references import decode
+from ...parser.tags import tag_id
+from ...parser.tree import HAS_ATTRIBUTES, Tree
+from ...render.layout import HIDDEN, Layout, Stylesheet
+from ...render.text import render_with_offsets
 
 _A: Final = tag_id("a")
 _DT: Final = tag_id("dt")

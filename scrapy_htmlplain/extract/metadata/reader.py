@@ -2,24 +2,24 @@
 
 from typing import Any
 
-from ..parser.tree import Tree
-from ..parser.urls import UrlResolver
+from ...parser.tree import Tree
+from ...parser.urls import UrlResolver
+from ..element_text import ElementText
+from ..robots import read_robots
 from .authors import find_author
 from .bylines import Byline
 from .declarations import Declarations
-from .labels import Labels
 from .published import find_published
-from .robots import read_robots
 from .titles import Headline
 
 
 def read_title(tree: Tree, url: str | None) -> str | None:
-    labels = Labels(tree)
+    labels = ElementText(tree)
     return Headline(labels, Declarations(labels), url).text or None
 
 
 def read_metadata(tree: Tree, url: str | None, resolver: UrlResolver) -> dict[str, Any]:
-    labels = Labels(tree)
+    labels = ElementText(tree)
     declared = Declarations(labels)
     headline = Headline(labels, declared, url)
     byline = Byline(labels, declared, headline)

@@ -4,8 +4,8 @@ from typing import Any, Final, final
 
 import orjson
 
-from ..parser.references import unescaped
-from .labels import tidy
+from ...parser.references import unescaped
+from ..element_text import tidy
 
 _WORKS: Final = ("Article", "Posting", "Report", "Recipe", "Question", "HowTo")
 _MOST_AUTHORS: Final = 100

@@ -8,8 +8,8 @@ import re
 from typing import Any, Final
 from urllib.parse import quote
 
-from ..parser.tree import Tree
-from ..render.layout import Stylesheet
+from ...parser.tree import Tree
+from ...render.layout import Stylesheet
 from .outline import Outline, Section
 
 _TINY: Final = 80  # characters; too few to stand as a search result

@@ -4,9 +4,9 @@ from typing import Final, final
 
 from mypy_extensions import i64
 
-from ..parser.references import unescaped
-from ..parser.tags import flags_of, tag_id, tag_table
-from .labels import Labels, tidy
+from ...parser.references import unescaped
+from ...parser.tags import flags_of, tag_id, tag_table
+from ..element_text import ElementText, tidy
 from .linked_data import LinkedData
 
 _HTML: Final = tag_id("html")
@@ -28,7 +28,7 @@ _KEY_ATTRIBUTES: Final = (b"property", b"name", b"http-equiv")
 class Declarations:
     """Gathered in one pass, which notes the headings too."""
 
-    def __init__(self, labels: Labels) -> None:
+    def __init__(self, labels: ElementText) -> None:
         self._labels: Final = labels
         self._attributes: Final = labels.layout.attributes
         self._metas: Final[dict[str, list[int]]] = {}

@@ -17,10 +17,10 @@ from twisted.python.failure import Failure
 
 from scrapy_htmlplain import Document
 from scrapy_htmlplain.crawling.documents import content_type, document_for, robots_directives
-from scrapy_htmlplain.crawling.politeness import PolitenessMiddleware
-from scrapy_htmlplain.crawling.scope import Scope, start_url, without_visitor_ids
-from scrapy_htmlplain.crawling.sniffing import may_be_html
-from scrapy_htmlplain.crawling.unfinished import UnfinishedDownloads
+from scrapy_htmlplain.sniffing import may_be_html
+from scrapy_htmlplain.spider.politeness import PolitenessMiddleware
+from scrapy_htmlplain.spider.scope import Scope, start_url, without_visitor_ids
+from scrapy_htmlplain.spider.unfinished import UnfinishedDownloads
 
 _SETTINGS: Final = {
     "ROBOTSTXT_OBEY": True,

@@ -6,7 +6,7 @@ from typing import Final
 
 from mypy_extensions import i64
 
-from ..parser.scanning import is_digit
+from ...parser.scanning import is_digit
 
 # For each month, its names in European languages, Turkish, Indonesian, Arabic and Hindi.
 _MONTH_NAMES: Final = """

@@ -7,7 +7,7 @@ from mypy_extensions import i64
 from . import hints
 from .bylines import Byline, Candidate, Phrase, best_of
 from .declarations import Declarations
-from .names import (
+from .people import (
     has_job_title,
     is_joiner,
     is_other_role,

@@ -9,7 +9,7 @@ from support.crawls import crawl
 from support.sites import Reply, Site, page, redirect
 
 from scrapy_htmlplain import SiteSpider
-from scrapy_htmlplain.crawling.scope import Scope, start_url
+from scrapy_htmlplain.spider.scope import Scope, start_url
 
 
 async def reached(site, start="/", settings=None, **arguments):

@@ -5,9 +5,9 @@ from typing import Final, final
 
 from mypy_extensions import i64
 
-from ..parser.tags import TEXT, tag_id
+from ...parser.tags import TEXT, tag_id
+from ..element_text import ElementText
 from .declarations import Declarations
-from .labels import Labels
 
 _A: Final = tag_id("a")
 _H1: Final = tag_id("h1")
@@ -34,7 +34,7 @@ def words(text: str) -> list[str]:
 class Headline:
     """`text` is empty if the page has no title, and `node` is 0 if no heading shows it."""
 
-    def __init__(self, labels: Labels, declared: Declarations, url: str | None) -> None:
+    def __init__(self, labels: ElementText, declared: Declarations, url: str | None) -> None:
         self._labels: Final = labels
         host = _HOST.match(url or declared.first(["og:url"]) or declared.canonical())
         names = [declared.site_name()]

@@ -5,10 +5,10 @@ from typing import Final, final
 from librt.vecs import vec
 from mypy_extensions import i32, i64
 
-from ..parser.attributes import Attributes
-from ..parser.scanning import matches
-from ..parser.tags import flags_of, tag_table
-from ..parser.tree import Tree
+from ...parser.attributes import Attributes
+from ...parser.scanning import matches
+from ...parser.tags import flags_of, tag_table
+from ...parser.tree import Tree
 
 AUTHOR: Final = 1
 NAME: Final = 2

@@ -1,0 +1,1 @@
+"""Splits a page into pieces for search and retrieval."""

@@ -1,0 +1,1 @@
+"""The site spider: scope, politeness, sitemaps and the journal."""
