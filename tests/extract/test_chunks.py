@@ -40,8 +40,8 @@ def test_hidden_and_repeated_ids_are_no_anchors():
 
 def test_tiny_sections_are_merged():
     page = f"<h1 id=j>Jam</h1><h2>Jars</h2><p>{BODY}<h2>Notes</h2><p>None."
-    assert chunks(page) == [
-        {"text": f"Jam\nJars\n{BODY}\nNotes\nNone.", "headings": ["Jam", "Jars"], "url": URL + "#j"}
+    assert [(c["text"], c["headings"], c["url"]) for c in chunks(page)] == [
+        (f"Jam\nJars\n{BODY}\nNotes\nNone.", ["Jam", "Jars"], URL + "#j")
     ]
 
 

@@ -10,6 +10,7 @@ from urllib.parse import quote
 
 from ...parser.tree import Tree
 from ...render.layout import Stylesheet
+from .ids import add_ids
 from .outline import Outline, Section
 
 _TINY: Final = 80  # characters; too few to stand as a search result
@@ -37,6 +38,7 @@ def split_chunks(
                 link = _link(url, outline.anchor_before(start))
                 chunks.append({"text": text, "headings": list(section.headings), "url": link})
             start = _text_start(outline.text, end, section.end) if text else end
+    add_ids(chunks, url)
     return chunks
 
 
