@@ -22,6 +22,8 @@ CELL: Final = 32
 ROW: Final = 64
 CONTROL: Final = 128
 WRAPPER: Final = 256  # a block that does not take a one-line cell off its row
+REPLACED: Final = 2048  # written as a whole, like a leaf: a formula, a signature
+CODE_BLOCK: Final = 4096
 _TEXTLESS: Final = 512
 _CONDITIONAL: Final = 1024  # shown or not, depending on an attribute
 
@@ -68,7 +70,7 @@ class Stylesheet:
             self.known[tag] = self.display(NAMES[tag])
 
     def display(self, name: str) -> i64:
-        display: i64 = PRESERVE if name in self._preformatted_tags else 0
+        display: i64 = PRESERVE | CODE_BLOCK if name in self._preformatted_tags else 0
         if name in self._invisible_tags:
             return HIDDEN | _CONDITIONAL if name == "template" else HIDDEN
         if name == "br":
@@ -94,6 +96,7 @@ class Layout:
 
     def __init__(self, tree: Tree, stylesheet: Stylesheet) -> None:
         self.tree: Final = tree
+        self.stylesheet: Final = stylesheet
         self.attributes: Final = Attributes(tree)
         self._read_attributes: Final = stylesheet.read_attributes
         displays = stylesheet.known

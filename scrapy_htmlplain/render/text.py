@@ -22,6 +22,7 @@ from .layout import (
     Stylesheet,
 )
 from .lines import START_OF_LINE, LineWriter
+from .rendering import Rendering
 
 _PRE: Final = tag_id("pre")
 
@@ -44,6 +45,11 @@ def render_with_offsets(tree: Tree, stylesheet: Stylesheet) -> tuple[bytes, vec[
     """
     renderer = _TextRenderer(tree, stylesheet, True)
     return renderer.render(), renderer.offsets
+
+
+def text_with_offsets(layout: Layout) -> Rendering:
+    utf8, offsets = render_with_offsets(layout.tree, layout.stylesheet)
+    return Rendering(utf8, offsets, [])
 
 
 def text_start(tree: Tree, node: i64) -> i64:

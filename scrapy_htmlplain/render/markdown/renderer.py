@@ -6,7 +6,7 @@ Read back, the result has the words of the plain text, in the same order.
 from typing import Final, final
 
 from librt.vecs import vec
-from mypy_extensions import i64, u8
+from mypy_extensions import i32, i64, u8
 
 from ...parser.references import decode
 from ...parser.tags import BLANK, FIRST_TAG, LITERAL, flags_of, tag_id
@@ -15,6 +15,7 @@ from ...parser.urls import UrlResolver
 from ..inline_style import COLLAPSE, PRESERVE
 from ..layout import BLOCK, CELL, CONTROL, HIDDEN, LINE_BREAK, WHITE_SPACE, Layout, Stylesheet
 from ..lines import LineWriter
+from ..rendering import Rendering
 from ..text import text_start
 from .blocks import BlockWriter, ItemList
 from .code import code_language
@@ -39,7 +40,7 @@ from .tables import Table, holds_data
 from .targets import Targets
 from .values import integer, is_normal_weight, link_url, read_image
 
-__all__ = ["Switches", "render_markdown"]
+__all__ = ["Switches", "markdown_with_offsets", "render_markdown"]
 
 _H1: Final = tag_id("h1")
 _LI: Final = tag_id("li")
@@ -61,6 +62,17 @@ def render_markdown(
     tree: Tree, stylesheet: Stylesheet, switches: Switches, resolver: UrlResolver
 ) -> str:
     return decode(_MarkdownRenderer(tree, stylesheet, switches, resolver).render())
+
+
+def markdown_with_offsets(layout: Layout, switches: Switches, resolver: UrlResolver) -> Rendering:
+    """A node's offset is the end of the last block before the one that it starts or stands in."""
+    renderer = _MarkdownRenderer(layout.tree, layout.stylesheet, switches, resolver)
+    offsets = renderer.offsets = vec[i32]([0] * (layout.tree.size + 1))
+    utf8 = renderer.render()
+    for node in range(1, layout.tree.size):
+        offsets[node] = max(offsets[node], offsets[node - 1])
+    offsets[layout.tree.size] = len(utf8)
+    return Rendering(utf8, offsets, [])
 
 
 @final
@@ -87,6 +99,7 @@ class _MarkdownRenderer:
         self.row: i64 = -1  # the parent of the last cell
         self.one_line_until: i64 = 0
         self.last_image = b""
+        self.offsets = vec[i32]()
 
     def render(self) -> bytes:
         tree = self.tree
@@ -108,6 +121,8 @@ class _MarkdownRenderer:
             elif kind <= LITERAL and self.layout.shows_text(node):
                 start = text_start(tree, node)
                 self.lines.write(tree.source, start, tree.end(node), kind != LITERAL)
+            if len(self.offsets):
+                self.offsets[node] = len(self.blocks.out)
             node += 1
         self.leave(node)
         self.end_block()
