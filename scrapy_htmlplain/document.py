@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, Any
 
 from .extract.links import read_links
 from .extract.robots import read_robots
+from .garbage_collection import COLLECTION_PAUSE
 from .parser.tokenizer import parse_tree
 from .parser.tree import Tree
 from .parser.urls import UrlResolver
@@ -26,21 +27,27 @@ from .selection.permalinks import without_permalinks
 from .sources import read_source
 
 if TYPE_CHECKING:
+    from datetime import datetime
+
     from parsel import Selector
 
 Selectors = str | Sequence[str]
 _REMEMBERED_CHOICES = 4
+_NODES_WORTH_A_PAUSE = 200
 
 
 class Document:
     """A parsed page. Make one with `parse` or `from_xexp`."""
 
-    __slots__ = ("__weakref__", "_chosen", "_tree", "url")
+    __slots__ = ("__weakref__", "_chosen", "_tree", "fetched_at", "status", "url")
 
     def __init__(self, tree: Tree, url: str | None) -> None:
         self._tree = tree
         self._chosen: dict[object, Tree] | None = None
         self.url = url
+        # Set for a page that came from a crawl or an archive.
+        self.status: int | None = None
+        self.fetched_at: datetime | None = None
 
     def __repr__(self) -> str:
         return f"<Document of {self._tree.size - 1} nodes, url={self.url!r}>"
@@ -58,7 +65,14 @@ class Document:
 
     def xexp(self, *, include: Selectors = (), exclude: Selectors = ()) -> list[Any]:
         """The tree as nested lists and strings."""
-        return render_xexp(self._part(False, include, exclude))
+        tree = self._part(False, include, exclude)
+        if tree.size < _NODES_WORTH_A_PAUSE:
+            return render_xexp(tree)
+        COLLECTION_PAUSE.begin()
+        try:
+            return render_xexp(tree)
+        finally:
+            COLLECTION_PAUSE.end()
 
     def sexp(self, *, include: Selectors = (), exclude: Selectors = ()) -> str:
         """The xexp as text that Racket's `read` accepts."""

@@ -3,6 +3,7 @@
 import hashlib
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, field
+from datetime import UTC, datetime
 from typing import Any, Final
 
 from scrapy_htmlplain import BROWSER, Document, TextRules
@@ -32,6 +33,9 @@ class OutputOptions:
     chunk_size: int = 1500
 
     def __post_init__(self) -> None:
+        for name in ("include", "exclude"):
+            given = getattr(self, name)
+            object.__setattr__(self, name, (given,) if isinstance(given, str) else tuple(given))
         check_selectors([*self.include, *self.exclude])
         check_choices("Markdown switch", self.markdown, MARKDOWN_SWITCHES)
         if self.chunk_size < 1:
@@ -58,6 +62,10 @@ def _markdown(document: Document, options: OutputOptions, main: bool) -> str:
     return document.markdown(main, rules=options.rules, **{**options.selectors, **options.markdown})
 
 
+def _utc_text(moment: datetime | None) -> str | None:
+    return moment.astimezone(UTC).strftime("%Y-%m-%dT%H:%M:%SZ") if moment else None
+
+
 def content_hash(text: str) -> str:
     """SHA-256 of the text's words, so that a change of spacing alone keeps the hash."""
     return hashlib.sha256(b" ".join(text.encode().split())).hexdigest()
@@ -65,6 +73,8 @@ def content_hash(text: str) -> str:
 
 OUTPUTS: Final[Mapping[str, Callable[[Document, OutputOptions], Any]]] = {
     "url": lambda doc, _: doc.url,
+    "status": lambda doc, _: doc.status,
+    "fetched_at": lambda doc, _: _utc_text(doc.fetched_at),
     "title": lambda doc, _: doc.title(),
     "plain_text": lambda doc, o: doc.text(rules=o.rules, **o.selectors),
     "main_text": main_text,

@@ -3,11 +3,11 @@ from typing import Any
 
 from scrapy.http import Response
 
+import scrapy_htmlplain
 from example.bundled import BUNDLED_SITE
-from scrapy_htmlplain.crawling import spider
 
 
-class ExampleSpider(spider.SiteSpider):
+class ExampleSpider(scrapy_htmlplain.SiteSpider):
     """`scrapy crawl site -a url=https://example.com/`. The default is the bundled site."""
 
     name = "site"

@@ -1,7 +1,8 @@
 """Finds the document of a response or an item. A page is parsed at most once, when first needed."""
 
 import logging
-from typing import Any, Final, Self
+from datetime import UTC, datetime
+from typing import Any, Final, NamedTuple, Self
 from weakref import WeakKeyDictionary
 
 from itemadapter import ItemAdapter
@@ -13,7 +14,7 @@ from scrapy.settings import BaseSettings
 from scrapy.statscollectors import StatsCollector
 
 from scrapy_htmlplain import Document, parse
-from scrapy_htmlplain.crawling.item_origin import current_passage, current_response
+from scrapy_htmlplain.crawling.item_origin import current_origin, current_response
 from scrapy_htmlplain.crawling.items import is_item
 from scrapy_htmlplain.crawling.settings import CrawlOptions, read_options
 from scrapy_htmlplain.sniffing import is_html
@@ -22,9 +23,15 @@ logger = logging.getLogger(__name__)
 
 SKIP_KEY: Final = "htmlplain_skip"
 
-# Each live response has its document, or the reader that will parse it, or None if it has none.
+
+class _Unparsed(NamedTuple):
+    reader: "PageReader"
+    fetched_at: datetime
+
+
+# Each live response has its document, or what it takes to make it, or None if it has none.
 # No value may refer to its response: Scrapy stops downloading while too many are alive.
-_pages: Final[WeakKeyDictionary[Response, "Document | PageReader | None"]] = WeakKeyDictionary()
+_pages: Final[WeakKeyDictionary[Response, Document | _Unparsed | None]] = WeakKeyDictionary()
 
 
 class PageReader:
@@ -46,17 +53,18 @@ class PageReader:
         elif not _holds_html(response):
             self.count("skipped/non_html")
         elif self._fits(len(response.body), response.url):
-            _pages[response] = self
+            _pages[response] = _Unparsed(self, datetime.now(UTC))
 
     def response_document(self, response: Response) -> Document | None:
         if response not in _pages:  # replaced since it was admitted, or never downloaded
             self.admit(response, response.request)
         page = _pages[response]
-        if isinstance(page, PageReader):
-            is_text = isinstance(response, TextResponse)
-            source = response if is_text else response.replace(cls=HtmlResponse)
-            page = _pages[response] = page._parse(source, response.url)
-        return page
+        if not isinstance(page, _Unparsed):
+            return page
+        is_text = isinstance(response, TextResponse)
+        source = response if is_text else response.replace(cls=HtmlResponse)
+        document = _pages[response] = page.reader._parse(source, response.url)
+        return _with_provenance(document, response, page)
 
     def item_document(self, item: Any) -> Document | None:
         """In a pipeline: the document of the item's own HTML, or else of its response."""
@@ -67,11 +75,13 @@ class PageReader:
         source = ItemAdapter(item).get(name) if name else None
         if source is None:
             return self.response_document(response) if response else None
-        passage = current_passage()
-        if passage.source is not source:
-            passage.source = source
-            passage.document = self._parse_field(source, response.url if response else None)
-        return passage.document
+        origin = current_origin()
+        if origin.source is not source:
+            origin.source = source
+            origin.document = self._parse_field(source, response.url if response else None)
+            if response:
+                _with_provenance(origin.document, response, _pages.get(response))
+        return origin.document
 
     def count(self, event: str) -> None:
         if self._stats is not None:
@@ -133,6 +143,15 @@ def robots_directives(response: Response) -> set[str]:
 
 def content_type(headers: Any) -> str:
     return bytes(headers.get(b"Content-Type") or b"").decode("latin-1")
+
+
+def _with_provenance(
+    document: Document | None, response: Response, page: Document | _Unparsed | None
+) -> Document | None:
+    if document:
+        document.status = response.status
+        document.fetched_at = page.fetched_at if page else datetime.now(UTC)
+    return document
 
 
 def _is_skipped(request: Request | None) -> bool:

@@ -41,16 +41,19 @@ def with_fields(item: Any, values: Mapping[str, Any]) -> Any:
     """
     if type(item) is dict:
         return {**item, **values}
-    kind = ItemAdapter(item).adapter
-    if isinstance(kind, PydanticAdapter):
+    if isinstance(ItemAdapter(item).adapter, PydanticAdapter):
         return (item.model_copy if hasattr(item, "model_copy") else item.copy)(update=values)
-    filled = item.copy() if isinstance(item, Item) else copy.copy(item)
-    if isinstance(kind, DataclassAdapter | AttrsAdapter):
+    return fill(item.copy() if isinstance(item, Item) else copy.copy(item), values)
+
+
+def fill(item: Any, values: Mapping[str, Any]) -> Any:
+    """The item itself, with these values."""
+    if isinstance(ItemAdapter(item).adapter, DataclassAdapter | AttrsAdapter | PydanticAdapter):
         for name, value in values.items():
-            object.__setattr__(filled, name, value)  # as a frozen class's own __init__ does
+            object.__setattr__(item, name, value)  # as a frozen class's own __init__ does
     else:
-        ItemAdapter(filled).update(values)
-    return filled
+        ItemAdapter(item).update(values)
+    return item
 
 
 def declaration(item: Any, name: str) -> str:

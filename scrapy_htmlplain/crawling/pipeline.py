@@ -1,26 +1,31 @@
 """The item pipeline that adds the chosen outputs to each item."""
 
 import logging
-from typing import Any, Self
+from typing import Any, Final, Self
 from weakref import WeakSet
 
 from scrapy.crawler import Crawler
+from scrapy.utils.asyncio import CallLaterResult, call_later
 
 from scrapy_htmlplain import COMPILED
-from scrapy_htmlplain.crawling.collector import CollectorPause
 from scrapy_htmlplain.crawling.documents import PageReader
-from scrapy_htmlplain.crawling.item_origin import relay_responses
+from scrapy_htmlplain.crawling.item_origin import current_origin, track_origins
 from scrapy_htmlplain.crawling.items import (
     declaration,
     declared_fields,
+    fill,
     is_item,
     is_set,
     with_fields,
 )
 from scrapy_htmlplain.crawling.logs import SCRAPER_LOGGER, BriefItems
+from scrapy_htmlplain.garbage_collection import COLLECTION_PAUSE
 from scrapy_htmlplain.outputs import OUTPUTS
 
 logger = logging.getLogger(__name__)
+
+# By then most trees are exported and freed, and a collection has little to walk.
+_PAUSE_SECONDS: Final = 0.1
 
 
 class DocumentPipeline:
@@ -36,7 +41,7 @@ class DocumentPipeline:
         return cls(crawler)
 
     def open_spider(self) -> Any:
-        relay_responses(self.crawler)
+        track_origins(self.crawler)
 
 
 class HtmlPlainPipeline(DocumentPipeline):
@@ -44,7 +49,7 @@ class HtmlPlainPipeline(DocumentPipeline):
 
     def __init__(self, crawler: Crawler) -> None:
         super().__init__(crawler)
-        self._collector = CollectorPause()
+        self._pause: CallLaterResult | None = None
         self._warned: WeakSet[type] = WeakSet()
         self._brief_items = BriefItems(crawler.spider, self.options.fields)
 
@@ -59,7 +64,9 @@ class HtmlPlainPipeline(DocumentPipeline):
 
     def close_spider(self) -> None:
         SCRAPER_LOGGER.removeFilter(self._brief_items)
-        self._collector.end()
+        if self._pause:
+            self._pause.cancel()
+            self._end_pause()
 
     def process_item(self, item: Any) -> Any:
         names = self._fields_to_fill(item) if is_item(item) else []
@@ -69,8 +76,9 @@ class HtmlPlainPipeline(DocumentPipeline):
         values = {}
         for name in names:
             output = self.options.fields[name]
-            if output == "xexp":
-                self._collector.begin()
+            if output == "xexp" and not self._pause:
+                COLLECTION_PAUSE.begin()
+                self._pause = call_later(_PAUSE_SECONDS, self._end_pause)
             try:
                 values[name] = OUTPUTS[output](document, self.options.outputs)
             except Exception:
@@ -78,7 +86,11 @@ class HtmlPlainPipeline(DocumentPipeline):
         if not values:
             return item
         self.reader.count("converted")
-        return with_fields(item, values)
+        return (fill if current_origin().is_in_callback else with_fields)(item, values)
+
+    def _end_pause(self) -> None:
+        self._pause = None
+        COLLECTION_PAUSE.end()
 
     def _fields_to_fill(self, item: Any) -> list[str]:
         names = list(self.options.fields)

@@ -28,6 +28,7 @@ DEFAULTS: Final = {
     "HTMLPLAIN_CHUNK_SIZE": OutputOptions.chunk_size,
     "HTMLPLAIN_DROP_DUPLICATES": False,
     "HTMLPLAIN_MIN_CHARS": 0,
+    "HTMLPLAIN_ACCEPT_LOSS": False,
 }
 _INDEX_PREFIX: Final = "HTMLPLAIN_INDEX"  # the index pipeline checks these itself
 _RULES: Final = {"browser": BROWSER, "classic": CLASSIC}
@@ -45,6 +46,7 @@ class CrawlOptions:
     max_size: int
     drop_duplicates: bool
     min_chars: int
+    accept_loss: bool
 
 
 def read_options(crawl_settings: BaseSettings) -> CrawlOptions:
@@ -75,6 +77,7 @@ def read_options(crawl_settings: BaseSettings) -> CrawlOptions:
         max_size=_count(settings, "HTMLPLAIN_MAX_SIZE"),
         drop_duplicates=_flag(settings, "HTMLPLAIN_DROP_DUPLICATES"),
         min_chars=_count(settings, "HTMLPLAIN_MIN_CHARS"),
+        accept_loss=_flag(settings, "HTMLPLAIN_ACCEPT_LOSS"),
     )
 
 

@@ -1,6 +1,5 @@
 """The tree as an xexp: nested lists and strings. `docs/xexp.md` defines the format."""
 
-import gc
 import re
 from typing import Final, cast, final
 
@@ -41,14 +40,7 @@ _QUALIFIED: Final = re.compile(r"(?!xml:|xmlns:)[a-z][a-z0-9]*:([a-z][^:]*)")
 
 
 def render_xexp(tree: Tree) -> list[object]:
-    # Thousands of new lists would start many collections, none of which could free anything.
-    collecting = gc.isenabled()
-    gc.disable()
-    try:
-        return _XexpRenderer(tree).render()
-    finally:
-        if collecting:
-            gc.enable()
+    return _XexpRenderer(tree).render()
 
 
 def special_node(tree: Tree, node: i64) -> list[str]:

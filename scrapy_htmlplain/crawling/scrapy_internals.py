@@ -1,0 +1,90 @@
+"""Every part of Scrapy that we use and its manual does not promise.
+
+Each has a contract test. On a release that lacks one, the crawl stops at start-up and says which.
+"""
+
+import inspect
+from collections.abc import Awaitable, Callable, Container
+from typing import Any, Final
+
+import scrapy
+from scrapy import Request
+from scrapy.core.scraper import Scraper
+from scrapy.crawler import Crawler
+
+# The methods of the engine's scraper that we wrap, and the arguments that we read.
+_SCRAPER_METHODS: Final = {
+    "call_spider_async": {"result"},
+    "enqueue_scrape": {"result", "request"},
+    "start_itemproc_async": {"item", "response"},
+}
+#: The stat that makes `scrapy crawl` exit with 1, from Scrapy 2.20 on.
+FAILED_STAT: Final = "finish_reason_error"
+
+Wrapper = Callable[[Callable[[], Awaitable[Any]], object], Awaitable[Any]]
+
+
+class UnsupportedScrapy(ImportError):
+    def __init__(self, part: str) -> None:
+        super().__init__(
+            f"scrapy_htmlplain needs {part}, which Scrapy {scrapy.__version__} lacks; "
+            "upgrade scrapy_htmlplain or install an earlier Scrapy"
+        )
+
+
+def check_scrapy() -> None:
+    for name, needed in _SCRAPER_METHODS.items():
+        method = getattr(Scraper, name, None)
+        if method is None or not needed <= inspect.signature(method).parameters.keys():
+            raise UnsupportedScrapy(f"Scraper.{name}({', '.join(sorted(needed))})")
+
+
+def wrap_pipelines(crawler: Crawler, wrapper: Wrapper) -> None:
+    """Await `wrapper(run, response)` in place of each item's whole run through the pipelines."""
+    scraper = _scraper(crawler)
+    inner = scraper.start_itemproc_async
+    scraper.start_itemproc_async = lambda item, *, response: wrapper(
+        lambda: inner(item, response=response), response
+    )
+
+
+def wrap_callbacks(crawler: Crawler, wrapper: Wrapper) -> None:
+    """Await `wrapper(run, response)` in place of each call of a spider's callback."""
+    scraper = _scraper(crawler)
+    inner = scraper.call_spider_async
+
+    async def call_spider_async(result: object, request: Request) -> Any:
+        return await wrapper(lambda: inner(result, request), result)
+
+    scraper.call_spider_async = call_spider_async
+
+
+def after_scraping(crawler: Crawler, handler: Callable[[Request], None]) -> None:
+    """Call `handler` once a request's callback or errback, and all of its items, are through."""
+    scraper = _scraper(crawler)
+    inner = scraper.enqueue_scrape
+    scraper.enqueue_scrape = lambda result, request: inner(result, request).addCallback(
+        lambda _: handler(request)
+    )
+
+
+def being_scraped(crawler: Crawler) -> Container[object]:
+    """The requests whose callback or items are not yet through."""
+    try:
+        slot = _scraper(crawler).slot
+        return slot.active if slot else ()
+    except AttributeError:
+        raise UnsupportedScrapy("Scraper.slot.active") from None
+
+
+def mark_failed(crawler: Crawler, reason: str) -> None:
+    """Fail a crawl whose own reason for ending Scrapy has already fixed."""
+    crawler.stats.set_value("finish_reason", reason)
+    crawler.stats.set_value(FAILED_STAT, True)
+
+
+def _scraper(crawler: Crawler) -> Any:
+    scraper = getattr(crawler.engine, "scraper", None)
+    if not isinstance(scraper, Scraper):
+        raise UnsupportedScrapy("ExecutionEngine.scraper")
+    return scraper
