@@ -10,11 +10,11 @@ from typing import Any, Final, final
 
 from cssselect import SelectorError
 from cssselect import parser as css
-from librt.vecs import append, vec
+from librt.vecs import vec
 from mypy_extensions import i64, u8
 
 from ..parser.attributes import Attributes
-from ..parser.tags import LITERAL, TagNames, local_name
+from ..parser.tags import KNOWN, LITERAL, TagNames, local_name
 from ..parser.tree import Tree
 
 # Pseudo-classes that are short for `:nth-…(1)`.
@@ -47,6 +47,11 @@ def match(tree: Tree, selectors: Sequence[str]) -> vec[u8]:
         except (SelectorError, ValueError) as error:
             raise ValueError(f"unsupported CSS selector {selector!r}: {error}") from None
     return found
+
+
+def matching(tree: Tree, selectors: Sequence[str]) -> list[str]:
+    """Those of the selectors that match anything."""
+    return [selector for selector in selectors if 1 in match(tree, [selector])]
 
 
 @lru_cache(maxsize=256)
@@ -131,13 +136,14 @@ class _Matcher:
             raise ValueError("namespaces are not supported")
         tree = self.tree
         name = (element.element or "").lower()
-        tags = vec[i64]([tree.names.find(name)])
+        wanted = vec[u8]([0 if name else 1] * (KNOWN + len(tree.names.unknown)))  # by tag
+        wanted[tree.names.find(name)] = 1
         for other in tree.names.unknown:  # `p` also means `o:p`, as in the xexp
-            if other != name and local_name(other) == name:
-                tags = append(tags, tree.names.find(other))
+            if local_name(other) == name:
+                wanted[tree.names.find(other)] = 1
         nodes = self.nothing()
         for node in range(1, tree.size):
-            if tree.is_element(node) and (not name or tree.kind(node) in tags):
+            if tree.is_element(node) and wanted[tree.kind(node)]:
                 nodes[node] = 1
         return nodes
 

@@ -5,7 +5,7 @@ from typing import Final
 from librt.vecs import vec
 from mypy_extensions import i32, i64, u8
 
-from ..parser.tags import FIRST_TAG, LITERAL, TEXT, tag_id
+from ..parser.tags import FIRST_TAG, LITERAL, TEXT, flags_of, tag_id, tag_table
 from ..parser.tree import Tree
 from ..render.layout import BLOCK, CELL, HIDDEN, LINE_BREAK, Layout
 
@@ -15,11 +15,12 @@ CUT: Final = 1  # the text on either side joins up, unless a line break stood be
 CUT_APART: Final = 2  # the text on either side goes on separate lines
 
 _BR: Final = tag_id("br")
+_CELLS: Final = tag_table({1: "td th"})
 _BREAKS: Final = BLOCK | CELL | LINE_BREAK
 
 
-def prune(layout: Layout, verdicts: vec[u8]) -> Tree:
-    """Where a cut would glue two lines' words together, a `br` takes its place."""
+def prune(layout: Layout, verdicts: vec[u8], for_text: bool = True) -> Tree:
+    """In a tree for text, a `br` takes the place of a cut that would glue two lines together."""
     tree = layout.tree
     pruned = Tree(tree.source, tree.names, tree.size)
     originals = vec[i32]([0] * (tree.size + 1))  # by node of the pruned tree
@@ -46,7 +47,7 @@ def prune(layout: Layout, verdicts: vec[u8]) -> Tree:
             elif display & _BREAKS:
                 line_has_text = needs_break = False
             elif kind in (TEXT, LITERAL):
-                if needs_break:
+                if needs_break and for_text:
                     pruned.add_element(_BR, 0, 0, current)
                 line_has_text, needs_break = True, False
         if kind >= FIRST_TAG:
@@ -67,6 +68,18 @@ def _breaks_line(layout: Layout, cut: i64) -> bool:
             return True
         node = tree.after(node) if display & HIDDEN else node + 1
     return False
+
+
+def cut_excluded(tree: Tree, verdicts: vec[u8], excluded: vec[u8]) -> None:
+    """A table's cell is only emptied, so that the cells after it stay in their columns."""
+    for node in range(1, i64(len(excluded))):
+        if excluded[node] and not flags_of(_CELLS, tree.kind(node)):
+            verdicts[node] = max(verdicts[node], u8(CUT))
+        elif excluded[node]:
+            child = node + 1
+            while child < tree.after(node):
+                verdicts[child] = CUT
+                child = tree.after(child)
 
 
 def keeping_only(tree: Tree, wanted: vec[u8]) -> vec[u8]:
