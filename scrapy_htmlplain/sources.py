@@ -1,44 +1,76 @@
-"""Turns whatever `parse` is given into UTF-8. It recognises Scrapy's types without importing it."""
+"""Parses whatever `parse` is given. It recognises Scrapy's types without importing Scrapy."""
 
 import sys
 from typing import Any
 
-from .parser.decoding import body_to_utf8, text_to_utf8
+from w3lib.encoding import http_content_type_encoding, resolve_encoding
+
+from .parser.decoding import body_to_utf8, check_encoding, is_cut_at_meta, is_encoding, text_to_utf8
+from .parser.limits import MAX_NODES
 from .parser.references import escape_text
+from .parser.tokenizer import parse_tree
+from .parser.tree import Tree
+
+_Page = tuple[bytes, str | None, str]  # the markup as UTF-8, its URL, the encoding that it had
 
 
-def read_source(source: object, url: object, encoding: object) -> tuple[bytes, str | None]:
-    """The markup, and the page's URL if it is given or the source knows it."""
+def parse_source(
+    source: object, url: object, encoding: object, max_nodes: int = MAX_NODES
+) -> tuple[Tree, str | None]:
+    """The tree, and the page's URL if it is given or the source knows it."""
     if not (url is None or isinstance(url, str)):
         raise TypeError(f"url must be a str, not {type(url).__name__}")
     if not (encoding is None or isinstance(encoding, str)):
         raise TypeError(f"encoding must be a str, not {type(encoding).__name__}")
-    if isinstance(source, str):
-        return text_to_utf8(source.removeprefix("\ufeff")), url
+    if encoding and encoding != "utf-8":
+        check_encoding(encoding)
+    utf8, page_url, page_encoding = _read(source, url, encoding)
+    tree = parse_tree(utf8, max_nodes)
+    tree.encoding = page_encoding
+    return tree, page_url
+
+
+def read_source(source: object, url: Any, encoding: Any) -> tuple[bytes, str | None]:
+    tree, page_url = parse_source(source, url, encoding)
+    return tree.source, page_url
+
+
+def _read(source: Any, url: str | None, encoding: str | None) -> _Page:
     if isinstance(source, bytes):
-        return body_to_utf8(source, encoding, url), url
-    return _read_object(source, url, encoding)
-
-
-def _read_object(source: Any, url: str | None, encoding: str | None) -> tuple[bytes, str | None]:
+        utf8, found = body_to_utf8(source, encoding, url)
+        return utf8, url, found
+    if isinstance(source, str):
+        found = (encoding and resolve_encoding(encoding)) or "utf-8"
+        return text_to_utf8(source.removeprefix("\ufeff")), url, found
     if isinstance(source, bytearray | memoryview):
-        return read_source(bytes(source), url, encoding)
+        return _read(bytes(source), url, encoding)
     if _is_a(source, "scrapy.http", "Response"):
-        return read_source(
-            source.body, url or source.url, encoding or getattr(source, "encoding", None)
-        )
+        return _read(source.body, url or source.url, encoding or _response_encoding(source))
     if _is_a(source, "parsel", "Selector"):
-        source = [source]
-    elif not _is_a(source, "parsel", "SelectorList"):
-        if not callable(getattr(source, "read", None)):
-            raise TypeError(
-                "expected a str, bytes, an open file, a Scrapy response or a Selector, "
-                f"not {type(source).__name__}"
-            )
-        return read_source(source.read(), url, encoding)
-    response = getattr(source[0], "response", None) if source else None
-    markup = "\n".join(_selected_markup(selector) for selector in source)
-    return text_to_utf8(markup), url or getattr(response, "url", None)
+        return _read_selected([source], url)
+    if _is_a(source, "parsel", "SelectorList"):
+        return _read_selected(source, url)
+    if callable(getattr(source, "read", None)):
+        return _read(source.read(), url, encoding)
+    raise TypeError(
+        "expected a str, bytes, an open file, a Scrapy response or a Selector, "
+        f"not {type(source).__name__}"
+    )
+
+
+def _response_encoding(response: Any) -> str | None:
+    """A wrong label is not the caller's mistake, so it is ignored, as browsers ignore it."""
+    if is_cut_at_meta(response.body):
+        header: bytes = response.headers.get(b"Content-Type") or b""
+        return http_content_type_encoding(header.decode("latin-1"))
+    encoding: str | None = getattr(response, "encoding", None)
+    return encoding if encoding and is_encoding(encoding) else None
+
+
+def _read_selected(selectors: Any, url: str | None) -> _Page:
+    markup = "\n".join(_selected_markup(selector) for selector in selectors)
+    response = getattr(selectors[0], "response", None) if selectors else None
+    return text_to_utf8(markup), url or getattr(response, "url", None), "utf-8"
 
 
 def _selected_markup(selector: Any) -> str:

@@ -4,6 +4,9 @@ from typing import Any, Final
 
 from mypy_extensions import i64
 
+from ..parser.attributes import Attributes
+from ..parser.references import unescaped
+from ..parser.scanning import AMPERSAND, HASH, find_byte_before
 from ..parser.tags import tag_id
 from ..parser.tree import Tree
 from ..parser.urls import UrlResolver
@@ -11,6 +14,8 @@ from .element_text import ElementText
 
 _A: Final = tag_id("a")
 _AREA: Final = tag_id("area")
+_FRAME: Final = tag_id("frame")
+_LINK: Final = tag_id("link")
 
 
 def read_links(tree: Tree, resolver: UrlResolver) -> list[dict[str, Any]]:
@@ -27,12 +32,69 @@ def read_links(tree: Tree, resolver: UrlResolver) -> list[dict[str, Any]]:
             if href is None and attributes.is_named(b"href"):
                 href = attributes.value()
             elif rel is None and attributes.is_named(b"rel"):
-                rel = attributes.value().lower().replace(",", " ").split()
+                rel = _relations(attributes)
         url = None if href is None else resolver.resolve(href)
         if url is not None:
             text = labels.between(node + 1, _text_end(tree, node))
             links.append({"url": url, "text": text, "rel": rel or []})
     return links
+
+
+def read_link_urls(tree: Tree, resolver: UrlResolver) -> tuple[list[str], list[str]]:
+    """Where the links and frames lead, once each and without fragments.
+
+    The second list has the URLs that only `nofollow` links lead to.
+    """
+    attributes = Attributes(tree)
+    may_follow: dict[bytes, bool] = {}  # most links repeat one, and only need resolving once
+    for node in range(1, tree.size):
+        kind = tree.kind(node)
+        if kind not in (_A, _AREA, _FRAME):
+            continue
+        name = b"src" if kind == _FRAME else b"href"
+        href: bytes | None = None
+        rel: list[str] | None = None
+        attributes.visit(node)
+        while attributes.advance():
+            if href is None and attributes.is_named(name):
+                href = _up_to_fragment(attributes)
+            elif rel is None and attributes.is_named(b"rel"):
+                rel = _relations(attributes)
+        if href is not None:
+            may_follow[href] = rel is None or "nofollow" not in rel or may_follow.get(href, False)
+    urls: dict[str, bool] = {}
+    for reference, is_open in may_follow.items():
+        url = resolver.resolve(unescaped(reference, 0, len(reference), True))
+        if url is not None:
+            url = url.partition("#")[0] if "#" in url else url
+            urls[url] = is_open or urls.get(url, False)
+    return [url for url in urls if urls[url]], [url for url in urls if not urls[url]]
+
+
+def read_canonical(tree: Tree, resolver: UrlResolver) -> str | None:
+    """The web address in the first `<link rel="canonical">`."""
+    attributes = Attributes(tree)
+    for node in range(1, tree.size):
+        is_link = tree.kind(node) == _LINK and attributes.seek(node, b"rel")
+        if is_link and "canonical" in _relations(attributes):
+            return web_url(resolver, attributes.get(node, b"href") or "")
+    return None
+
+
+def web_url(resolver: UrlResolver, href: str) -> str | None:
+    url = resolver.resolve(href) if href.strip() else None
+    return url if url is not None and url.startswith(("http://", "https://")) else None
+
+
+def _relations(rel: Attributes) -> list[str]:
+    return rel.value().lower().replace(",", " ").split()
+
+
+def _up_to_fragment(href: Attributes) -> bytes:
+    """The value as written, through its `#`, unless that is part of a reference like `&#38;`."""
+    source, start, end = href.source, href.value_start, href.value_end
+    at = find_byte_before(source, HASH, start, end)
+    return source[start : at + 1] if at < end and source[at - 1] != AMPERSAND else source[start:end]
 
 
 def _text_end(tree: Tree, link: i64) -> i64:

@@ -5,6 +5,7 @@ deeper one. With the innermost open element of each tag at hand, no rule searche
 and a stray end tag costs the same at any depth.
 """
 
+import re
 from heapq import heappop, heappush
 from typing import Final, final
 
@@ -53,6 +54,7 @@ _TH: Final = tag_id("th")
 _TR: Final = tag_id("tr")
 _UL: Final = tag_id("ul")
 _TABLE_HOLDERS: Final = tag_ids("caption td template th")
+_LIST_MARKUP: Final = re.compile(rb"<li[\0- />]|</ul", re.IGNORECASE)
 
 # While an element is open, its `after` field holds the element of the same tag that it shadows,
 # or this, once its end tag has come early.
@@ -67,6 +69,7 @@ class TreeBuilder:
         self._innermost = vec[i32]([0] * KNOWN)
         self._ended: Final[list[int]] = []  # a heap of those marked `_ENDED`, deepest first
         self._last_cell: i64 = 0  # 0 once another part of a table has begun
+        self._next_list_markup: i64 = 0  # the last one looked for, or the end of the source
 
     def add_leaf(self, kind: i64, start: i64, end: i64) -> None:
         if self.tree.kind(self.current) == _HEAD and kind in (TEXT, LITERAL):
@@ -183,7 +186,13 @@ class TreeBuilder:
             return False
         source = self.tree.source
         following = skip_blanks(source, end)
-        return matches(source, following, b"<p>") or matches(source, following, b"</ul>")
+        if not matches(source, following, b"<p>"):
+            return matches(source, following, b"</ul>")
+        # The next `<p>` will end the list, so no later tag may still count on it.
+        if self._next_list_markup < end:
+            found = _LIST_MARKUP.search(source, end)
+            self._next_list_markup = len(source) if found is None else found.start()
+        return self._next_list_markup == len(source)
 
     def _closes_bare_cells(self) -> bool:
         """`<table><td>1</tr><td>2`: browsers imply the `<tr>`; an empty one parts the rows too."""

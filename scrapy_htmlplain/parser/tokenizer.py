@@ -5,9 +5,10 @@ from typing import Final, final
 
 from mypy_extensions import i64
 
-from .attributes import scan_tag, tag_name_end
+from .attributes import Attributes, scan_tag, tag_name_end
 from .builder import TreeBuilder
 from .content_model import ESCAPABLE_RAW_TEXT, RAW_TEXT, VOID, traits
+from .limits import MAX_NODES, MAX_SOURCE_BYTES, check_nodes, check_size
 from .raw_text import comment_end, raw_text_end
 from .references import decode
 from .scanning import (
@@ -37,7 +38,7 @@ from .tags import (
     short_tag,
     tag_id,
 )
-from .tree import Tree, check_size
+from .tree import HAS_ATTRIBUTES, Tree
 
 _TITLE: Final = tag_id("title")
 _HTML_PREFIX: Final = re.compile(
@@ -45,9 +46,28 @@ _HTML_PREFIX: Final = re.compile(
 )
 
 
-def parse_tree(source: bytes) -> Tree:
+def parse_tree(source: bytes, max_nodes: int = MAX_NODES) -> Tree:
     check_size(len(source))
-    return _Tokenizer(source).run()
+    tokenizer = _Tokenizer(source)
+    tokenizer.builder.tree.max_nodes = min(max_nodes, MAX_SOURCE_BYTES)
+    tree = tokenizer.run()
+    if len(source) > max_nodes:  # a shorter page has no room for so many
+        check_nodes(_count_nodes(tree), max_nodes)
+    return tree
+
+
+def _count_nodes(tree: Tree) -> i64:
+    """With attributes and references: the tree keeps no record of them, but outputs do."""
+    attributes = Attributes(tree)
+    count = tree.size - 1
+    for node in range(1, tree.size):
+        if tree.marks(node) & HAS_ATTRIBUTES:
+            attributes.visit(node)
+            while attributes.advance():
+                count += 1
+        elif tree.kind(node) == TEXT:
+            count += tree.source.count(b"&", tree.start(node), tree.end(node))
+    return count
 
 
 @final

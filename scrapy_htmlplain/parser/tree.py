@@ -7,9 +7,12 @@ layout of a record.
 
 from typing import Final, final
 
+from librt.strings import BytesWriter, read_i32_le, write_i32_le
 from librt.vecs import vec
 from mypy_extensions import i32, i64
 
+from .limits import MAX_SOURCE_BYTES, check_nodes
+from .limits import check_size as check_size
 from .tags import FIRST_TAG, TOP, TagNames
 
 _KIND: Final = 0  # a node kind or a tag id, above an element's marks
@@ -23,23 +26,26 @@ _MARK_BITS: Final = 2
 HAS_ATTRIBUTES: Final = 1
 STYLED: Final = 2  # has an attribute that can hide it or change its white space
 
-# Offsets are 32-bit.
-MAX_SOURCE_BYTES: Final = 1_000_000_000
-
-
-def check_size(size: int) -> None:
-    if size > MAX_SOURCE_BYTES:
-        raise ValueError(f"the page has {size:,} bytes; the limit is {MAX_SOURCE_BYTES:,}")
-
 
 @final
 class Tree:
     def __init__(self, source: bytes, names: TagNames, capacity: i64) -> None:
         self.source = source
         self.names: Final = names
+        self.encoding = "utf-8"  # the one that the page came in, which its links' queries use
+        self.max_nodes: i64 = MAX_SOURCE_BYTES
         self.size: i64 = 0
         self._records = vec[i32]([0] * ((capacity + 1) * _FIELDS))
         self.add_element(TOP, 0, 0, 0)
+
+    def __reduce__(self) -> tuple[object, ...]:
+        """Tag ids differ between releases, so a pickle holds the names that they stand for."""
+        records = BytesWriter()
+        for at in range(self.size * _FIELDS):
+            write_i32_le(records, self._records[at])
+        kinds = {self.kind(node) for node in range(self.size) if self.is_element(node)}
+        tags = {kind: self.names.name(kind) for kind in sorted(kinds)}
+        return _unpickle, (self.source, self.encoding, tags, records.getvalue())
 
     def kind(self, node: i64) -> i64:
         return self._field(node, _KIND) >> _MARK_BITS
@@ -108,9 +114,23 @@ class Tree:
 
     def _grow(self, position: i64) -> None:
         """Make room for the rest of the source at the density so far. Doubling wastes too much."""
+        check_nodes(self.size, self.max_nodes)
         expected = self.size * len(self.source) // max(position, i64(1)) * 21 // 20
-        capacity = min(max(expected, self.size * 5 // 4), self.size * 8) + 16
+        capacity = min(max(expected, self.size * 5 // 4), self.size * 8, self.max_nodes) + 16
         records = vec[i32]([0] * (capacity * _FIELDS))
         for at in range(self.size * _FIELDS):
             records[at] = self._records[at]
         self._records = records
+
+
+def _unpickle(source: bytes, encoding: str, tags: dict[int, str], records: bytes) -> Tree:
+    size: i64 = len(records) // (4 * _FIELDS)
+    tree = Tree(source, TagNames(), size)
+    tree.encoding, tree.size = encoding, size
+    ids = {old: tree.names.add(name) for old, name in tags.items()}
+    for at in range(size * _FIELDS):
+        value = i64(read_i32_le(records, 4 * at))
+        if at % _FIELDS == _KIND and value >> _MARK_BITS >= FIRST_TAG:
+            value = ids[value >> _MARK_BITS] << _MARK_BITS | value & (HAS_ATTRIBUTES | STYLED)
+        tree._records[at] = i32(value)
+    return tree

@@ -1,24 +1,26 @@
 """Makes a page's references absolute, as https://url.spec.whatwg.org/ does.
 
-Non-ASCII characters stay as written in a host, and in a query, where a browser's escapes depend
-on the page's encoding. `urljoin` is no substitute: it is slow, and it changes `a//b` and `?`.
+Non-ASCII characters stay as written in a host, and in the query of a page in UTF-8, as every
+client sends them so. `urljoin` is no substitute: it is slow, and it changes `a//b` and `?`.
 """
 
 import re
 from typing import Final, final
-from urllib.parse import unquote, urlsplit
+from urllib.parse import quote, unquote, urlsplit
 
 from mypy_extensions import i64
 
 from .attributes import Attributes
+from .limits import MAX_REPEATED_URL_CHARS, check_repeated_url
 from .scanning import COLON, HASH, QUESTION, SLASH
-from .tags import tag_id
+from .tags import flags_of, tag_id, tag_table
 from .tree import Tree
 
 # Every link repeats the base, so without a limit the output could be quadratic.
 _LONGEST_BASE: Final = 4096
 
 _BASE: Final = tag_id("base")
+_LINKING: Final = tag_table({1: "a area audio frame iframe img source video"})
 _DOT: Final = 0x2E
 _PERCENT: Final = 0x25
 _LIVE_SCHEMES: Final = ("javascript", "vbscript", "data")
@@ -32,6 +34,10 @@ _IN_USER: Final = re.compile(r"[^!$-.0-:A-Z_a-z~]")
 _IN_PATH: Final = re.compile(r"[^!#-;=?-\]_a-z|~]")
 _IN_QUERY: Final = re.compile(r"""[\0- "'<>\x7f]""")
 _IN_FRAGMENT: Final = re.compile(r"[^!#-;=?-_a-~]")
+_NON_ASCII: Final = re.compile(r"[^\0-\x7f]+")
+# With `&`, `#` and `;` escaped, a character that an encoding lacks is sent as `%26%23233%3B`.
+_SAFE_IN_ENCODED: Final = "!$()*+,/:=?@[\\]^`{|}"
+_UTF8_IN_QUERIES: Final = ("utf-8", "utf-16-be", "utf-16-le", "replacement")
 _NEVER_ESCAPED: Final = bytes(
     [not _IN_PATH.match(chr(c)) and chr(c) not in "'\\" for c in range(128)]
 )
@@ -68,9 +74,24 @@ class UrlResolver:
         if not self._has_looked and (url := _join_plain(None, href)):
             return url
         if not self._has_looked:
-            self._has_looked = True
             self._base = self._find_base()
-        return _join_plain(self._base, href) or _join(self._base, href)
+            self._check_repeats()
+            self._has_looked = True
+        return _join_plain(self._base, href) or self._encode_query(_join(self._base, href))
+
+    def _encode_query(self, url: str | None) -> str | None:
+        """A server reads a query in the encoding of its own pages."""
+        encoding = self._tree.encoding
+        if url is None or encoding in _UTF8_IN_QUERIES or url.isascii():
+            return url
+        if _SCHEME.match(url) and not url.startswith(("http:", "https:", "ftp:", "file:")):
+            return url
+        page, hash_sign, fragment = url.partition("#")
+        file, question_mark, query = page.partition("?")
+        query = _NON_ASCII.sub(
+            lambda run: quote(run[0], _SAFE_IN_ENCODED, encoding, "xmlcharrefreplace"), query
+        )
+        return file + question_mark + query + hash_sign + fragment
 
     def _find_base(self) -> _Base | None:
         tree = self._tree
@@ -81,6 +102,15 @@ class UrlResolver:
                 href = attributes.value()
                 return (_as_base(page, href) if len(href) <= _LONGEST_BASE else None) or page
         return page
+
+    def _check_repeats(self) -> None:
+        tree = self._tree
+        length = 0 if self._base is None else len(self._base.page)
+        if length * int(tree.size) > MAX_REPEATED_URL_CHARS:
+            repeats: i64 = 0
+            for node in range(1, tree.size):
+                repeats += flags_of(_LINKING, tree.kind(node))
+            check_repeated_url(length, repeats)
 
 
 def _as_base(outer: _Base | None, href: str) -> _Base | None:

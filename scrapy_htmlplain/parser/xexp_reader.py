@@ -12,10 +12,11 @@ from mypy_extensions import i64
 
 from .attributes import scan_tag
 from .decoding import text_to_utf8
+from .limits import check_size
 from .references import escape_attribute, escape_text
 from .scanning import skip_blanks
 from .tags import BLANK, COMMENT, DECLARATION, INSTRUCTION, LITERAL, TEXT, TagNames
-from .tree import Tree, check_size
+from .tree import Tree
 
 _TAG_NAME: Final = re.compile(r"[A-Za-z][^\0- />]*")
 _ATTRIBUTE_NAME: Final = re.compile(r"[^\0- />][^\0- />=]*")

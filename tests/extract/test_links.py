@@ -1,6 +1,11 @@
 import pytest
+from hypothesis import given
+from hypothesis import strategies as st
 
 from scrapy_htmlplain import parse
+from scrapy_htmlplain.extract.links import read_canonical, read_link_urls
+from scrapy_htmlplain.parser.tokenizer import parse_tree
+from scrapy_htmlplain.parser.urls import UrlResolver
 
 URL = "https://example.com/docs/"
 
@@ -40,3 +45,37 @@ def test_links_inside_links_share_no_words():
 def test_a_selection_keeps_the_base_of_the_whole_page():
     document = parse("<base href=/v2/><nav><a href=a>a</a></nav><p><a href=b>b</a>", URL)
     assert [link["url"] for link in document.links(include="p")] == ["https://example.com/v2/b"]
+
+
+def read(reader, html):
+    tree = parse_tree(html.encode())
+    return reader(tree, UrlResolver(tree, URL))
+
+
+def test_a_url_is_closed_only_if_every_link_to_it_is():
+    html = """<a rel=nofollow href=a#1></a><a href=./a#2></a><a href=b rel="ugc,NoFollow"></a>
+        <a href=#top></a><frame src=c><a href=javascript:x></a><a name=n></a>"""
+    assert read(read_link_urls, html) == ([URL + "a", URL, URL + "c"], [URL + "b"])
+
+
+HREFS = st.lists(st.sampled_from([*"a#/? é&", "&#35;", "&amp", "&#38;", ".."]), max_size=5)
+
+
+@given(st.lists(HREFS.map("".join), max_size=4))
+def test_link_urls_are_those_of_the_links(hrefs):
+    html = "".join(f'<a href="{href}">x</a>' for href in hrefs)
+    urls = [link["url"].partition("#")[0] for link in parse(html, URL).links()]
+    assert read(read_link_urls, html) == (list(dict.fromkeys(urls)), [])
+
+
+@pytest.mark.parametrize(
+    ("html", "url"),
+    [
+        ("<link rel=next href=n><LINK HREF=' c ' REL='Canonical'>", URL + "c"),
+        ("<link rel=canonical href='file:///c'>", None),
+        ("<link rel=canonical href=''>", None),
+        ("<a rel=canonical href=c>", None),
+    ],
+)
+def test_the_canonical_url(html, url):
+    assert read(read_canonical, html) == url

@@ -83,6 +83,10 @@ REPAIRS = [
     ("a</p>b</br>c", '"a" (p) "b" (br) "c"'),
     ("<p>a<ul><li>b<li>c</ul>", '(p "a") (ul (li "b") (li "c"))'),
     ("<p><ul><li>b</ul>", '(p) (ul (li "b"))'),
+    ("<p><ul><p>x</p><li>item</ul>", '(p) (ul (p "x") (li "item"))'),
+    ("<p><ul> <P>x<LI class=a>item", '(p) (ul " " (p "x") (li (@ (class "a")) "item"))'),
+    ("<p><ul><p>indented</ul>after", '(p) (ul (p "indented")) "after"'),
+    ("<p><ul><p>x<link>", '(p (ul)) (p "x" (link))'),
     ("<ul><li>a<ul><li>b</ul><li>c", '(ul (li "a" (ul (li "b"))) (li "c"))'),
     ("<dl><dt>a<dd>b<dt>c", '(dl (dt "a") (dd "b") (dt "c"))'),
     (

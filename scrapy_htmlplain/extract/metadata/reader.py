@@ -5,6 +5,7 @@ from typing import Any
 from ...parser.tree import Tree
 from ...parser.urls import UrlResolver
 from ..element_text import ElementText
+from ..links import web_url
 from ..robots import read_robots
 from .authors import find_author
 from .bylines import Byline
@@ -23,7 +24,7 @@ def read_metadata(tree: Tree, url: str | None, resolver: UrlResolver) -> dict[st
     declared = Declarations(labels)
     headline = Headline(labels, declared, url)
     byline = Byline(labels, declared, headline)
-    canonical = _web_url(resolver, declared.canonical() or declared.first(["og:url"]))
+    canonical = web_url(resolver, declared.canonical() or declared.first(["og:url"]))
     description = declared.first(["description", "og:description", "twitter:description"])
     return {
         "title": headline.text or None,
@@ -35,8 +36,3 @@ def read_metadata(tree: Tree, url: str | None, resolver: UrlResolver) -> dict[st
         "site_name": declared.site_name() or None,
         "robots": read_robots(tree),
     }
-
-
-def _web_url(resolver: UrlResolver, href: str) -> str | None:
-    url = resolver.resolve(href) if href else None
-    return url if url is not None and url.startswith(("http://", "https://")) else None
