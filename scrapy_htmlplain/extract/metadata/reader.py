@@ -19,6 +19,10 @@ def read_title(tree: Tree, url: str | None) -> str | None:
     return Headline(labels, Declarations(labels), url).text or None
 
 
+def read_declared_language(tree: Tree) -> str | None:
+    return Declarations(ElementText(tree)).language or None
+
+
 def read_metadata(tree: Tree, url: str | None, resolver: UrlResolver) -> dict[str, Any]:
     labels = ElementText(tree)
     declared = Declarations(labels)
