@@ -21,9 +21,9 @@ from .render.rules import BROWSER, TextRules
 from .render.sexp import render_sexp
 from .render.text import render_text
 from .render.xexp import render_xexp
-from .selection.model.scorer import shipped_scorer
-from .selection.page_part import choose
+from .selection.page_part import select_part
 from .selection.permalinks import without_permalinks
+from .selection.script_shell import needs_scripts
 from .sources import read_source
 
 if TYPE_CHECKING:
@@ -39,10 +39,11 @@ _NODES_WORTH_A_PAUSE = 200
 class Document:
     """A parsed page. Make one with `parse` or `from_xexp`."""
 
-    __slots__ = ("__weakref__", "_chosen", "_tree", "fetched_at", "status", "url")
+    __slots__ = ("__weakref__", "_chosen", "_is_region", "_tree", "fetched_at", "status", "url")
 
-    def __init__(self, tree: Tree, url: str | None) -> None:
+    def __init__(self, tree: Tree, url: str | None, is_region: bool = False) -> None:
         self._tree = tree
+        self._is_region = is_region
         self._chosen: dict[object, Tree] | None = None
         self.url = url
         # Set for a page that came from a crawl or an archive.
@@ -51,6 +52,10 @@ class Document:
 
     def __repr__(self) -> str:
         return f"<Document of {self._tree.size - 1} nodes, url={self.url!r}>"
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        provenance = {"status": self.status, "fetched_at": self.fetched_at}
+        return Document, (self._tree, self.url, self._is_region), (None, provenance)
 
     def text(
         self,
@@ -61,11 +66,12 @@ class Document:
         exclude: Selectors = (),
     ) -> str:
         """The plain text."""
-        return render_text(self._part(main, include, exclude), _stylesheet(rules))
+        stylesheet = _stylesheet(rules)
+        return render_text(self._part(stylesheet, main, include, exclude), stylesheet)
 
     def xexp(self, *, include: Selectors = (), exclude: Selectors = ()) -> list[Any]:
         """The tree as nested lists and strings."""
-        tree = self._part(False, include, exclude)
+        tree = self._part(None, False, include, exclude)
         if tree.size < _NODES_WORTH_A_PAUSE:
             return render_xexp(tree)
         COLLECTION_PAUSE.begin()
@@ -80,7 +86,7 @@ class Document:
 
     def html(self, *, include: Selectors = (), exclude: Selectors = ()) -> str:
         """The repaired markup."""
-        return render_html(self._part(False, include, exclude))
+        return render_html(self._part(None, False, include, exclude))
 
     def selector(self) -> "Selector":
         """A parsel Selector over this tree, for XPath and CSS."""
@@ -106,7 +112,7 @@ class Document:
     ) -> str:
         """CommonMark with GitHub's tables. A construct that is switched off leaves its text."""
         switches = Switches(headings, lists, quotes, emphasis, code, tables, links, images)
-        tree = self._part(main, include, exclude)
+        tree = self._part(_stylesheet(rules), main, include, exclude)
         return render_markdown(
             tree, _stylesheet(rules), switches, UrlResolver(self._tree, self.url)
         )
@@ -131,7 +137,8 @@ class Document:
         self, main: bool = False, *, include: Selectors = (), exclude: Selectors = ()
     ) -> list[dict[str, Any]]:
         """Each link's absolute `url`, `text` and `rel`."""
-        return read_links(self._part(main, include, exclude), UrlResolver(self._tree, self.url))
+        tree = self._part(BROWSER.stylesheet, main, include, exclude)
+        return read_links(tree, UrlResolver(self._tree, self.url))
 
     def chunks(
         self,
@@ -145,21 +152,32 @@ class Document:
         """The text in pieces for search, each with its `text`, `headings` and `url`."""
         from .extract.chunks.splitter import split_chunks
 
-        tree = self._part(main, include, exclude)
+        tree = self._part(_stylesheet(rules), main, include, exclude)
         if not main:
             tree = without_permalinks(tree, _stylesheet(rules))
         return split_chunks(tree, _stylesheet(rules), max_chars, self.url)
 
-    def _part(self, main: bool, include: Selectors, exclude: Selectors) -> Tree:
+    def needs_scripts(self) -> bool:
+        """Whether the page is an empty shell that only its scripts would fill."""
+        return needs_scripts(self._tree)
+
+    def matching(self, selectors: Selectors) -> list[str]:
+        """Those of the CSS selectors that match something on the page."""
+        from .selection.css import matching
+
+        return matching(self._tree, _selectors(selectors))
+
+    def _part(
+        self, stylesheet: Stylesheet | None, main: bool, include: Selectors, exclude: Selectors
+    ) -> Tree:
         """The chosen part of the page. Outputs that make the same choice share the work."""
         if not (main or include or exclude):
             return self._tree
-        scorer = shipped_scorer() if main else None
-        choice = (scorer, _selectors(include), _selectors(exclude))
+        choice = (stylesheet, bool(main), _selectors(include), _selectors(exclude))
         if self._chosen is None or len(self._chosen) > _REMEMBERED_CHOICES:
             self._chosen = {}
         if choice not in self._chosen:
-            self._chosen[choice] = choose(self._tree, *choice)
+            self._chosen[choice] = select_part(self._tree, *choice, self._is_region)
         return self._chosen[choice]
 
 
@@ -175,13 +193,16 @@ def _selectors(given: Selectors) -> tuple[str, ...]:
     return (given,) if isinstance(given, str) else tuple(given)
 
 
-def parse(source: object, url: str | None = None, encoding: str | None = None) -> Document:
+def parse(
+    source: object, url: str | None = None, encoding: str | None = None, *, is_region: bool = False
+) -> Document:
     """Parse HTML from a str, bytes, an open file, a Scrapy response or a parsel Selector.
 
-    `url` makes links absolute. `encoding` has the rank of an HTTP header's charset.
+    `url` makes links absolute. `encoding` has the rank of an HTTP header's charset. `is_region`
+    says that the HTML is the main content already.
     """
     utf8, url = read_source(source, url, encoding)
-    return Document(parse_tree(utf8), url)
+    return Document(parse_tree(utf8), url, is_region)
 
 
 def from_xexp(tree: Sequence[Any] | str | bytes, url: str | None = None) -> Document:

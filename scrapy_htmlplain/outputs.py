@@ -1,13 +1,14 @@
 """The named outputs of a document, shared by crawls, exporters and the command line."""
 
 import hashlib
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping, Set
 from dataclasses import dataclass, field
 from datetime import UTC, datetime
 from typing import Any, Final
 
 from scrapy_htmlplain import BROWSER, Document, TextRules
 from scrapy_htmlplain.selection.css import check_selectors
+from scrapy_htmlplain.site_rules import SiteRules
 
 DEFAULT_OUTPUTS: Final = ("plain_text", "xexp")
 MARKDOWN_SWITCHES: Final = (
@@ -20,6 +21,7 @@ MARKDOWN_SWITCHES: Final = (
     "links",
     "images",
 )
+Hit = tuple[str, str]  # a site rule's pattern or "", and a selector
 
 
 @dataclass(frozen=True)
@@ -31,6 +33,7 @@ class OutputOptions:
     exclude: tuple[str, ...] = ()
     markdown: Mapping[str, bool] = field(default_factory=dict)
     chunk_size: int = 1500
+    sites: SiteRules = field(default_factory=SiteRules)
 
     def __post_init__(self) -> None:
         for name in ("include", "exclude"):
@@ -41,10 +44,21 @@ class OutputOptions:
         if self.chunk_size < 1:
             raise ValueError(f"the chunk size must be at least 1, not {self.chunk_size}")
 
-    @property
-    def selectors(self) -> dict[str, Any]:
-        """The `include` and `exclude` arguments of a Document's methods."""
-        return {"include": self.include, "exclude": self.exclude}
+    def selectors(self, document: Document) -> dict[str, Any]:
+        """The `include` and `exclude` arguments of this document's methods."""
+        include, exclude = self.sites.selectors(document.url, self.include, self.exclude)
+        return {"include": include, "exclude": exclude}
+
+    def selector_hits(self, document: Document, known: Set[Hit] = frozenset()) -> set[Hit]:
+        """The selectors that match on this page, other than the `known` ones."""
+        url = document.url
+        include, exclude = self.sites.selectors(url, self.include, self.exclude)
+        untried = [one for one in include + exclude if not self.sites.hits(url, [one]) <= known]
+        return self.sites.hits(url, document.matching(untried)) if untried else set()
+
+    def never_matched(self, hits: set[Hit]) -> list[str]:
+        """A message for each selector that is not among a whole run's `selector_hits`."""
+        return self.sites.never_matched(hits, self.include + self.exclude)
 
 
 def check_choices(kind: str, given: Iterable[object], choices: Iterable[str]) -> None:
@@ -55,11 +69,13 @@ def check_choices(kind: str, given: Iterable[object], choices: Iterable[str]) ->
 
 
 def main_text(document: Document, options: OutputOptions) -> str:
-    return document.text(main=True, rules=options.rules, **options.selectors)
+    return document.text(main=True, rules=options.rules, **options.selectors(document))
 
 
 def _markdown(document: Document, options: OutputOptions, main: bool) -> str:
-    return document.markdown(main, rules=options.rules, **{**options.selectors, **options.markdown})
+    return document.markdown(
+        main, rules=options.rules, **{**options.selectors(document), **options.markdown}
+    )
 
 
 def _utc_text(moment: datetime | None) -> str | None:
@@ -76,16 +92,16 @@ OUTPUTS: Final[Mapping[str, Callable[[Document, OutputOptions], Any]]] = {
     "status": lambda doc, _: doc.status,
     "fetched_at": lambda doc, _: _utc_text(doc.fetched_at),
     "title": lambda doc, _: doc.title(),
-    "plain_text": lambda doc, o: doc.text(rules=o.rules, **o.selectors),
+    "plain_text": lambda doc, o: doc.text(rules=o.rules, **o.selectors(doc)),
     "main_text": main_text,
     "markdown": lambda doc, o: _markdown(doc, o, main=False),
     "main_markdown": lambda doc, o: _markdown(doc, o, main=True),
-    "xexp": lambda doc, o: doc.xexp(**o.selectors),
-    "sexp": lambda doc, o: doc.sexp(**o.selectors),
-    "html": lambda doc, o: doc.html(**o.selectors),
+    "xexp": lambda doc, o: doc.xexp(**o.selectors(doc)),
+    "sexp": lambda doc, o: doc.sexp(**o.selectors(doc)),
+    "html": lambda doc, o: doc.html(**o.selectors(doc)),
     "metadata": lambda doc, _: doc.metadata(),
-    "links": lambda doc, o: doc.links(**o.selectors),
-    "chunks": lambda doc, o: doc.chunks(max_chars=o.chunk_size, rules=o.rules, **o.selectors),
+    "links": lambda doc, o: doc.links(**o.selectors(doc)),
+    "chunks": lambda doc, o: doc.chunks(max_chars=o.chunk_size, rules=o.rules, **o.selectors(doc)),
     "content_hash": lambda doc, o: content_hash(main_text(doc, o)),
 }
 

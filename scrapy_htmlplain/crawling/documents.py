@@ -99,7 +99,7 @@ class PageReader:
             source = "\n".join(source)
         if isinstance(source, str | bytes) and not self._fits(len(source), url):
             return None
-        return self._parse(source, url)
+        return self._parse(source, url, is_region=True)
 
     def _fits(self, size: int, url: str | None) -> bool:
         limit = self.options.max_size
@@ -110,9 +110,9 @@ class PageReader:
             return False
         return True
 
-    def _parse(self, source: Any, url: str | None) -> Document | None:
+    def _parse(self, source: Any, url: str | None, is_region: bool = False) -> Document | None:
         try:
-            document = parse(source, url=url)
+            document = parse(source, url=url, is_region=is_region)
         except Exception:
             self.report_failure("parse the HTML of", url)
             return None

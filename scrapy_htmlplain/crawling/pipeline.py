@@ -19,8 +19,9 @@ from scrapy_htmlplain.crawling.items import (
     with_fields,
 )
 from scrapy_htmlplain.crawling.logs import SCRAPER_LOGGER, BriefItems
+from scrapy_htmlplain.crawling.state import is_continued
 from scrapy_htmlplain.garbage_collection import COLLECTION_PAUSE
-from scrapy_htmlplain.outputs import OUTPUTS
+from scrapy_htmlplain.outputs import OUTPUTS, Hit
 
 logger = logging.getLogger(__name__)
 
@@ -50,6 +51,7 @@ class HtmlPlainPipeline(DocumentPipeline):
     def __init__(self, crawler: Crawler) -> None:
         super().__init__(crawler)
         self._pause: CallLaterResult | None = None
+        self._selector_hits: set[Hit] | None = None  # until there has been a page
         self._warned: WeakSet[type] = WeakSet()
         self._brief_items = BriefItems(crawler.spider, self.options.fields)
 
@@ -67,12 +69,18 @@ class HtmlPlainPipeline(DocumentPipeline):
         if self._pause:
             self._pause.cancel()
             self._end_pause()
+        # A crawl that goes on from an earlier run sees only some of the pages.
+        if self._selector_hits is not None and not is_continued(self.crawler):
+            for message in self.options.outputs.never_matched(self._selector_hits):
+                logger.warning("%s", message)
 
     def process_item(self, item: Any) -> Any:
         names = self._fields_to_fill(item) if is_item(item) else []
         document = self.reader.item_document(item) if names else None
         if document is None:
             return item
+        hits = self._selector_hits = self._selector_hits or set()
+        hits |= self.options.outputs.selector_hits(document, hits)
         values = {}
         for name in names:
             output = self.options.fields[name]

@@ -64,7 +64,7 @@ def after_scraping(crawler: Crawler, handler: Callable[[Request], None]) -> None
     scraper = _scraper(crawler)
     inner = scraper.enqueue_scrape
     scraper.enqueue_scrape = lambda result, request: inner(result, request).addCallback(
-        lambda _: handler(request)
+        lambda _: handler(getattr(result, "request", None) or request)
     )
 
 
@@ -75,6 +75,11 @@ def being_scraped(crawler: Crawler) -> Container[object]:
         return slot.active if slot else ()
     except AttributeError:
         raise UnsupportedScrapy("Scraper.slot.active") from None
+
+
+def is_stopping(crawler: Crawler) -> bool:
+    """Whether the crawl has been told to stop, as by Ctrl-C."""
+    return not crawler.crawling
 
 
 def mark_failed(crawler: Crawler, reason: str) -> None:

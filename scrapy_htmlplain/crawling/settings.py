@@ -10,7 +10,9 @@ from scrapy.exceptions import NotConfigured
 from scrapy.settings import BaseSettings
 
 from scrapy_htmlplain import BROWSER, CLASSIC, TextRules
+from scrapy_htmlplain.filters import FilterOptions
 from scrapy_htmlplain.outputs import DEFAULT_OUTPUTS, OutputOptions, check_choices, name_fields
+from scrapy_htmlplain.site_rules import SiteRules
 
 DEFAULTS: Final = {
     "HTMLPLAIN_ENABLED": True,
@@ -24,10 +26,12 @@ DEFAULTS: Final = {
     "HTMLPLAIN_PREFORMATTED_TAGS": (),
     "HTMLPLAIN_INCLUDE": (),
     "HTMLPLAIN_EXCLUDE": (),
+    "HTMLPLAIN_SITES": None,
     "HTMLPLAIN_MARKDOWN": {},
     "HTMLPLAIN_CHUNK_SIZE": OutputOptions.chunk_size,
     "HTMLPLAIN_DROP_DUPLICATES": False,
     "HTMLPLAIN_MIN_CHARS": 0,
+    "HTMLPLAIN_LANGUAGES": (),
     "HTMLPLAIN_ACCEPT_LOSS": False,
 }
 _INDEX_PREFIX: Final = "HTMLPLAIN_INDEX"  # the index pipeline checks these itself
@@ -46,6 +50,7 @@ class CrawlOptions:
     max_size: int
     drop_duplicates: bool
     min_chars: int
+    filters: FilterOptions
     accept_loss: bool
 
 
@@ -75,7 +80,8 @@ def read_options(crawl_settings: BaseSettings) -> CrawlOptions:
         outputs=_output_options(settings),
         source_field=source_field,
         max_size=_count(settings, "HTMLPLAIN_MAX_SIZE"),
-        drop_duplicates=_flag(settings, "HTMLPLAIN_DROP_DUPLICATES"),
+        drop_duplicates=bool(_filter_options(settings).drop_duplicates),
+        filters=_filter_options(settings),
         min_chars=_count(settings, "HTMLPLAIN_MIN_CHARS"),
         accept_loss=_flag(settings, "HTMLPLAIN_ACCEPT_LOSS"),
     )
@@ -88,6 +94,8 @@ def _output_options(settings: BaseSettings) -> OutputOptions:
         options = replace(options, include=_selectors(settings[name]))
     with _blame("HTMLPLAIN_EXCLUDE") as name:
         options = replace(options, exclude=_selectors(settings[name]))
+    with _blame("HTMLPLAIN_SITES") as name:
+        options = replace(options, sites=SiteRules.load(settings[name]))
     with _blame("HTMLPLAIN_MARKDOWN") as name:
         switches = settings.getdictorlist(name)
         if not isinstance(switches, dict):
@@ -97,6 +105,14 @@ def _output_options(settings: BaseSettings) -> OutputOptions:
     size = _count(settings, "HTMLPLAIN_CHUNK_SIZE")
     with _blame("HTMLPLAIN_CHUNK_SIZE"):
         return replace(options, chunk_size=size)
+
+
+def _filter_options(settings: BaseSettings) -> FilterOptions:
+    options = FilterOptions(min_chars=_count(settings, "HTMLPLAIN_MIN_CHARS"))
+    with _blame("HTMLPLAIN_DROP_DUPLICATES") as name:
+        options = replace(options, drop_duplicates=settings[name])
+    with _blame("HTMLPLAIN_LANGUAGES") as name:
+        return replace(options, languages=settings[name])
 
 
 def _text_rules(settings: BaseSettings) -> TextRules:

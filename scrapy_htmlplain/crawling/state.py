@@ -19,30 +19,54 @@ new_pass: Final = object()
 #: Sent with `url` when a page that an earlier pass had is no longer a page.
 page_gone: Final = object()
 
-_states: Final[WeakKeyDictionary[Crawler, sqlite3.Connection]] = WeakKeyDictionary()
+
+class _State:
+    def __init__(
+        self, crawler: Crawler, connection: sqlite3.Connection, is_continued: bool
+    ) -> None:
+        self.connection = connection
+        self.is_continued = is_continued
+        self.has_run_dry = False
+        crawler.signals.connect(self._idle, signals.spider_idle)
+        crawler.signals.connect(self._busy, signals.request_reached_downloader)
+
+    def save(self) -> None:
+        self.connection.commit()
+        self.connection.close()
+
+    def _idle(self) -> None:
+        self.has_run_dry = True
+
+    def _busy(self) -> None:
+        self.has_run_dry = False
+
+
+_states: Final[WeakKeyDictionary[Crawler, _State]] = WeakKeyDictionary()
 
 
 def crawl_state(crawler: Crawler) -> sqlite3.Connection:
     if crawler not in _states:
-        _states[crawler] = _open(crawler)
-    return _states[crawler]
+        path, is_continued = "", False  # SQLite makes a temporary file of an empty name
+        if job := crawler.settings["JOBDIR"]:
+            Path(job).mkdir(parents=True, exist_ok=True)
+            path = str(Path(job, "htmlplain-state.db"))
+            is_continued = Path(path).exists()
+        state = _states[crawler] = _State(crawler, sqlite3.connect(path), is_continued)
+        crawler.signals.connect(state.save, signals.engine_stopped)
+    return _states[crawler].connection
 
 
-def lend_state(crawler: Crawler, connection: sqlite3.Connection) -> None:
+def lend_state(crawler: Crawler, connection: sqlite3.Connection, is_continued: bool) -> None:
     """Make the caller's database the crawl's. Call it before the components are built."""
-    _states[crawler] = connection
+    _states[crawler] = _State(crawler, connection, is_continued)
 
 
-def _open(crawler: Crawler) -> sqlite3.Connection:
-    if job := crawler.settings["JOBDIR"]:
-        Path(job).mkdir(parents=True, exist_ok=True)
-    # SQLite makes a temporary file of an empty name.
-    connection = sqlite3.connect(Path(job, "htmlplain-state.db") if job else "", factory=_State)
-    crawler.signals.connect(connection.save, signals.engine_stopped)
-    return connection
+def is_continued(crawler: Crawler) -> bool:
+    """Whether this run goes on from the state of an earlier one."""
+    return crawler in _states and _states[crawler].is_continued
 
 
-class _State(sqlite3.Connection):
-    def save(self) -> None:
-        self.commit()
-        self.close()
+def will_resume(crawler: Crawler) -> bool:
+    """While the crawl closes: whether it was cut short, with a state from which it can go on."""
+    _, _, file = crawl_state(crawler).execute("PRAGMA database_list").fetchone()
+    return bool(file) and not _states[crawler].has_run_dry

@@ -1,0 +1,76 @@
+"""The options that `crawl` and `convert` share. Each stands for a setting of the add-on."""
+
+from argparse import ArgumentParser, Namespace
+from typing import Any, Final
+
+from scrapy_htmlplain import BROWSER, CLASSIC
+from scrapy_htmlplain.cli.errors import CommandError, positive
+from scrapy_htmlplain.filters import FilterOptions
+from scrapy_htmlplain.outputs import OutputOptions
+from scrapy_htmlplain.site_rules import SiteRules
+
+_RULES: Final = {"browser": BROWSER, "classic": CLASSIC}
+_SETTINGS: Final = {
+    "rules": "HTMLPLAIN_TEXT_RULES",
+    "include": "HTMLPLAIN_INCLUDE",
+    "exclude": "HTMLPLAIN_EXCLUDE",
+    "site_rules": "HTMLPLAIN_SITES",
+    "chunk_size": "HTMLPLAIN_CHUNK_SIZE",
+    "drop_duplicates": "HTMLPLAIN_DROP_DUPLICATES",
+    "min_chars": "HTMLPLAIN_MIN_CHARS",
+    "languages": "HTMLPLAIN_LANGUAGES",
+    "index": "HTMLPLAIN_INDEX",
+    "embed": "HTMLPLAIN_INDEX_EMBED",
+    "accept_loss": "HTMLPLAIN_ACCEPT_LOSS",
+}
+
+
+def add_page_options(parser: ArgumentParser) -> None:
+    add = parser.add_argument_group("what is taken from a page").add_argument
+    add("--rules", choices=_RULES, help="the text rules (default: browser)")
+    add("--include", action="append", default=[], metavar="CSS", help="keep only these elements")
+    add("--exclude", action="append", default=[], metavar="CSS", help="leave these elements out")
+    add("--site-rules", metavar="FILE", help="--include and --exclude for each site: JSON or TOML")
+    add(
+        "--chunk-size",
+        type=positive,
+        metavar="N",
+        help=f"the most characters in a chunk (default: {OutputOptions.chunk_size})",
+    )
+    add = parser.add_argument_group("which pages are kept").add_argument
+    add("--drop-duplicates", choices=("exact", "near"), help="keep the first page of each text")
+    add("--min-chars", type=positive, metavar="N", help="drop pages with less main text")
+    add("--languages", metavar="CODES", help="keep only pages in these languages, such as en,de")
+    add = parser.add_argument_group("search").add_argument
+    add("--index", help="keep a search index up to date: a SQLite file or an OpenSearch URL")
+    add("--embed", metavar="MODEL", help="also search by meaning: a Hugging Face name or a folder")
+    parser.add_argument(
+        "--accept-loss",
+        action="store_true",
+        help="replace a dataset or an index even if much of a site has gone, as in an outage",
+    )
+
+
+def as_settings(args: Namespace) -> dict[str, Any]:
+    """The settings for the options that were given."""
+    return {setting: value for name, setting in _SETTINGS.items() if (value := getattr(args, name))}
+
+
+def output_options(args: Namespace) -> OutputOptions:
+    try:
+        return OutputOptions(
+            _RULES[args.rules or "browser"],
+            args.include,
+            args.exclude,
+            chunk_size=args.chunk_size or OutputOptions.chunk_size,
+            sites=SiteRules.load(args.site_rules),
+        )
+    except ValueError as error:
+        raise CommandError(error) from error
+
+
+def filter_options(args: Namespace) -> FilterOptions:
+    try:
+        return FilterOptions(args.drop_duplicates, args.min_chars or 0, args.languages or ())
+    except ValueError as error:
+        raise CommandError(error) from error
