@@ -10,7 +10,7 @@ from typing import Any, Self
 
 from scrapy_htmlplain.search.engine import Engine, IndexingError
 
-_PREFIX = "HTMLPLAIN_INDEX_"
+_LOCATION = "HTMLPLAIN_INDEX"
 _SQLITE = "scrapy_htmlplain.search.sqlite.SqliteEngine"
 _OPENSEARCH = "scrapy_htmlplain.search.opensearch.OpenSearchEngine"
 _BOOLEANS = {"1": True, "true": True, "0": False, "false": False}
@@ -36,24 +36,14 @@ class IndexConfig:
     batch_chunks: int = 1000
     retry_seconds: float = 60.0
     replay_file: str = ""
+    embed: str = ""
 
     @classmethod
     def load(cls, location: str | os.PathLike[str], settings: Mapping[str, Any] = {}) -> Self:
         """Take each option from `settings`, or else from the environment."""
         if not isinstance(location, str | os.PathLike):
             raise IndexingError(f"expected a path or a URL, not {type(location).__name__}")
-        known = {f"{_PREFIX}{option.name.upper()}": option for option in fields(cls)[1:]}
-        for name in settings:
-            if str(name).startswith(_PREFIX) and name not in known:
-                raise IndexingError(f"unknown setting {name}; choose from {', '.join(known)}")
-        options = {}
-        for name, option in known.items():
-            value = settings.get(name)
-            if value is None:
-                value = os.environ.get(name)
-            if value is not None:
-                options[option.name] = _convert(name, value, option.default)
-        return cls(os.fspath(location), **options)
+        return cls(os.fspath(location), **read_index_settings(settings))
 
     @property
     def name(self) -> str:
@@ -97,6 +87,23 @@ class IndexConfig:
                 "such as https://host:9200/index-name"
             )
         return _SQLITE
+
+
+def read_index_settings(settings: Mapping[str, Any]) -> dict[str, Any]:
+    """The options that `settings` or the environment give. A bad name or value is an error."""
+    known = {f"{_LOCATION}_{option.name.upper()}": option for option in fields(IndexConfig)[1:]}
+    for kind, names in ("setting", settings), ("environment variable", os.environ):
+        for name in map(str, names):
+            if name.upper().startswith(_LOCATION) and name not in (_LOCATION, *known):
+                raise IndexingError(f"unknown {kind} {name}; choose from {', '.join(known)}")
+    options = {}
+    for name, option in known.items():
+        value = settings.get(name)
+        if value is None:
+            value = os.environ.get(name)
+        if value is not None:
+            options[option.name] = _convert(name, value, option.default)
+    return options
 
 
 def open_index(location: str | os.PathLike[str], create: bool = False) -> Engine:

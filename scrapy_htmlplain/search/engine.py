@@ -4,11 +4,15 @@ The page is the unit of every write, so an engine never holds part of one.
 """
 
 from abc import ABC, abstractmethod
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from enum import StrEnum
 from hashlib import sha256
-from typing import Self, TypedDict
+from typing import Final, NotRequired, Self, TypedDict
+
+import orjson
+
+_CONTENT: Final = ("text", "headings", "url")
 
 
 class IndexingError(Exception):
@@ -23,6 +27,7 @@ class Chunk(TypedDict):
     text: str
     headings: list[str]
     url: str | None
+    id: NotRequired[str]
 
 
 @dataclass(slots=True)
@@ -33,10 +38,23 @@ class Page:
     url: str
     title: str | None = None
     chunks: list[Chunk] = field(default_factory=list)
+    language: str | None = None  # A tag such as "de" or "pt-BR". It chooses the stemmer.
 
     @classmethod
-    def at(cls, url: str, title: str | None = None, chunks: Sequence[Chunk] = ()) -> Self:
-        return cls(page_id(url), url, title, list(chunks))
+    def at(
+        cls,
+        url: str,
+        title: str | None = None,
+        chunks: Sequence[Chunk] = (),
+        language: str | None = None,
+    ) -> Self:
+        return cls(page_id(url), url, title, list(chunks), language)
+
+    def digest(self) -> bytes:
+        """Changes when the title or a chunk does. Indexes store it, so it is part of the format."""
+        chunks = [{key: chunk[key] for key in _CONTENT} for chunk in self.chunks]
+        content = {"id": self.id, "url": self.url, "title": self.title, "chunks": chunks}
+        return sha256(orjson.dumps(content)).digest()[:16]
 
 
 def page_id(url: str, request_body: bytes = b"") -> str:
@@ -82,6 +100,10 @@ class Engine(ABC):
     def urls(self, prefix: str = "") -> Iterator[str]:
         """The URLs of the stored pages that start with `prefix`."""
         return iter(())
+
+    def stored(self, ids: Sequence[str]) -> Iterable[Page]:
+        """The stored pages among these ids."""
+        return ()
 
     def close(self) -> None:  # noqa: B027 (optional)
         """Make every write searchable and let go of the connection."""

@@ -11,7 +11,14 @@ from opensearchpy import OpenSearch, exceptions, helpers
 from urllib3 import make_headers
 
 from scrapy_htmlplain.search.config import IndexConfig
-from scrapy_htmlplain.search.engine import Engine, Hit, IndexingError, Outcome, Page, Unavailable
+from scrapy_htmlplain.search.engine import (
+    Engine,
+    Hit,
+    IndexingError,
+    Outcome,
+    Page,
+    Unavailable,
+)
 from scrapy_htmlplain.search.fields import fields_of
 from scrapy_htmlplain.search.opensearch_mapping import SCHEMA_VERSION, VERSION_KEY, index_definition
 from scrapy_htmlplain.search.snippets import hit_for, without_twins
@@ -118,6 +125,13 @@ class OpenSearchEngine(Engine):
             for hit in helpers.scan(self._client, query, index=self._index):
                 yield hit["fields"]["url"][0]
 
+    def stored(self, ids: Sequence[str]) -> list[Page]:
+        with self._errors():
+            found = self._client.mget(index=self._index, body={"ids": ids})["docs"] if ids else []
+        for error in filter(None, (document.get("error") for document in found)):
+            raise Unavailable(f"{self._name} answered in part: {error.get('reason')}")
+        return [Page(each["_id"], **each["_source"]) for each in found if each["found"]]
+
     def close(self) -> None:
         try:
             if self._written:
@@ -168,7 +182,14 @@ def _bulk_lines(page: Page) -> list[dict[str, Any]]:
     if not page.chunks:
         return [{"delete": {"_id": page.id}}]
     # Each chunk repeats the title, so that one nested query can weigh all the fields.
-    chunks = [{**fields_of(page.title, chunk)._asdict(), **chunk} for chunk in page.chunks]
+    chunks = [
+        {
+            **fields_of(page.title, chunk)._asdict(),
+            "headings": chunk["headings"],
+            "url": chunk["url"],
+        }
+        for chunk in page.chunks
+    ]
     document = {"url": page.url, "title": page.title, "chunks": chunks}
     # Unlike "index", "update" leaves an unchanged page alone.
     return [{"update": {"_id": page.id}}, {"doc": document, "doc_as_upsert": True}]

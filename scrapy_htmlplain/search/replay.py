@@ -18,6 +18,7 @@ logger = logging.getLogger(__name__)
 
 FORMAT_VERSION = 1
 _VERSION_KEY = "htmlplain_replay"
+_PAGE_KEYS = ("id", "url", "title", "language", "chunks")
 _LINE_START = f'{{"{_VERSION_KEY}"'.encode()
 
 
@@ -34,12 +35,12 @@ class ReplayFile:
         lines = set(self._waiting_lines().values())
         for number, record in self._records():
             if number in lines:
-                yield Page(record["id"], record["url"], record["title"], record["chunks"])
+                yield Page(**{key: record[key] for key in _PAGE_KEYS if key in record})
 
     def save(self, failures: Iterable[tuple[Page, Exception]]) -> None:
         records = [
-            {"id": p.id, "url": p.url, "error": str(error), "title": p.title, "chunks": p.chunks}
-            for p, error in failures
+            {**{key: getattr(page, key) for key in _PAGE_KEYS}, "error": str(error)}
+            for page, error in failures
         ]
         self._append(records)
         self._waiting.update(str(record["id"]) for record in records)

@@ -4,7 +4,6 @@ import sqlite3
 import sys
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
-from hashlib import sha256
 from pathlib import Path
 
 import orjson
@@ -90,7 +89,7 @@ class SqliteEngine(Engine):
         with self._errors(), self._transaction("IMMEDIATE"):
             outcomes, outdated, fresh = [], [], []
             for page in pages:
-                digest = sha256(orjson.dumps(page)).digest()[:16]
+                digest = page.digest()
                 stored = self._db.execute(
                     "SELECT number, title, digest FROM pages WHERE id = ?", (page.id,)
                 ).fetchone()
@@ -173,6 +172,19 @@ class SqliteEngine(Engine):
             for [url] in self._db.execute("SELECT url FROM pages WHERE instr(url, ?)", (prefix,)):
                 if url.startswith(prefix):
                     yield url
+
+    def stored(self, ids: Sequence[str]) -> list[Page]:
+        pages = []
+        with self._errors(), self._transaction("DEFERRED"):
+            for id in ids:
+                find = "SELECT number, url, title FROM pages WHERE id = ?"
+                for number, url, title in self._db.execute(find, (id,)).fetchall():
+                    rows = self._db.execute(
+                        "SELECT url, headings, text FROM chunks WHERE number BETWEEN ? AND ?",
+                        (number << _POSITION_BITS, ((number + 1) << _POSITION_BITS) - 1),
+                    )
+                    pages.append(Page(id, url, title, [_chunk(*row) for row in rows]))
+        return pages
 
     def close(self) -> None:
         if self._writing:

@@ -7,13 +7,14 @@ import logging
 import random
 import time
 from collections import Counter, deque
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
+from typing import TypeVar
 
 import orjson
 
 from scrapy_htmlplain.search.config import IndexConfig
-from scrapy_htmlplain.search.engine import IndexingError, Outcome, Page, Unavailable
+from scrapy_htmlplain.search.engine import Engine, IndexingError, Outcome, Page, Unavailable
 from scrapy_htmlplain.search.replay import ReplayFile
 
 logger = logging.getLogger(__name__)
@@ -21,6 +22,8 @@ logger = logging.getLogger(__name__)
 _MAX_BATCHES_QUEUED = 2
 _FIRST_DELAY = 0.25
 _LONGEST_DELAY = 8.0
+
+T = TypeVar("T")
 
 
 class BatchWriter:
@@ -61,7 +64,16 @@ class BatchWriter:
         return self._queued[0] if len(self._queued) > _MAX_BATCHES_QUEUED else None
 
     def urls(self, prefix: str) -> Future[list[str]]:
-        return self._thread.submit(lambda: list(self._engine.urls(prefix)))
+        return self.read(lambda engine: list(engine.urls(prefix)))
+
+    def read(self, job: Callable[[Engine], T]) -> Future[T]:
+        """Run `job` after the batches already sent. An outage is waited out as for a write."""
+        return self._thread.submit(self._read, job)
+
+    def drain(self) -> Future[None]:
+        """Done once every page given so far is in the index or the replay file, or is "lost"."""
+        self._send()
+        return self._queued[-1]
 
     def hurry(self) -> None:
         """Stop waiting for an engine that is down, and save its pages instead."""
@@ -83,28 +95,49 @@ class BatchWriter:
         self._batch, self._batch_chunks = {}, 0
         return pages
 
+    def _read(self, job: Callable[[Engine], T]) -> T:
+        patience = self._patience()
+        while True:
+            try:
+                return job(self._engine)
+            except Unavailable as error:
+                if not patience(error):
+                    raise
+
     def _deliver(self, pages: list[Page]) -> None:
+        patience = self._patience()
+        while pages:
+            results = self._attempt(pages)
+            busy = [(page, error) for page, error in results if isinstance(error, Unavailable)]
+            self._record([result for result in results if not isinstance(result[1], Unavailable)])
+            if not busy:
+                self._gave_up = False
+            elif not patience(busy[0][1]):
+                self._record(busy)
+                return
+            pages = [page for page, _ in busy]
+            self.counts["retried"] += len(pages)
+
+    def _patience(self) -> Callable[[Unavailable], bool]:
+        """A function that waits before the next attempt, or returns False if there is none."""
         # After one outage has used up the time, each batch gets one attempt until one succeeds.
         deadline = time.monotonic() + (0 if self._gave_up else self.config.retry_seconds)
         delay = _FIRST_DELAY
-        while pages:
-            results = self._attempt(pages)
-            busy = [(p, error) for p, error in results if isinstance(error, Unavailable)]
+
+        def wait(cause: Unavailable) -> bool:
+            nonlocal delay
             remaining = deadline - time.monotonic()
-            self._gave_up = bool(busy) and (remaining <= 0 or self._is_stopping())
-            if self._gave_up or not busy:
-                self._record(results)
-                return
-            self._record(
-                [(p, result) for p, result in results if not isinstance(result, Unavailable)]
-            )
+            self._gave_up = remaining <= 0 or self._is_stopping()
+            if self._gave_up:
+                return False
             if delay == _FIRST_DELAY:
-                logger.warning("%s. Retrying for up to %.0f s", busy[0][1], remaining)
-            pages = [page for page, _ in busy]
-            self.counts["retried"] += len(pages)
+                logger.warning("%s. Retrying for up to %.0f s", cause, remaining)
             # Jitter keeps many workers from returning at once.
             self._pause(min(delay * random.uniform(0.75, 1.25), remaining))
             delay = min(delay * 2, _LONGEST_DELAY)
+            return True
+
+        return wait
 
     def _pause(self, seconds: float) -> None:
         end = time.monotonic() + seconds
@@ -122,7 +155,7 @@ class BatchWriter:
                 return [(pages[0], error)]
             return [result for page in pages for result in self._attempt([page])]
 
-    def _record(self, results: list[tuple[Page, Outcome | Exception]]) -> None:
+    def _record(self, results: Sequence[tuple[Page, Outcome | Exception]]) -> None:
         failures = [(page, error) for page, error in results if isinstance(error, Exception)]
         done = {page.id: str(r) for page, r in results if not isinstance(r, Exception)}
         self.counts.update(done.values())
