@@ -1,18 +1,18 @@
-"""Feed exporters that write pages quickly and safely. Scrapy imports each when it needs it."""
+"""Datasets: `writer` for our commands and `feeds` for a spider's FEEDS, over the same `formats`."""
 
 from importlib.util import find_spec
 from typing import Final
 
-_JSON_LINES: Final = f"{__name__}.json_feeds.JsonLinesExporter"
+_JSON_LINES: Final = f"{__name__}.feeds.JsonLinesExporter"
 EXPORTERS: Final = {
-    "json": f"{__name__}.json_feeds.JsonExporter",
+    "json": f"{__name__}.feeds.JsonExporter",
     "jsonlines": _JSON_LINES,
     "jsonl": _JSON_LINES,
     "jl": _JSON_LINES,
-    "csv": f"{__name__}.csv_feeds.CsvExporter",
-    "xml": f"{__name__}.xml_feeds.XmlExporter",
-    "pickle": f"{__name__}.base.PickleExporter",
-    "marshal": f"{__name__}.base.MarshalExporter",
+    "csv": f"{__name__}.feeds.CsvExporter",
+    "xml": f"{__name__}.feeds.XmlExporter",
+    "pickle": f"{__name__}.feeds.PickleExporter",
+    "marshal": f"{__name__}.feeds.MarshalExporter",
     "parquet": f"{__name__}.parquet_feeds.ParquetExporter",
 }
 

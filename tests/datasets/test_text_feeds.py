@@ -20,9 +20,12 @@ from support.crawls import crawl
 from support.sites import Site
 
 from scrapy_htmlplain import from_xexp, parse
-from scrapy_htmlplain.datasets.csv_feeds import CsvExporter
-from scrapy_htmlplain.datasets.json_feeds import JsonExporter, JsonLinesExporter
-from scrapy_htmlplain.datasets.xml_feeds import XmlExporter
+from scrapy_htmlplain.datasets.feeds import (
+    CsvExporter,
+    JsonExporter,
+    JsonLinesExporter,
+    XmlExporter,
+)
 
 ANY_TEXT = st.text(st.characters(exclude_categories=()) | st.sampled_from('\0\x85\u2028\uffff<:"'))
 SEEDED = settings(derandomize=True, max_examples=60, deadline=None)
