@@ -7,10 +7,10 @@ import reprlib
 from collections.abc import Sequence
 from typing import TYPE_CHECKING, Any
 
-from .extract.links import read_links
+from .extract.links import read_canonical, read_link_urls, read_links
 from .extract.robots import read_robots
 from .garbage_collection import COLLECTION_PAUSE
-from .parser.tokenizer import parse_tree
+from .parser.limits import MAX_NODES
 from .parser.tree import Tree
 from .parser.urls import UrlResolver
 from .parser.xexp_reader import read_xexp
@@ -24,7 +24,7 @@ from .render.xexp import render_xexp
 from .selection.page_part import select_part
 from .selection.permalinks import without_permalinks
 from .selection.script_shell import needs_scripts
-from .sources import read_source
+from .sources import parse_source
 
 if TYPE_CHECKING:
     from datetime import datetime
@@ -129,9 +129,28 @@ class Document:
 
         return read_metadata(self._tree, self.url, UrlResolver(self._tree, self.url))
 
-    def robots(self) -> list[str]:
-        """The lower-case directives of the page's robots `meta` tags."""
-        return read_robots(self._tree)
+    def robots(self, agent: str | None = None) -> list[str]:
+        """The lower-case directives of the robots `meta` tags, and of those that name `agent`."""
+        return read_robots(self._tree, agent)
+
+    def language(
+        self, *, trust_declared: bool = False, include: Selectors = (), exclude: Selectors = ()
+    ) -> str | None:
+        """The ISO 639 code of the main text; `None` if there is too little."""
+        from .extract.metadata.reader import read_declared_language
+        from .language import identify_language, likely_language
+
+        find = likely_language if trust_declared else identify_language
+        text = self.text(main=True, include=include, exclude=exclude)
+        return find(text, read_declared_language(self._tree))
+
+    def canonical(self) -> str | None:
+        """The web address that the page names as its own."""
+        return read_canonical(self._tree, UrlResolver(self._tree, self.url))
+
+    def link_urls(self) -> tuple[list[str], list[str]]:
+        """Where links and frames lead, without fragments: those to follow, and the `nofollow`."""
+        return read_link_urls(self._tree, UrlResolver(self._tree, self.url))
 
     def links(
         self, main: bool = False, *, include: Selectors = (), exclude: Selectors = ()
@@ -194,15 +213,20 @@ def _selectors(given: Selectors) -> tuple[str, ...]:
 
 
 def parse(
-    source: object, url: str | None = None, encoding: str | None = None, *, is_region: bool = False
+    source: object,
+    url: str | None = None,
+    encoding: str | None = None,
+    *,
+    is_region: bool = False,
+    max_nodes: int = MAX_NODES,
 ) -> Document:
     """Parse HTML from a str, bytes, an open file, a Scrapy response or a parsel Selector.
 
     `url` makes links absolute. `encoding` has the rank of an HTTP header's charset. `is_region`
     says that the HTML is the main content already.
     """
-    utf8, url = read_source(source, url, encoding)
-    return Document(parse_tree(utf8), url, is_region)
+    tree, url = parse_source(source, url, encoding, max_nodes)
+    return Document(tree, url, is_region)
 
 
 def from_xexp(tree: Sequence[Any] | str | bytes, url: str | None = None) -> Document:

@@ -4,6 +4,7 @@ import hashlib
 from collections.abc import Callable, Iterable, Mapping, Set
 from dataclasses import dataclass, field
 from datetime import UTC, datetime
+from importlib.util import find_spec
 from typing import Any, Final
 
 from scrapy_htmlplain import BROWSER, Document, TextRules
@@ -92,6 +93,7 @@ OUTPUTS: Final[Mapping[str, Callable[[Document, OutputOptions], Any]]] = {
     "status": lambda doc, _: doc.status,
     "fetched_at": lambda doc, _: _utc_text(doc.fetched_at),
     "title": lambda doc, _: doc.title(),
+    "language": lambda doc, o: doc.language(**o.selectors(doc)),
     "plain_text": lambda doc, o: doc.text(rules=o.rules, **o.selectors(doc)),
     "main_text": main_text,
     "markdown": lambda doc, o: _markdown(doc, o, main=False),
@@ -112,6 +114,8 @@ def name_fields(choice: Iterable[str] | Mapping[str, str]) -> dict[str, str]:
         names = [str(name).strip() for name in choice]
         choice = {name: name for name in names if name}
     check_choices("output", choice, OUTPUTS)
+    if "language" in choice and not find_spec("py3langid"):
+        raise ValueError('the output language needs: pip install "scrapy-htmlplain[language]"')
     fields: dict[str, str] = {}
     for output, name in choice.items():
         if not isinstance(name, str) or not name:

@@ -11,7 +11,7 @@ from parsel import Selector
 from scrapy.http import HtmlResponse, Response
 
 from scrapy_htmlplain import from_xexp, html_to_text, parse
-from scrapy_htmlplain.parser.tree import check_size
+from scrapy_htmlplain.parser.limits import check_size
 
 PAGE = "<p>Smørrebrød <b>“9 €”</b></p>"
 TEXT = "Smørrebrød “9 €”"

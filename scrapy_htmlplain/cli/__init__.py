@@ -8,6 +8,7 @@ from importlib import import_module
 
 from scrapy_htmlplain.cli.errors import CommandError
 from scrapy_htmlplain.cli.terminal import report
+from scrapy_htmlplain.datasets.targets import DatasetError
 
 _COMMANDS = {
     "crawl": "crawl a site into a dataset or a search index",
@@ -56,7 +57,7 @@ def _run(name: str, parser: argparse.ArgumentParser, arguments: Sequence[str]) -
         # As in `| head`. Python would otherwise complain when it flushes at exit.
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
         return _BROKEN_PIPE
-    except (CommandError, OSError) as error:
+    except (CommandError, DatasetError, OSError) as error:
         report(str(error))
         return 1
     except KeyboardInterrupt:

@@ -7,12 +7,16 @@ from scrapy.settings import BaseSettings
 
 from scrapy_htmlplain.crawling.filtering import FilterPipeline
 from scrapy_htmlplain.crawling.indexing import IndexPipeline
-from scrapy_htmlplain.crawling.middleware import HtmlPlainMiddleware
+from scrapy_htmlplain.crawling.middleware import CutTagMiddleware, HtmlPlainMiddleware
 from scrapy_htmlplain.crawling.pipeline import HtmlPlainPipeline
+from scrapy_htmlplain.crawling.scrapy_internals import check_scrapy
 from scrapy_htmlplain.crawling.settings import read_options
+from scrapy_htmlplain.crawling.true_pages import require_true_pages
 from scrapy_htmlplain.datasets import EXPORTERS, require_pyarrow
 
 _COMPONENTS: Final = (
+    # Between decompression (590) and the first middleware that reads the text (580).
+    ("DOWNLOADER_MIDDLEWARES", CutTagMiddleware, 585),
     # After decompression (590), redirects (580) and retries (550) have had the response.
     ("DOWNLOADER_MIDDLEWARES", HtmlPlainMiddleware, 540),
     # Before the 300 of Scrapy's project template, so that a project's pipelines see the fields.
@@ -32,9 +36,12 @@ class Addon:
         if _needs_our_parquet(settings):
             require_pyarrow()
         read_options(settings)
+        check_scrapy()
         exporters.update(EXPORTERS, "addon")
         for name, component, priority in _COMPONENTS:
             settings.setdefault_in_component_priority_dict(name, component, priority)
+        if settings["HTMLPLAIN_INDEX"]:
+            require_true_pages(settings)
 
 
 def _needs_our_parquet(settings: BaseSettings) -> bool:

@@ -1,6 +1,7 @@
 """Finds the document of a response or an item. A page is parsed at most once, when first needed."""
 
 import logging
+import sys
 from datetime import UTC, datetime
 from typing import Any, Final, NamedTuple, Self
 from weakref import WeakKeyDictionary
@@ -17,11 +18,13 @@ from scrapy_htmlplain import Document, parse
 from scrapy_htmlplain.crawling.item_origin import current_origin, current_response
 from scrapy_htmlplain.crawling.items import is_item
 from scrapy_htmlplain.crawling.settings import CrawlOptions, read_options
+from scrapy_htmlplain.parser.limits import MAX_NODES, PageTooLarge
 from scrapy_htmlplain.sniffing import is_html
 
 logger = logging.getLogger(__name__)
 
 SKIP_KEY: Final = "htmlplain_skip"
+_BYTES_FOR_A_NODE: Final = 16
 
 
 class _Unparsed(NamedTuple):
@@ -40,6 +43,8 @@ class PageReader:
     def __init__(self, options: CrawlOptions, stats: StatsCollector | None = None) -> None:
         self.options = options
         self._stats = stats
+        # Whoever allows larger pages allows more markup in them.
+        self._max_nodes = max(MAX_NODES, (options.max_size or sys.maxsize) // _BYTES_FOR_A_NODE)
 
     @classmethod
     def from_crawler(cls, crawler: Crawler) -> Self:
@@ -104,15 +109,20 @@ class PageReader:
     def _fits(self, size: int, url: str | None) -> bool:
         limit = self.options.max_size
         if 0 < limit < size:
-            message = "Not converting %s: its size, %d, is above HTMLPLAIN_MAX_SIZE (%d)"
-            logger.warning(message, url or "an item without a response", size, limit)
-            self.count("skipped/oversized")
+            self._skip_oversized(url, f"its size, {size}, is above HTMLPLAIN_MAX_SIZE ({limit})")
             return False
         return True
 
+    def _skip_oversized(self, url: str | None, reason: str) -> None:
+        logger.warning("Not converting %s: %s", url or "an item without a response", reason)
+        self.count("skipped/oversized")
+
     def _parse(self, source: Any, url: str | None, is_region: bool = False) -> Document | None:
         try:
-            document = parse(source, url=url, is_region=is_region)
+            document = parse(source, url=url, is_region=is_region, max_nodes=self._max_nodes)
+        except PageTooLarge as error:
+            self._skip_oversized(url, str(error))
+            return None
         except Exception:
             self.report_failure("parse the HTML of", url)
             return None

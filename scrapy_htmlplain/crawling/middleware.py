@@ -1,13 +1,14 @@
-"""The downloader middleware that gives each HTML response a document."""
+"""The downloader middlewares that give each HTML response a document."""
 
 from typing import Self
 
 from scrapy import Request
 from scrapy.crawler import Crawler
-from scrapy.http import Response
+from scrapy.http import Response, TextResponse
 from scrapy.http.request import NO_CALLBACK
 
 from scrapy_htmlplain.crawling.documents import PageReader
+from scrapy_htmlplain.parser.decoding import is_cut_at_meta
 
 
 class HtmlPlainMiddleware:
@@ -24,3 +25,14 @@ class HtmlPlainMiddleware:
         if request.callback is not NO_CALLBACK:  # robots.txt and media files are not pages
             self._reader.admit(response, request)
         return response
+
+
+class CutTagMiddleware:
+    """Adds a space to a body that ends in `<meta`, on which w3lib panics in `response.encoding`."""
+
+    def process_response(self, request: Request, response: Response) -> Response:
+        if not (isinstance(response, TextResponse) and is_cut_at_meta(response.body)):
+            return response
+        # `replace` would read the encoding.
+        kept = {name: getattr(response, name) for name in response.attributes if name != "encoding"}
+        return type(response)(**{**kept, "body": response.body + b" "})

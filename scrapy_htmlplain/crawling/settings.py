@@ -18,7 +18,7 @@ DEFAULTS: Final = {
     "HTMLPLAIN_ENABLED": True,
     "HTMLPLAIN_FIELDS": DEFAULT_OUTPUTS,
     "HTMLPLAIN_SOURCE_FIELD": None,
-    "HTMLPLAIN_MAX_SIZE": 128 * 1024 * 1024,
+    "HTMLPLAIN_MAX_SIZE": 32 * 1024 * 1024,
     "HTMLPLAIN_TEXT_RULES": "browser",
     "HTMLPLAIN_BLOCK_TAGS": (),
     "HTMLPLAIN_INLINE_TAGS": (),
@@ -32,6 +32,8 @@ DEFAULTS: Final = {
     "HTMLPLAIN_DROP_DUPLICATES": False,
     "HTMLPLAIN_MIN_CHARS": 0,
     "HTMLPLAIN_LANGUAGES": (),
+    "HTMLPLAIN_MAX_WAIT": 300,
+    "HTMLPLAIN_BROWSER": None,
     "HTMLPLAIN_ACCEPT_LOSS": False,
 }
 _INDEX_PREFIX: Final = "HTMLPLAIN_INDEX"  # the index pipeline checks these itself
@@ -52,6 +54,8 @@ class CrawlOptions:
     min_chars: int
     filters: FilterOptions
     accept_loss: bool
+    max_wait: int
+    browser: str | None
 
 
 def read_options(crawl_settings: BaseSettings) -> CrawlOptions:
@@ -75,6 +79,9 @@ def read_options(crawl_settings: BaseSettings) -> CrawlOptions:
             raise ValueError(f"expected the name of one field, not {source_field!r}")
         if source_field in fields:
             raise ValueError(f"{source_field!r} is also an output's field in HTMLPLAIN_FIELDS")
+    with _blame("HTMLPLAIN_BROWSER") as name:
+        if browser := str(settings[name] or "").lower() or None:
+            check_choices("mode", [browser], ("auto", "always"))
     return CrawlOptions(
         fields=fields,
         outputs=_output_options(settings),
@@ -84,6 +91,8 @@ def read_options(crawl_settings: BaseSettings) -> CrawlOptions:
         filters=_filter_options(settings),
         min_chars=_count(settings, "HTMLPLAIN_MIN_CHARS"),
         accept_loss=_flag(settings, "HTMLPLAIN_ACCEPT_LOSS"),
+        max_wait=_count(settings, "HTMLPLAIN_MAX_WAIT"),
+        browser=browser,
     )
 
 
