@@ -1,18 +1,26 @@
-"""The opt-in pipeline that drops duplicate and too-short pages."""
+"""The opt-in pipeline that drops duplicates, short pages and pages in other languages."""
 
-import sqlite3
-from pathlib import Path
 from typing import Any
 
+from scrapy import Request, signals
 from scrapy.crawler import Crawler
 from scrapy.exceptions import DropItem, NotConfigured
+from scrapy.utils.misc import load_object
 
+from scrapy_htmlplain import Document
+from scrapy_htmlplain.crawling.item_origin import current_response
 from scrapy_htmlplain.crawling.pipeline import DocumentPipeline
-from scrapy_htmlplain.outputs import content_hash, main_text
+from scrapy_htmlplain.crawling.state import crawl_state, page_gone
+from scrapy_htmlplain.filters import Fingerprint, PageFilter, fingerprint
+from scrapy_htmlplain.filters.stores import RedisStore, SqliteStore
 
 
 class PageDropped(DropItem):
     """The filter dropped an item; `item_dropped` handlers can tell it from other drops."""
+
+    def __init__(self, message: str, original: str | None = None) -> None:
+        super().__init__(message, log_level="DEBUG")
+        self.original = original  # the URL of the page that it duplicates
 
 
 class FilterPipeline(DocumentPipeline):
@@ -20,48 +28,65 @@ class FilterPipeline(DocumentPipeline):
 
     def __init__(self, crawler: Crawler) -> None:
         super().__init__(crawler)
-        if not (self.options.drop_duplicates or self.options.min_chars):
+        if not self.options.filters:
             raise NotConfigured
 
     def open_spider(self) -> None:
         super().open_spider()
-        # On disk, so that memory stays flat and a resumed crawl remembers. SQLite makes a
-        # temporary file of an empty name.
-        job = self.crawler.settings["JOBDIR"]
-        self._seen = sqlite3.connect(Path(job, "htmlplain-hashes.db") if job else "")
-        self._seen.execute(
-            "CREATE TABLE IF NOT EXISTS seen (hash TEXT PRIMARY KEY, url TEXT) WITHOUT ROWID"
-        )
+        crawler = self.crawler
+        self._shared = _shared_store(crawler) if self.options.filters.drop_duplicates else None
+        self._filter = PageFilter(self._shared or SqliteStore(crawl_state(crawler)))
+        crawler.signals.connect(self._page_gone, page_gone)
+        crawler.signals.connect(self._request_scheduled, signals.request_scheduled)
+        # The shared filter lasts as long as scrapy-redis's record of seen URLs.
+        if self._shared and crawler.settings.getbool("SCHEDULER_FLUSH_ON_START"):
+            self._shared.clear()
 
     def close_spider(self) -> None:
-        self._seen.commit()
-        self._seen.close()
+        if self._shared and not self.crawler.settings.getbool("SCHEDULER_PERSIST"):
+            self._shared.clear()
 
     def process_item(self, item: Any) -> Any:
         document = self.reader.item_document(item)
         if document is None:
             return item
         try:
-            text = main_text(document, self.options.outputs)
+            page = fingerprint(document, self.options.filters, self.options.outputs)
         except Exception:
             self.reader.report_failure("judge", document.url)
             return item
-        if len(text) < self.options.min_chars:
-            raise self._drop("too_short", f"{document.url} has only {len(text)} characters")
-        # Pages without text, such as galleries, are not copies of one another.
-        if self.options.drop_duplicates and text and (first := self._original(text, document.url)):
-            raise self._drop("duplicate", f"{document.url} has the same content as {first}")
+        if drop := self._filter.judge(page, document.url, self._name(document, page)):
+            self.reader.count(f"dropped/{drop.reason}")
+            raise PageDropped(f"{document.url or 'An item'} {drop.message}", drop.original)
         return item
 
-    def _original(self, text: str, url: str | None) -> str | None:
-        """Where this text was seen before. Items from one page don't duplicate each other."""
-        digest = content_hash(text)
-        row = self._seen.execute("SELECT url FROM seen WHERE hash = ?", (digest,)).fetchone()
-        if row is None:
-            self._seen.execute("INSERT INTO seen VALUES (?, ?)", (digest, url))
+    def _name(self, document: Document, page: Fingerprint) -> str | None:
+        response = current_response()
+        if response is None:
             return None
-        return None if url and row[0] == url else row[0] or "an earlier item"
+        is_posted = response.request is not None and response.request.method != "GET"
+        is_whole = not self.options.source_field or document is self.reader.response_document(
+            response
+        )
+        # One URL has many texts if forms are posted to it or items bring their own HTML.
+        return response.url if is_whole and not is_posted else f"{response.url} {page.digest}"
 
-    def _drop(self, reason: str, message: str) -> PageDropped:
-        self.reader.count(f"dropped/{reason}")
-        return PageDropped(message, log_level="DEBUG")
+    def _page_gone(self, url: str) -> None:
+        self._filter.forget(url)
+
+    def _request_scheduled(self, request: Request) -> None:
+        # Or else a page that has moved would be a copy of its old self.
+        for url in request.meta.get("redirect_urls", ()):
+            self._filter.forget(url)
+
+
+def _shared_store(crawler: Crawler) -> RedisStore | None:
+    """The store of all workers, if they share their queue through scrapy-redis."""
+    scheduler = load_object(crawler.settings["SCHEDULER"])
+    if not any(base.__module__.startswith("scrapy_redis.") for base in scheduler.__mro__):
+        return None
+    from scrapy_redis.connection import get_redis_from_settings
+
+    client = get_redis_from_settings(crawler.settings)
+    assert crawler.spider
+    return RedisStore(client, f"{crawler.spider.name}:duplicates")

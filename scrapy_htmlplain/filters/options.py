@@ -1,10 +1,11 @@
 """What the user asked the filter to drop."""
 
-import re
 from collections.abc import Iterable
 from dataclasses import dataclass
 from importlib.util import find_spec
 from typing import Final
+
+from scrapy_htmlplain.language import known_languages, language_code
 
 _DUPLICATE_MODES: Final = {
     **dict.fromkeys(("", "false", "0", "none"), ""),
@@ -45,8 +46,12 @@ def _duplicate_mode(given: object) -> str:
 
 def _language_codes(given: Iterable[str]) -> tuple[str, ...]:
     listed = given if isinstance(given, str) else ",".join(map(str, given))
-    codes = [re.split("[-_]", tag)[0] for tag in listed.lower().replace(",", " ").split()]
-    for code in codes:
-        if not re.fullmatch("[a-z]{2,3}", code):
-            raise ValueError(f"unknown language {code!r}; give ISO 639 codes such as en,de")
-    return tuple(dict.fromkeys(codes))
+    tags = listed.replace(",", " ").split()
+    try:
+        known = known_languages() if tags else frozenset()
+    except ImportError as error:
+        raise ValueError(str(error)) from None
+    for tag in tags:
+        if language_code(tag) not in known:
+            raise ValueError(f"unknown language {tag!r}; choose from {', '.join(sorted(known))}")
+    return tuple(dict.fromkeys(filter(None, map(language_code, tags))))

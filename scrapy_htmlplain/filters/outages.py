@@ -25,6 +25,7 @@ _FEW_PAGES: Final = 2  # a crawl may be sent to just these, because they were de
 # A page's limits.
 _WORDS_KEPT_BY_AN_EDIT: Final = 0.5
 _NOTICE_CHARS: Final = 1000
+_ONE_LINE_CHARS: Final = 40  # too little to tell a loss from an edit
 _COLLAPSE: Final = 4  # the factor by which a text, or the difference between two, shrinks
 _ALIKE: Final = 0.6  # Jaccard similarity of words
 
@@ -114,12 +115,9 @@ def find_outages(changes: Iterable[Change], sizes: Mapping[str, SiteSize]) -> li
     for change in changes:
         site = site_of(change.url)
         site = _ONE_PAGE_SITES if sizes[site].known == 1 else site
-        tallies[site].add(change, sizes[site])
-    return [
-        tally.outage(site, sizes[site])
-        for site, tally in tallies.items()
-        if tally.is_outage(sizes[site])
-    ]
+        tallies[site].add(change)
+    outages = (tally.outage(site, sizes[site]) for site, tally in tallies.items())
+    return [outage for outage in outages if outage]
 
 
 @dataclass
@@ -139,14 +137,19 @@ class _Tally:
 
     lost: dict[str, str] = field(default_factory=dict)  # URL -> how
     rewritten: set[str] = field(default_factory=set)
+    short_front_page: str | None = None  # a rewritten one
     groups: list[_Group] = field(default_factory=list)  # the one last joined comes last
 
-    def add(self, change: Change, size: SiteSize) -> None:
+    def add(self, change: Change) -> None:
         is_edit = change.is_edit
         if not is_edit:
             self.rewritten.add(change.url)
-            if change.fate or _is_emptied(change, size):
+            if _is_lost(change):
                 self.lost[change.url] = change.fate or _EMPTIED
+            elif (
+                change.after and change.after.length <= _NOTICE_CHARS and _is_front_page(change.url)
+            ):
+                self.short_front_page = change.url
         if change.after and change.after.length and change.after.digest != change.before.digest:
             self._join_group(change, [] if is_edit else [change.url])
 
@@ -164,7 +167,21 @@ class _Tally:
             self.lost.update(dict.fromkeys(group.undecided, change.fate or _SAME_TEXT))
             group.undecided.clear()
 
-    def is_outage(self, size: SiteSize) -> bool:
+    def outage(self, site: str, size: SiteSize) -> Outage | None:
+        # With no page alive to compare it to, a new short text is all the sign that there is.
+        if self.short_front_page and len(self.lost) == size.reached - 1 and size.known > 1:
+            self.lost.setdefault(self.short_front_page, _EMPTIED)
+        if not self._is_large_loss(size):
+            return None
+        ways = Counter(self.lost.values()).most_common()
+        message = (
+            f"This looks like an outage of {site}: of the {size.reached:,} known page(s) that the "
+            f"crawl reached, {' and '.join(f'{count:,} {how}' for how, count in ways)}, "
+            f"such as {next(iter(self.lost))}"
+        )
+        return Outage(site, message, self.rewritten.union(self.lost))
+
+    def _is_large_loss(self, size: SiteSize) -> bool:
         lost = len(self.lost)
         if lost > size.reached / 2:
             # A crawl that loses its front page finds no link to the others.
@@ -175,21 +192,12 @@ class _Tally:
             for count, share in ((lost, _SHARE_LOST), (same_text, _SHARE_SAME_TEXT))
         )
 
-    def outage(self, site: str, size: SiteSize) -> Outage:
-        ways = Counter(self.lost.values()).most_common()
-        message = (
-            f"This looks like an outage of {site}: of the {size.reached:,} known page(s) that the "
-            f"crawl reached, {' and '.join(f'{count:,} {how}' for how, count in ways)}, "
-            f"such as {next(iter(self.lost))}"
-        )
-        return Outage(site, message, self.rewritten.union(self.lost))
 
-
-def _is_emptied(change: Change, size: SiteSize) -> bool:
-    length = change.after.length if change.after else 0
-    # With no other page to compare it to, a new short text is all the sign that there is.
-    is_dead_end = size.reached == 1 < size.known and _is_front_page(change.url)
-    return length <= _NOTICE_CHARS and (is_dead_end or length * _COLLAPSE <= change.before.length)
+def _is_lost(rewrite: Change) -> bool:
+    if not (rewrite.after and rewrite.after.length):
+        return True
+    is_notice = rewrite.after.length <= min(_NOTICE_CHARS, rewrite.before.length / _COLLAPSE)
+    return rewrite.before.length > _ONE_LINE_CHARS and (is_notice or bool(rewrite.fate))
 
 
 def _are_alike(one: Change, other: Change) -> bool:

@@ -8,7 +8,7 @@ from scrapy_htmlplain.filters import minhash
 from scrapy_htmlplain.filters.duplicates import Duplicates, Record
 from scrapy_htmlplain.filters.options import FilterOptions
 from scrapy_htmlplain.filters.stores import SqliteStore, Store
-from scrapy_htmlplain.outputs import OutputOptions, content_hash, main_text
+from scrapy_htmlplain.outputs import OUTPUTS, OutputOptions, content_hash, main_text
 
 
 class Drop(NamedTuple):
@@ -30,8 +30,10 @@ def fingerprint(
     text = main_text(document, outputs) if text is None else text
     if len(text) < options.min_chars:
         return Fingerprint(Drop("too_short", f"has only {len(text)} characters"))
-    if options.languages and (language := document.language()) not in options.languages:
-        return Fingerprint(Drop("language", f"has the language {language or 'unknown'}"))
+    if options.languages:
+        language = OUTPUTS["language"](document, outputs)
+        if language not in options.languages:
+            return Fingerprint(Drop("language", f"has the language {language or 'unknown'}"))
     # Pages without text, such as galleries, are not copies of one another.
     if not (options.drop_duplicates and text):
         return Fingerprint()
