@@ -5,15 +5,17 @@ from hypothesis import strategies as st
 from scrapy_htmlplain import parse
 
 URL = "http://a.test/guide"
-BODY = "Rinse the jar well, and let it dry upside down on a clean cloth for an hour or two."
+SENTENCE = "Rinse the jar well, and let it dry upside down on a clean cloth for an hour or two."
+BODY = " ".join([SENTENCE] * 3)
+MODEL = "sentence-transformers/all-MiniLM-L6-v2"
 
 
-def chunks(markup, max_chars=1500, url=URL):
-    return parse(markup, url=url).chunks(max_chars=max_chars, main=False)
+def chunks(markup, max_chars=None, url=URL, **options):
+    return parse(markup, url=url).chunks(max_chars, main=False, **options)
 
 
-def texts(markup, max_chars):
-    return [chunk["text"] for chunk in chunks(markup, max_chars)]
+def texts(markup, max_chars=None, **options):
+    return [chunk["text"] for chunk in chunks(markup, max_chars, **options)]
 
 
 def test_sections_have_their_heading_path_and_anchor():
@@ -59,12 +61,125 @@ def test_code_stays_whole_if_it_fits_and_keeps_its_indentation():
     assert texts(f"<pre>{code}</pre>", 20) == ["  if x:\n    boil()", "    stir()"]
 
 
-def test_max_chars_must_be_positive():
-    with pytest.raises(ValueError, match="max_chars must be at least 1"):
-        chunks("x", 0)
+@pytest.mark.parametrize("markdown", [False, True])
+def test_a_continued_entry_keeps_its_name(markdown):
+    page = f"""<h1>API</h1><p>{BODY}<dl><dt id=Jar>class Jar(size)<dt id=Pot>class Pot()<dd>
+        <p>{BODY}<p>{BODY}<dl><dt id=Jar.seal>seal(lid)<dd><p>{BODY}<h4>Notes</h4><p>{BODY}</dl>
+        <p>{BODY}</dl><p>{BODY}"""
+    assert [chunk["headings"][1:] for chunk in chunks(page, 320, markdown=markdown)] == [
+        [],
+        ["class Jar"],
+        ["class Jar"],
+        ["class Jar", "seal"],
+        ["class Jar", "seal", "Notes"],
+        ["class Jar"],
+        [],
+    ]
+
+
+def entries(bodies):
+    return "".join(f"<dl><dt id=f{n}>f{n}()<dd>{body}</dl>" for n, body in enumerate(bodies))
+
+
+def test_small_neighbours_are_merged_but_not_into_one():
+    sizes = [len(text) for text in texts(entries([SENTENCE] * 100))]
+    assert min(sizes) >= 200
+    assert max(sizes) < 1000
+
+
+def test_an_id_depends_on_the_page_and_the_text_alone():
+    section = f"<h2>Jars</h2><p>{BODY}"
+    (alone,) = chunks(section)
+    moved = chunks(f"<h1>Jam</h1><p>{BODY}<div id=new>{section}", 400, url=URL + "#top")[1]
+    assert alone["id"] == moved["id"] == "6d47d4d8e4496fdf1eb8ccd33b9d16cb"
+    assert chunks(section, url=URL + "2")[0]["id"] != alone["id"]
+    assert chunks(section + "!")[0]["id"] != alone["id"]
+    assert len({chunk["id"] for chunk in chunks(section * 3)}) == 3
+
+
+@pytest.mark.parametrize("markdown", [False, True])
+def test_an_edit_leaves_other_sections_alone(markdown):
+    bodies = [f"<p>{BODY}" * 9] * 5
+    before = chunks(entries(bodies), markdown=markdown, overlap=100)
+    bodies[2] = f"<p>{SENTENCE}{bodies[2]}"
+    after = chunks(entries(bodies), markdown=markdown, overlap=100)
+    assert {chunk["url"] for chunk in after if chunk not in before} == {URL + "#f2"}
+
+
+def test_an_edit_in_a_run_of_small_sections_changes_only_chunks_close_by():
+    bodies = [SENTENCE] * 60
+    before = {chunk["id"] for chunk in chunks(entries(bodies))}
+    changed = []
+    for edited in range(0, 60, 6):
+        page = entries([*bodies[:edited], BODY, *bodies[edited + 1 :]])
+        changed.append(len({chunk["id"] for chunk in chunks(page)} - before))
+    assert sum(changed) / len(changed) < 3
+
+
+def test_overlap_repeats_whole_sentences_or_else_words_within_a_section():
+    assert texts("One two. Three four. Five six. Seven eight.", 32, overlap=12) == [
+        "One two. Three four. Five six.",
+        "Five six. Seven eight.",
+    ]
+    assert texts("aa bb cc dd ee ff gg hh ii", 17, overlap=5) == [
+        "aa bb cc dd ee ff",
+        "ee ff gg hh ii",
+    ]
+    assert texts(f"<h2>A</h2>{BODY}<h2>B</h2>{BODY}", overlap=100)[1].startswith("B")
+
+
+@pytest.mark.parametrize(
+    "tokenizer",
+    [str.split, lambda text: len(text.split()), lambda text: {"input_ids": text.split(), "x": []}],
+)
+def test_any_callable_counts_tokens(tokenizer):
+    page = "a b c d e f g. h i j k l m n."
+    assert texts(page, max_tokens=8, tokenizer=tokenizer) == ["a b c d e f g.", "h i j k l m n."]
+
+
+def test_a_budget_in_tokens_has_no_limit_in_characters_unless_given():
+    page = "abcdefgh " * 400
+    assert len(texts(page, max_tokens=400, tokenizer=str.split)) == 1
+    assert max(map(len, texts(page, 900, max_tokens=400, tokenizer=str.split))) <= 900
+
+
+def test_a_models_own_truncation_and_padding_do_not_fool_the_count(tmp_path):
+    tokenizers = pytest.importorskip("tokenizers", "1.0")
+    given = tokenizers.Tokenizer.from_pretrained(MODEL)
+    given.save(str(tmp_path / "tokenizer.json"))
+    compiled = given.compile()
+
+    def count(text):
+        return len(compiled.encode(text, truncation=None, padding=None))
+
+    page = f"<p>{SENTENCE}" * 60
+    for size in (60, 256):
+        found = texts(page, max_tokens=size, tokenizer=MODEL)
+        assert size * 0.7 < max(map(count, found)) <= size
+        for same in (given, compiled, compiled.encode, tmp_path, str(tmp_path / "tokenizer.json")):
+            assert texts(page, max_tokens=size, tokenizer=same) == found
+    assert given.truncation.max_length == 128
+
+
+@pytest.mark.parametrize(
+    ("options", "message"),
+    [
+        ({"max_chars": 0}, "max_chars must be at least 1"),
+        ({"max_tokens": 9}, "max_tokens needs a tokenizer"),
+        ({"tokenizer": len}, "a tokenizer needs max_tokens"),
+        ({"max_tokens": 2, "tokenizer": lambda text: len(text) + 2}, "leaves no room"),
+        ({"max_tokens": 9, "tokenizer": "missing.json"}, "tokenizer"),
+        ({"overlap": 1500}, "overlap must be less than"),
+        ({"overlap": 0.1}, "overlap must be a whole number"),
+    ],
+)
+def test_a_bad_budget_is_refused(options, message):
+    with pytest.raises((ValueError, TypeError), match=message):
+        chunks("x", **options)
 
 
 PARTS = ["<h1>", "</h1>", "<h2 id=a>", "<p>", "<pre>", "<td>", "<br>", " ", "\n", "é語", "a.", BODY]
+PARTS += ["<dt id=b>", "<dt id=c>", "<dd>", "</dl>", "<dl>", SENTENCE]
 
 
 @given(st.lists(st.sampled_from(PARTS)).map("".join), st.integers(1, 200))

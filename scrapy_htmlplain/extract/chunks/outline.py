@@ -1,25 +1,26 @@
-"""A page's text, with the places in it where sections, anchors and code blocks start."""
+"""Where a page's sections, anchors and code blocks are in its rendered text or Markdown."""
 
+import re
 from bisect import bisect_right
 from typing import Final, final
 
-from librt.strings import StringWriter
 from librt.vecs import vec
 from mypy_extensions import i32, i64
 
 from ...parser.content_model import heading_level
-from ...parser.references import decode
-from ...parser.tags import tag_id
+from ...parser.tags import FIRST_TAG, TEXT, tag_id
 from ...parser.tree import HAS_ATTRIBUTES, Tree
-from ...render.layout import HIDDEN, Layout, Stylesheet
-from ...render.text import render_with_offsets
+from ...render.layout import CODE_BLOCK, HIDDEN, Layout
+from ..element_text import ElementText
 
 _A: Final = tag_id("a")
+_DD: Final = tag_id("dd")
 _DT: Final = tag_id("dt")
-_PRE: Final = tag_id("pre")
 # Every chunk repeats its headings and its anchor, so these bound the output's size.
 _LONGEST_HEADING: Final = 300
 _LONGEST_ANCHOR: Final = 300
+_DEEPEST_ENTRY: Final = 4
+_PARAMETERS: Final = re.compile(r"(?<=\S)\(")
 
 
 @final
@@ -31,79 +32,119 @@ class Section:
 
 
 @final
-class Outline:
-    """All positions are offsets in `text`."""
+class _Entry:
+    """A term of a reference manual, with its description."""
 
-    def __init__(self, tree: Tree, stylesheet: Stylesheet) -> None:
-        self._layout: Final = Layout(tree, stylesheet)
-        utf8, offsets = render_with_offsets(tree, stylesheet)
-        self.text: Final = _decode_with_offsets(utf8, offsets)
+    def __init__(self, end: i64, outer_headings: list[str], outer_levels: list[int]) -> None:
+        self.end: Final = end
+        self.outer_headings: Final = outer_headings
+        self.outer_levels: Final = outer_levels
+
+
+@final
+class Outline:
+    """`offsets` says how much of `text` had been written before each node."""
+
+    def __init__(self, layout: Layout, text: str, offsets: vec[i32], by_block: bool) -> None:
+        self._by_block: Final = by_block
+        self._layout: Final = layout
+        self._words: Final = ElementText(layout.tree)
+        self._text: Final = text
         self._offsets: Final = offsets
-        self.sections: Final = [Section(0, len(self.text), [])]
-        self._levels: Final[list[int]] = []  # of the last section's headings
+        self.sections: Final = [Section(0, len(text), [])]
+        self.code: Final[list[int]] = []  # start, end, start, end
+        self._levels: list[int] = []  # of the last section's headings; 0 for an entry's name
+        self._entries: Final[list[_Entry]] = []
         self._anchor_starts: Final[list[int]] = []
         self._anchors: Final[list[str]] = []
         self._anchor_node: i64 = 0
         self._seen_anchors: Final[set[str]] = set()
-        self._code_starts: Final[list[int]] = []
-        self._code_ends: Final[list[int]] = []
-        self._read(tree)
+        self._last_text: i64 = 0
+        self._read(layout.tree)
 
     def anchor_before(self, position: int) -> str | None:
         index = bisect_right(self._anchor_starts, position)
         return self._anchors[index - 1] if index else None
 
-    def code_around(self, position: int) -> tuple[int, int]:
-        """The code block that a position lies in, or an empty span."""
-        index = bisect_right(self._code_starts, position) - 1
-        if index >= 0 and position < self._code_ends[index]:
-            return self._code_starts[index], self._code_ends[index]
-        return position, position
-
     def _read(self, tree: Tree) -> None:
         heading: i64 = 0
         heading_end: i64 = 0
+        terms_end: i64 = 0
         code_end: i64 = 0
+        entry_end: i64 = tree.size
         node: i64 = 1
         while node < tree.size:
-            if self._layout.display(node) & HIDDEN:
-                node = tree.after(node)
-                continue
+            if node >= entry_end:
+                entry_end = self._end_entries(node)
             tag = tree.kind(node)
-            if heading_level(tag) and node >= heading_end:
-                heading, heading_end = node, tree.after(node)
-                self._add_heading(node, heading_level(tag))
-            elif tag == _PRE and node >= code_end:
-                code_end = tree.after(node)
-                self._code_starts.append(self._start(node))
-                self._code_ends.append(self._offsets[code_end] - 1)
-            if tree.is_element(node) and tree.marks(node) & HAS_ATTRIBUTES:
-                # An anchor anywhere in a heading leads to the heading.
-                added = self._add_anchor(node, heading if node < heading_end else node)
-                if added and tag == _DT:  # an entry of a reference manual
-                    self._add_section(self._start(node), self.sections[-1].headings)
+            if tag == TEXT:
+                self._last_text = node
+            elif tag >= FIRST_TAG:
+                display = self._layout.display(node)
+                if display & HIDDEN:
+                    node = tree.after(node)
+                    continue
+                if heading_level(tag) and node >= heading_end:
+                    heading, heading_end = node, tree.after(node)
+                    self._add_heading(node, heading_level(tag))
+                elif display & CODE_BLOCK and node >= code_end:
+                    code_end = tree.after(node)
+                    self._add_code(node)
+                if tree.marks(node) & HAS_ATTRIBUTES:
+                    # An anchor anywhere in a heading leads to the heading.
+                    added = self._add_anchor(node, heading if node < heading_end else node)
+                    if added and tag == _DT and node >= terms_end:
+                        list_end = tree.after(tree.parent(node))
+                        terms_end = _next_sibling(tree, node, list_end, _DD)
+                        self._add_entry(node, _next_sibling(tree, terms_end, list_end, _DT))
+                        entry_end = self._entries[-1].end if self._entries else tree.size
             node += 1
 
     def _start(self, node: i64) -> int:
         """Where a node's text starts, after the separator that may come first."""
         start = int(self._offsets[node])
-        after_text = start > 0 and self.text[start - 1] != "\n"
-        return start + 1 if after_text and self.text[start : start + 1].isspace() else start
+        after_text = start > 0 and self._text[start - 1] != "\n"
+        return start + 1 if after_text and self._text[start : start + 1].isspace() else start
+
+    def _title(self, node: i64) -> str:
+        """Empty if the node has no place of its own, as in a Markdown table."""
+        if self._offsets[node] == self._offsets[self._layout.tree.after(node)]:
+            return ""
+        return " ".join(self._words.of(node).split())[:_LONGEST_HEADING]
+
+    def _add_code(self, node: i64) -> None:
+        start, end = self._start(node), int(self._offsets[self._layout.tree.after(node)]) - 1
+        if start < end:
+            self.code.extend([start, end])
 
     def _add_heading(self, node: i64, level: int) -> None:
-        start, end = self._start(node), self._offsets[self._layout.tree.after(node)]
-        title = " ".join(self.text[start:end].split())
-        if not title:
-            return
-        while self._levels and self._levels[-1] >= level:
-            self._levels.pop()
-        above = self.sections[-1].headings[: len(self._levels)]
-        self._levels.append(level)
-        self._add_section(start, [*above, title[:_LONGEST_HEADING]])
+        title = self._title(node)
+        if title:
+            while self._levels and self._levels[-1] >= level:
+                self._levels.pop()
+            self._add_section(node, [*self.sections[-1].headings[: len(self._levels)], title])
+            self._levels.append(level)
 
-    def _add_section(self, start: int, headings: list[str]) -> None:
+    def _add_entry(self, term: i64, end: i64) -> None:
+        name = _PARAMETERS.split(self._title(term), 1)[0]
+        if name and len(self._entries) < _DEEPEST_ENTRY:
+            above = self.sections[-1].headings
+            self._entries.append(_Entry(end, above, self._levels))
+            self._levels = [*self._levels, 0]
+            self._add_section(term, [*above, name])
+
+    def _end_entries(self, node: i64) -> i64:
+        """Go back to the section around the entries that are over. Returns the next one's end."""
+        while self._entries and self._entries[-1].end <= node:
+            entry = self._entries.pop()
+            self._levels = entry.outer_levels
+            self._add_section(node, entry.outer_headings)
+        return self._entries[-1].end if self._entries else self._layout.tree.size
+
+    def _add_section(self, node: i64, headings: list[str]) -> None:
+        start = max(self._start(node), self.sections[-1].start)
         self.sections[-1].end = start
-        self.sections.append(Section(start, len(self.text), headings))
+        self.sections.append(Section(start, len(self._text), headings))
 
     def _add_anchor(self, element: i64, target: i64) -> bool:
         tree = self._layout.tree
@@ -114,6 +155,8 @@ class Outline:
         if not name or len(name) > _LONGEST_ANCHOR or name in self._seen_anchors:
             return False
         self._seen_anchors.add(name)
+        if self._is_inside_block(target):
+            return False
         start = self._start(target)
         if self._anchor_starts and self._anchor_starts[-1] >= start:
             is_empty = tree.after(element) == element + 1
@@ -126,15 +169,16 @@ class Outline:
         self._anchor_node = element
         return True
 
+    def _is_inside_block(self, node: i64) -> bool:
+        """Markdown is written a block at a time, so there such a node has no position."""
+        text = self._last_text
+        if not (self._by_block and text and text < node):
+            return False
+        return self._offsets[text] == self._offsets[node]
 
-def _decode_with_offsets(utf8: bytes, offsets: vec[i32]) -> str:
-    """Decode, and turn the offsets from bytes into characters."""
-    text = StringWriter()
-    decoded: i64 = 0
-    for node in range(i64(len(offsets))):
-        offset = i64(offsets[node])
-        if offset > decoded:
-            text.write(decode(utf8[decoded:offset]))
-            decoded = offset
-        offsets[node] = len(text)
-    return text.getvalue()
+
+def _next_sibling(tree: Tree, node: i64, end: i64, tag: i64) -> i64:
+    """From a node on, the first sibling with a tag; else `end`."""
+    while node < end and tree.kind(node) != tag:
+        node = tree.after(node)
+    return node

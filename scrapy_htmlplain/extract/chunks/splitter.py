@@ -1,101 +1,180 @@
-"""Splits a page's text into pieces for search and retrieval.
+"""Cuts one section of a rendered page into pieces that fit a budget.
 
-Chunks are cut from the one rendered text, so together they hold it exactly once. A cut falls at a
-heading where it can, else at the end of a paragraph, a sentence or a word, in that order.
+A cut falls at the end of a line where it can, else of a sentence or a word. It never divides a
+code block, a table, a link or a formula that would fit in a piece of its own. The pieces of a
+section depend on nothing outside it.
 """
 
 import re
-from typing import Any, Final
-from urllib.parse import quote
+from typing import Any, Final, final
 
 from ...parser.tree import Tree
-from ...render.layout import Stylesheet
-from .ids import add_ids
-from .outline import Outline, Section
+from ...render.layout import Layout, Stylesheet
+from .budget import Budget
+from .plain import PlainText
 
-_TINY: Final = 80  # characters; too few to stand as a search result
-# Each finds the last place of its kind. Chinese and Japanese put no space after a sentence.
-_SENTENCE_END: Final = re.compile(r""".*(?:[.!?…؟।]["'”’)\]]?(?=\s)|[。！？][」』”）]?)""", re.S)
-_WORD_END: Final = re.compile(r".*(?:\S(?=\s)|[，、；])", re.S)
-_FRAGMENT_PUNCTUATION: Final = "!$&'()*+,;=:@/?"
-_NOT_SPACE: Final = re.compile(r"\S")
-
-
-def split_chunks(
-    tree: Tree, stylesheet: Stylesheet, max_chars: int, url: str | None
-) -> list[dict[str, Any]]:
-    if max_chars < 1:
-        raise ValueError(f"max_chars must be at least 1, not {max_chars}")
-    outline = Outline(tree, stylesheet)
-    tiny = min(_TINY, max_chars // 4)
-    chunks: list[dict[str, Any]] = []
-    for section in _merge_tiny(outline.sections, tiny):
-        start = _text_start(outline.text, section.start, section.end)
-        while start < section.end:
-            end = _cut(outline, start, section.end, max_chars, tiny)
-            text = outline.text[start:end].rstrip()
-            if text:
-                link = _link(url, outline.anchor_before(start))
-                chunks.append({"text": text, "headings": list(section.headings), "url": link})
-            start = _text_start(outline.text, end, section.end) if text else end
-    add_ids(chunks, url)
-    return chunks
+# Chinese and Japanese put no space after a sentence.
+_SENTENCE_END: Final = r"""[.!?…؟।]["'”’)\]]?(?=\s)|[。！？][」』”）]?"""
+_WORD_END: Final = r"\S(?=\s)|[，、；]"
+_LAST_ENDS: Final = [re.compile(f".*(?:{end})", re.S) for end in (_SENTENCE_END, _WORD_END)]
+_FIRST_ENDS: Final = [re.compile(end) for end in (rf"\S(?=\n)|{_SENTENCE_END}", _WORD_END)]
+_NOWHERE: Final = -1
+_AIM: Final = 0.95  # of the budget, when the length of a text with so many tokens is guessed
+_ROOMY: Final = 0.75  # a guess that would fill less than this is worth making again
+_MOST_MENDING: Final = 4  # times its own length that a piece may grow by repeated markup
 
 
-def _merge_tiny(sections: list[Section], tiny: int) -> list[Section]:
-    """A tiny section joins its first subsection or, if it has none, the section before it."""
-    merged: list[Section] = []
-    waiting: Section | None = None
-    for index, section in enumerate(sections):
-        if waiting is not None:
-            section.start = waiting.start
-            waiting = None
-        if section.end - section.start > tiny:
-            merged.append(section)
-        elif index + 1 < len(sections) and (
-            not merged or _leads_into(section, sections[index + 1])
-        ):
-            waiting = section
-        elif merged:
-            merged[-1].end = section.end
-        else:
-            merged.append(section)
-    return merged
+@final
+class Piece:
+    def __init__(self, start: int, end: int, text: str) -> None:
+        self.start: Final = start
+        self.end: Final = end
+        self.text: Final = text
 
 
-def _leads_into(section: Section, following: Section) -> bool:
-    return following.headings[: len(section.headings)] == section.headings
+@final
+class Splitter:
+    def __init__(self, source: PlainText, budget: Budget) -> None:
+        self._source: Final = source
+        self._budget: Final = budget
+        self._room = 0  # how many characters are likely to fit
+
+    def split(self, start: int, end: int) -> list[Piece]:
+        source, pieces = self._source, []
+        self._room = self._budget.usual_chars
+        start = fresh = source.next_start(start, end)
+        while fresh < end:
+            piece = self._next_piece(start, fresh, end) if start < fresh else None
+            piece = piece or self._next_piece(fresh, fresh, end) or self._bare_piece(fresh, end)
+            if piece.text:
+                pieces.append(piece)
+            start = fresh = source.next_start(piece.end, end) if piece.text else piece.end
+            if self._budget.overlap and piece.text and fresh < end:
+                start = self._overlap_start(piece, fresh)
+        return pieces
+
+    def whole(self, start: int, end: int) -> Piece | None:
+        """A span as one piece, if it fits."""
+        source = self._source
+        if end - start > self._budget.max_chars or not source.can_cut(start):
+            return None
+        text = source.piece(start, end) if source.can_cut(end) else ""
+        return Piece(start, end, text) if text and self._budget.fullness(text) <= 1 else None
+
+    def _next_piece(self, start: int, fresh: int, end: int) -> Piece | None:
+        """The longest good piece that goes beyond `fresh`, where the overlap ends."""
+        budget, room = self._budget, self._room
+        may_grow = budget.counts_tokens
+        if may_grow:
+            room = _worth_trying(room, end - start)
+        while room > 0 and self._source.can_cut(start):
+            cut = self._cut(start, fresh, end, room)
+            if cut <= fresh:
+                break
+            text = self._source.piece(start, cut)
+            fullness = budget.fullness(text)
+            guess = room
+            if fullness > 1 or (budget.counts_tokens and fullness):
+                guess = min(int((cut - start) * _AIM / fullness), budget.max_chars)
+            if fullness > 1:
+                if len(text) > (cut - start) * _MOST_MENDING:
+                    break
+                room = min(guess, room - 1)
+            elif may_grow and cut < end and room < _worth_trying(guess, end - start) * _ROOMY:
+                room = _worth_trying(guess, end - start)
+            else:
+                if budget.counts_tokens and fullness > 1 - _ROOMY:
+                    self._room = guess
+                return Piece(start, cut, text)
+            may_grow = False
+        return None
+
+    def _bare_piece(self, start: int, end: int) -> Piece:
+        """For where markup leaves no room for words: a huge URL, a table's huge head."""
+        room = self._budget.usual_chars
+        while True:
+            cut = min(start + room, end)
+            if cut < end:
+                word = _LAST_ENDS[-1].match(self._source.text, start + room // 2, cut + 1)
+                cut = cut if word is None else min(word.end(), cut)
+                wholes = self._source.wholes_around(cut)
+                cut = wholes[-1][0] if wholes and wholes[-1][0] > start else cut
+            cut, text = self._source.bare_piece(start, cut)
+            fullness = self._budget.fullness(text)
+            if fullness <= 1 or room == 1:
+                return Piece(start, cut, text)
+            room = max(min(int(room / fullness), room - 1), 1)
+
+    def _cut(self, start: int, fresh: int, end: int, room: int) -> int:
+        """Where a piece ends. If it can, it leaves nothing small on either side."""
+        if end - start <= room or (end - start == room + 1 and self._source.text[end - 1] == "\n"):
+            return end
+        small = min(self._budget.small, room // 4)
+        first, last = fresh + max(small, 1), min(start + room, end - small)
+        cut = self._last_break(first, last)
+        if cut == _NOWHERE:
+            cut = self._last_break(fresh + 1, first) if not self._source.can_cut(last) else last
+        if cut == _NOWHERE:
+            cut = last
+            while cut > fresh and not self._source.can_cut(cut):
+                cut -= 1
+        for whole_start, whole_end in self._source.wholes_around(cut if cut > fresh else last):
+            if whole_start >= fresh and self.whole(whole_start, whole_end) is not None:
+                if whole_start == start:
+                    return min(whole_end, end)
+                return self._break_before(whole_start, first)
+        return cut
+
+    def _break_before(self, whole_start: int, first: int) -> int:
+        """A word that touches the whole goes with it: `(see [this](x))`."""
+        cut = self._last_break(max(first, whole_start - self._budget.small), whole_start)
+        inside = cut != _NOWHERE and len(self._source.wholes_around(cut))
+        if cut == _NOWHERE or inside > len(self._source.wholes_around(whole_start)):
+            return whole_start
+        return cut
+
+    def _last_break(self, first: int, last: int) -> int:
+        source = self._source
+        at = source.text.rfind("\n", first, last + 1)
+        while at >= 0:
+            if source.can_cut(at):
+                return at
+            at = source.text.rfind("\n", first, at)
+        for pattern in _LAST_ENDS:
+            stop = last + 1
+            while (found := pattern.match(source.text, first - 1, stop)) is not None:
+                if found.end() <= last and source.can_cut(found.end()):
+                    return found.end()
+                stop = min(found.end(), stop - 1)
+        return _NOWHERE
+
+    def _overlap_start(self, previous: Piece, fresh: int) -> int:
+        """The earliest sentence, or else word, from which the end of a piece may be repeated."""
+        source, budget = self._source, self._budget
+        special_tokens = budget.size_of("")
+        length = previous.end - previous.start
+        reach = length * budget.overlap // max(budget.size_of(previous.text) - special_tokens, 1)
+        for pattern in _FIRST_ENDS:
+            first = previous.start + max(length - reach - 2, 0)
+            for found in pattern.finditer(source.text, first, previous.end):
+                start = source.next_start(found.end(), previous.end)
+                if (
+                    start < previous.end
+                    and source.can_cut(start)
+                    and all(whole[1] > previous.end for whole in source.wholes_around(start))
+                    and budget.size_of(source.text[start : previous.end]) - special_tokens
+                    <= budget.overlap
+                ):
+                    return start
+        return fresh
 
 
-def _text_start(text: str, at: int, end: int) -> int:
-    """Skip the white space at a cut, but not the indentation of a line."""
-    found = _NOT_SPACE.search(text, at, end)
-    if found is None:
-        return end
-    line_start = text.rfind("\n", max(at - 1, 0), found.start()) + 1
-    return line_start if line_start or not at else found.start()
+def _worth_trying(guess: int, rest: int) -> int:
+    """The rest of a section, if that has a chance to fit."""
+    return rest if rest * _ROOMY <= guess else guess
 
 
-def _cut(outline: Outline, start: int, end: int, max_chars: int, tiny: int) -> int:
-    """Where the chunk that begins at `start` ends. It leaves no tiny piece on either side."""
-    text = outline.text
-    if end - start <= max_chars or (end - start == max_chars + 1 and text[end - 1] == "\n"):
-        return end
-    first, last = start + max(tiny, 1), min(start + max_chars, end - tiny)
-    line_end = text.rfind("\n", first, last + 1)
-    if line_end >= 0:
-        code_start, code_end = outline.code_around(line_end)
-        stays_whole = code_start > first and code_end - code_start <= max_chars
-        return code_start if stays_whole else line_end
-    for pattern in (_SENTENCE_END, _WORD_END):
-        found = pattern.match(text, first - 1, last + 1)
-        if found is not None and found.end() <= last:
-            return found.end()
-    return last
+def split_chunks(tree: Tree, stylesheet: Stylesheet, size: int, url: str | None) -> list[Any]:
+    from .chunking import text_chunks
 
-
-def _link(url: str | None, anchor: str | None) -> str | None:
-    page = None if url is None else url.partition("#")[0]
-    if anchor is None:
-        return page
-    return f"{page or ''}#{quote(anchor, safe=_FRAGMENT_PUNCTUATION)}"
+    return text_chunks(Layout(tree, stylesheet), Budget(size, None, None, 0), url)

@@ -1,0 +1,68 @@
+"""Joins small sections and pieces to their neighbours, so that an edit changes few chunks."""
+
+from typing import Final, final
+from zlib import crc32
+
+from .outline import Section
+from .splitter import Piece, Splitter
+
+
+@final
+class Draft:
+    """A chunk that may still grow."""
+
+    def __init__(self, piece: Piece, headings: list[str], is_lead: bool) -> None:
+        self.piece = piece
+        self.headings: Final = headings
+        self.is_lead: Final = is_lead  # the rest of its section follows in other pieces
+
+
+def join_introductions(sections: list[Section], small: int) -> list[Section]:
+    """A small section joins its first subsection."""
+    joined = [sections[0]]
+    for section in sections[1:]:
+        last = joined[-1]
+        is_above = section.headings[:-1] == last.headings
+        if is_above and last.end - last.start < small:
+            section.start = joined.pop().start
+        joined.append(section)
+    return joined
+
+
+def merge_small(drafts: list[Draft], splitter: Splitter, small: int) -> list[Draft]:
+    """Remove each border that has a small piece beside it, as far as the budget allows.
+
+    Going from left to right, one edit could move every later border. So borders are taken in an
+    order that depends only on the two pieces at each: the closest kin first, among those the ones
+    with a small piece on both sides, and then by lot.
+    """
+    borders: list[tuple[int, int, int, int]] = []
+    for index in range(1, len(drafts)):
+        left, right = drafts[index - 1], drafts[index]
+        if min(len(left.piece.text), len(right.piece.text)) < small and not right.is_lead:
+            kinship = _shared(left.headings, right.headings)
+            lot = crc32(right.piece.text.partition("\n")[0].encode())
+            borders += [(-kinship, smalls, lot, index) for smalls in (-2, -1)]
+    # For the first and the last draft of each run that has been merged: the other of the two.
+    other_end = list(range(len(drafts)))
+    merged: set[int] = set()
+    for _kinship, smalls, _lot, index in sorted(borders):
+        if index in merged:
+            continue
+        first, last = other_end[index - 1], other_end[index]
+        before, after = drafts[first].piece, drafts[index].piece
+        if (len(before.text) < small) + (len(after.text) < small) >= -smalls:
+            piece = splitter.whole(before.start, after.end)
+            if piece is not None:
+                drafts[first].piece = piece
+                other_end[first], other_end[last] = last, first
+                merged.add(index)
+    return [draft for index, draft in enumerate(drafts) if index not in merged]
+
+
+def _shared(first: list[str], second: list[str]) -> int:
+    """How many headings two paths have in common."""
+    count = 0
+    while count < min(len(first), len(second)) and first[count] == second[count]:
+        count += 1
+    return count
