@@ -31,10 +31,11 @@ class MetaRefreshMiddleware(redirect.MetaRefreshMiddleware):
 
 def _is_for_reading(response: Response) -> bool:
     seconds, _ = get_meta_refresh(response.text, response.url)
-    if not seconds:
-        return False
-    if seconds > _LONGEST_NOTICE_SECONDS:
-        return True
+    return bool(seconds and (seconds > _LONGEST_NOTICE_SECONDS or not is_notice(response)))
+
+
+def is_notice(response: Response) -> bool:
+    """Whether the page says no more than it takes to send the reader elsewhere."""
     document = document_for(response)
     # In bytes, since a character of Chinese says as much as three of English.
-    return document is not None and len(document.main_text().encode()) > _LONGEST_NOTICE
+    return document is None or len(document.main_text().encode()) <= _LONGEST_NOTICE

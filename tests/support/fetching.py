@@ -1,10 +1,57 @@
 """Fetches URLs as the site spider does, and keeps what became of each."""
 
+import time
+from collections import namedtuple
+
 from scrapy import Request, Spider
 from scrapy.spidermiddlewares.httperror import HttpError
 from support.crawls import crawl
+from support.sites import Site
 
 from scrapy_htmlplain.spider.fetching import configure
+
+
+Visit = namedtuple("Visit", "path time headers")
+
+
+class WatchedSite(Site):
+    """Keeps its `visits`. A page may also be a function that answers through the handler."""
+
+    def __init__(self, pages=None):
+        super().__init__(pages)
+        self.visits = []
+
+        class Handler(self._server.RequestHandlerClass):
+            def do_GET(handler):
+                self.visits.append(Visit(handler.path, time.monotonic(), handler.headers))
+                handler.body = handler.rfile.read(int(handler.headers["Content-Length"] or 0))
+                if callable(answer := self.pages.get(handler.path)):
+                    handler.close_connection = True
+                    answer(handler)
+                else:
+                    super().do_GET()
+
+            do_POST = do_GET
+
+        self._server.RequestHandlerClass = Handler
+
+    def header(self, name):
+        """The values of this header in all requests so far."""
+        return {visit.headers[name] for visit in self.visits}
+
+
+def streamed(blocks, content_type="text/html", status=200, **headers):
+    """A page for WatchedSite that sends `blocks()` without saying how much is to come."""
+
+    def answer(handler):
+        handler.send_response(status)
+        for name, value in {"Content-Type": content_type, **headers}.items():
+            handler.send_header(name.replace("_", "-"), value)
+        handler.end_headers()
+        for block in blocks():
+            handler.wfile.write(block)
+
+    return answer
 
 
 class Fetcher(Spider):

@@ -4,6 +4,8 @@ from typing import Final
 
 from scrapy.settings import BaseSettings
 
+from scrapy_htmlplain.crawling.settings import DEFAULTS
+from scrapy_htmlplain.spider.fetching.browser import configure_browser
 from scrapy_htmlplain.crawling.true_pages import replace_builtin, require_true_pages
 from scrapy_htmlplain.crawling.whole_bodies import WholeBodyMiddleware
 from scrapy_htmlplain.spider.fetching.credentials import CredentialsMiddleware
@@ -33,6 +35,9 @@ def configure(settings: BaseSettings) -> None:
     """Register the middlewares and their defaults, which a project's own settings override."""
     settings.setdict(_SETTINGS, "command")
     settings.set("RANDOMIZE_DOWNLOAD_DELAY", False, "default")  # Scrapy 2.14's jitter
+    for name in ("HTMLPLAIN_MAX_SIZE", "HTMLPLAIN_MAX_WAIT"):
+        if settings[name] is None:
+            settings.set(name, DEFAULTS[name], settings.getpriority(name) or "default")
     name = "DOWNLOADER_MIDDLEWARES"
     for middleware, place in _MIDDLEWARES.items():
         settings.setdefault_in_component_priority_dict(name, middleware, place)
@@ -40,3 +45,5 @@ def configure(settings: BaseSettings) -> None:
     robots = "scrapy.downloadermiddlewares.robotstxt.RobotsTxtMiddleware"
     replace_builtin(settings, name, robots, RobotsTxtMiddleware)
     replace_builtin(settings, "EXTENSIONS", "scrapy.extensions.throttle.AutoThrottle", None)
+    if settings["HTMLPLAIN_BROWSER"]:
+        configure_browser(settings)

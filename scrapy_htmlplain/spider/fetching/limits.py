@@ -17,7 +17,6 @@ from scrapy.http.request import NO_CALLBACK
 
 from scrapy_htmlplain.crawling.documents import content_type
 from scrapy_htmlplain.crawling.fetch_errors import TooLarge
-from scrapy_htmlplain.crawling.settings import DEFAULTS
 from scrapy_htmlplain.crawling.whole_bodies import WholeBodyMiddleware
 from scrapy_htmlplain.sniffing import may_be_html
 from scrapy_htmlplain.spider.fetching.gate import Gate
@@ -67,8 +66,7 @@ class LimitsMiddleware(WholeBodyMiddleware):
 
     def __init__(self, crawler: Crawler) -> None:
         super().__init__(crawler)
-        name = "HTMLPLAIN_MAX_SIZE"
-        self._max_page = crawler.settings.getint(name, DEFAULTS[name]) or sys.maxsize  # type: ignore[arg-type]
+        self._max_page = crawler.settings.getint("HTMLPLAIN_MAX_SIZE") or sys.maxsize
         self._memory = _Memory(crawler)
         self._downloads: dict[Request, _Download] = {}
         crawler.signals.connect(self._headers_received, signals.headers_received)

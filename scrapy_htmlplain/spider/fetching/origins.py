@@ -1,6 +1,7 @@
 """The names under which requests share a pace, a robots.txt and credentials."""
 
 from functools import lru_cache
+from ipaddress import ip_address
 from typing import Final
 from urllib.parse import urlsplit
 
@@ -15,6 +16,14 @@ def origin_of(url: str) -> str | None:
 def host_of(origin: str) -> str:
     """With its port, unless that is the usual one: two ports on one address are two sites."""
     return origin.partition("://")[2]
+
+
+def is_local(hostname: str | None) -> bool:
+    """Whether the name itself says that the host is this machine or on a private network."""
+    try:
+        return ip_address(hostname or "").is_private
+    except ValueError:
+        return f".{hostname}".rstrip(".").endswith(".localhost")
 
 
 @lru_cache(maxsize=4096)

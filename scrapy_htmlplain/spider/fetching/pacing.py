@@ -19,10 +19,10 @@ from scrapy.http.request import NO_CALLBACK
 from scrapy_htmlplain.crawling.fetch_errors import WaitTooLong
 from scrapy_htmlplain.spider.fetching.gate import CrawlStopping, Gate
 from scrapy_htmlplain.spider.fetching.origins import host_of, origin_of
+from scrapy_htmlplain.spider.fetching.promises import Promises
 
 logger = logging.getLogger(__name__)
 
-MAX_WAIT: Final = 300
 _TOO_MANY_REQUESTS: Final = 429
 _MOST_DOUBLINGS: Final = 6
 _DELAY_AFTER_REFUSAL: Final = 0.5
@@ -38,7 +38,7 @@ class Host(Gate):
         width = own.get("concurrency", settings.getint("CONCURRENT_REQUESTS_PER_DOMAIN"))
         super().__init__(crawler, width)
         self.name = name
-        self._max_wait = settings.getfloat("HTMLPLAIN_MAX_WAIT", MAX_WAIT)
+        self._max_wait = settings.getfloat("HTMLPLAIN_MAX_WAIT")
         self._delay = self._least_delay = own.get("delay", settings.getfloat("DOWNLOAD_DELAY"))
         self._most_delay = settings.getfloat("AUTOTHROTTLE_MAX_DELAY")
         self._target = 0.0
@@ -52,6 +52,11 @@ class Host(Gate):
 
     def opens_at(self) -> float:
         return max(self._held_until, self._last_entry + max(self._delay, self._crawl_delay))
+
+    def expected_wait(self) -> float:
+        """For a request that comes now, if the delays alone decide."""
+        queue = (len(self._waiting) + 1) * max(self._delay, self._crawl_delay)
+        return max(0.0, self._held_until - monotonic()) + queue
 
     async def enter(self) -> None:
         if self._why_closed:
@@ -112,6 +117,7 @@ class PacingMiddleware:
         self._crawler = crawler
         self._hosts: dict[str, Host] = {}
         self._sent: dict[Request, Host] = {}
+        self._promises = Promises(crawler.settings["JOBDIR"])
 
     @classmethod
     def from_crawler(cls, crawler: Crawler) -> Self:
@@ -121,6 +127,8 @@ class PacingMiddleware:
         name = host_of(origin)
         if name not in self._hosts:
             self._hosts[name] = Host(self._crawler, name)
+            if seconds := self._promises.remaining(name):
+                self._hosts[name].pause(seconds)
         return self._hosts[name]
 
     async def process_request(self, request: Request) -> None:
@@ -134,6 +142,7 @@ class PacingMiddleware:
         if host := self._sent.pop(request, None):  # not if the response is from a cache
             if (seconds := _wait_asked(request, response)) is not None:
                 host.pause(seconds)
+                self._promises.add(host.name, seconds)
             else:
                 host.note_answer(response.status, request.meta.get("download_latency"))
             host.leave()
