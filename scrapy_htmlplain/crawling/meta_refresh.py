@@ -38,4 +38,4 @@ def is_notice(response: Response) -> bool:
     """Whether the page says no more than it takes to send the reader elsewhere."""
     document = document_for(response)
     # In bytes, since a character of Chinese says as much as three of English.
-    return document is None or len(document.main_text().encode()) <= _LONGEST_NOTICE
+    return document is None or len(document.text(main=True).encode()) <= _LONGEST_NOTICE

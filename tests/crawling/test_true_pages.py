@@ -39,7 +39,12 @@ def options(request, tmp_path):
 
 
 @settings(derandomize=True, max_examples=60, deadline=None)
-@given(st.sampled_from(PACKERS), st.sampled_from([0, 1, 999, 1 << 18, 600_000]), st.booleans(), st.floats(0, 0.999))
+@given(
+    st.sampled_from(PACKERS),
+    st.sampled_from([0, 1, 999, 1 << 18, 600_000]),
+    st.booleans(),
+    st.floats(0, 0.999),
+)
 def test_only_a_whole_stream_within_the_limit_is_whole(packer, size, is_noise, cut):
     coding, pack = packer
     data = random.Random(size).randbytes(size) if is_noise else b"a" * size
@@ -71,7 +76,9 @@ async def test_cut_body_is_tried_again_and_then_fails(options):
         broken[f"/broken{n}"] = half
     with WatchedSite(healing | broken) as site:
         outcomes = await fetch(*map(site.url, site.pages), **options)
-    assert [response.text for response in outcomes[: len(healing)]] == [BODY.decode()] * len(healing)
+    assert [response.text for response in outcomes[: len(healing)]] == [BODY.decode()] * len(
+        healing
+    )
     assert {type(error) for error in outcomes[len(healing) :]} == {CutOff}
     paths = [visit.path for visit in site.visits]
     assert {paths.count(path) for path in broken} == {3}

@@ -10,7 +10,6 @@ from support.sites import Site
 
 from scrapy_htmlplain.spider.fetching import configure
 
-
 Visit = namedtuple("Visit", "path time headers")
 
 

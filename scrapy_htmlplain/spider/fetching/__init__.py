@@ -5,9 +5,9 @@ from typing import Final
 from scrapy.settings import BaseSettings
 
 from scrapy_htmlplain.crawling.settings import DEFAULTS
-from scrapy_htmlplain.spider.fetching.browser import configure_browser
 from scrapy_htmlplain.crawling.true_pages import replace_builtin, require_true_pages
 from scrapy_htmlplain.crawling.whole_bodies import WholeBodyMiddleware
+from scrapy_htmlplain.spider.fetching.browser import configure_browser
 from scrapy_htmlplain.spider.fetching.credentials import CredentialsMiddleware
 from scrapy_htmlplain.spider.fetching.limits import LimitsMiddleware
 from scrapy_htmlplain.spider.fetching.pacing import PacingMiddleware

@@ -30,7 +30,9 @@ class CredentialsMiddleware:
     def __init__(self, crawler: Crawler) -> None:
         self._crawler = crawler
         headers = Headers(crawler.settings.getdict("DEFAULT_REQUEST_HEADERS"))
-        self._private = {name: headers.getlist(name) for name in headers if name not in _PUBLIC}
+        self._private = {
+            name.title(): headers.getlist(name) for name in headers if name.title() not in _PUBLIC
+        }
         if not any(self._private.values()):
             raise NotConfigured
         self._cookies = _cookies(self._private.pop(_COOKIE, []))

@@ -30,7 +30,7 @@ _BYTES_READ: Final = 512 * 1024  # the RFC asks for 500 KiB
 _SECONDS_KEPT: Final = 24 * 60 * 60
 _LONGEST_DOWNLOAD: Final = 30  # for each try. A host that never answers is found out here
 _AGENT_LINE: Final = re.compile(r"(?<![^\r\n])[ \t]*+user[- ]?agent[ \t:]++([^\r\n#]*+)", re.I)
-_AGENT_NAME: Final = re.compile(r"[\w-]+")
+_AGENT_NAME: Final = re.compile(r"[\w-]+|\*(?!\w)")
 _US: Final = "us"
 
 
@@ -46,9 +46,7 @@ class Rules:
         # Protego matches parts of names, so that "html" would mean us and "htmlplain/1.0" not.
         def rename(line: re.Match[str]) -> str:
             name = _AGENT_NAME.search(line[1].lower())
-            if not name:
-                return line[0]
-            return f"User-agent: {_US if name[0] == agent else 'other'}"
+            return "User-agent: " + {agent: _US, "*": "*"}.get(name[0] if name else "", "other")
 
         self._parser = Protego.parse(_AGENT_LINE.sub(rename, text))
         self.crawl_delay = self._parser.crawl_delay(_US) or 0.0

@@ -11,8 +11,8 @@ from support.sites import Reply, page, redirect
 
 from scrapy_htmlplain.spider.fetching.credentials import CredentialsMiddleware
 
-SECRETS = {"authorization": "Bearer s", "X-Api-Key": "s", "Cookie": "id=s", "Anything": "s"}
-HEADERS = {**SECRETS, "Accept-Language": "de", "X-Unset": None}
+SECRETS = {"authorization": "Bearer s", "X-Api-Key": "s", "cookie": "id=s", "Anything": "s"}
+HEADERS = {**SECRETS, "accept-language": "de", "X-Unset": None}
 
 
 @pytest.mark.parametrize("cookies", [True, False])

@@ -90,7 +90,11 @@ async def test_wait_holds_back_requests_that_were_already_queued(refusal):
     assert gaps(site.visits)[site.hits.index("/0")] >= 1
 
 
-@pytest.mark.parametrize("wait", [301, formatdate(time() + 86400, usegmt=True), "9" * 30], ids=["seconds", "date", "huge"])
+@pytest.mark.parametrize(
+    "wait",
+    [301, formatdate(time() + 86400, usegmt=True), "9" * 30],
+    ids=["seconds", "date", "huge"],
+)
 @ensureDeferred
 async def test_wait_past_the_cap_stops_one_site_even_after_a_resume(wait, tmp_path):
     settings = {"CONCURRENT_REQUESTS_PER_DOMAIN": 1, "JOBDIR": str(tmp_path)}

@@ -61,7 +61,12 @@ async def test_no_answer_or_half_an_answer_forbids(robots):
 
 @pytest.mark.parametrize(
     "robots",
-    [Reply(RULES, status=401), Reply(RULES, status=403), Reply(status=404), redirect("/robots.txt")],
+    [
+        Reply(RULES, status=401),
+        Reply(RULES, status=403),
+        Reply(status=404),
+        redirect("/robots.txt"),
+    ],
 )
 @ensureDeferred
 async def test_missing_file_allows_everything(robots):

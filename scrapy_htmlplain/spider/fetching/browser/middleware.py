@@ -25,12 +25,12 @@ from scrapy_htmlplain.spider.sitemaps import read_sitemap
 logger = logging.getLogger(__name__)
 
 _TABS: Final = 4
-# They describe the shell, which stays the same while what it shows changes.
-_VALIDATORS: Final = (b"Etag", b"Last-Modified", b"Content-Length")
+# A shell stays the same while what it shows changes, so a later 304 would prove nothing.
+_OF_THE_SHELL: Final = (b"Etag", b"Last-Modified", b"Content-Length")
 
 
 class SandboxedChromium(PlaywrightBrowserProvider):  # type: ignore[misc]
-    """Playwright turns the sandbox off unless it is asked not to, and these pages are strangers'."""
+    """Playwright turns the sandbox off by default, but these are strangers' scripts."""
 
     async def launch_browser(self) -> Browser:
         options = self.config.launch_options
@@ -83,17 +83,22 @@ class BrowserMiddleware:
     async def _render(self, request: Request, response: Response) -> Request | Response:
         await self._tabs.enter()
         try:
-            tab = Tab(self._crawler, self._reader.options.max_size, self._scripts, request, response)
+            tab = Tab(
+                self._crawler, self._reader.options.max_size, self._scripts, request, response
+            )
             html = await tab.render(self._handler)
         finally:
             self._tabs.leave()
         self._reader.count("browser/rendered")
-        headers = {name: lines for name, lines in response.headers.items() if name not in _VALIDATORS}
+        headers = response.headers.copy()
+        headers[b"Content-Type"] = b"text/html; charset=utf-8"
+        for name in _OF_THE_SHELL:
+            headers.pop(name, None)
         rendered = response.replace(
             cls=HtmlResponse,
             body=html.encode("utf-8", "replace"),
             encoding="utf-8",
-            headers={**headers, b"Content-Type": b"text/html; charset=utf-8"},
+            headers=headers,
             flags=[*response.flags, "rendered"],
         )
         self._reader.admit(rendered, request)

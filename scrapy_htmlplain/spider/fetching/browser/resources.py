@@ -37,14 +37,11 @@ class Answer:
 
     @classmethod
     def of(cls, response: Response) -> Self:
-        headers = {
-            name.decode("latin-1").lower(): (b"\n" if name == b"Set-Cookie" else b", ")
-            .join(lines)
-            .decode("latin-1")
-            for name, lines in response.headers.items()
-        }
-        for name in _NOT_FOR_THE_BROWSER:
-            headers.pop(name, None)
+        headers = {}
+        for key, lines in response.headers.items():
+            if (name := key.decode("latin-1").lower()) not in _NOT_FOR_THE_BROWSER:
+                separator = b"\n" if name == "set-cookie" else b", "
+                headers[name] = separator.join(lines).decode("latin-1")
         # Where this is missing, Playwright adds one that lets any page read the response.
         headers.setdefault(_READERS, "none")
         return cls(response.status, headers, response.body)
@@ -76,7 +73,9 @@ class ScriptCache:
 class Resources:
     """The requests of one page."""
 
-    def __init__(self, crawler: Crawler, scripts: ScriptCache, page: Response, timeout: float) -> None:
+    def __init__(
+        self, crawler: Crawler, scripts: ScriptCache, page: Response, timeout: float
+    ) -> None:
         self._crawler = crawler
         self._scripts = scripts
         self._timeout = timeout
