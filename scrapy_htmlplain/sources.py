@@ -30,11 +30,6 @@ def parse_source(
     return tree, page_url
 
 
-def read_source(source: object, url: Any, encoding: Any) -> tuple[bytes, str | None]:
-    tree, page_url = parse_source(source, url, encoding)
-    return tree.source, page_url
-
-
 def _read(source: Any, url: str | None, encoding: str | None) -> _Page:
     if isinstance(source, bytes):
         utf8, found = body_to_utf8(source, encoding, url)

@@ -19,6 +19,7 @@ from .scanning import (
     first_bytes,
     first_hit,
     is_separator,
+    key_of,
     matches,
     near_below,
     near_equal,
@@ -30,14 +31,20 @@ from .tree import HAS_ATTRIBUTES, STYLED, Tree
 
 NO_VALUE: Final = -1
 
-# Literal words, which compile to constants: `="`, ` class=` and ` href=`.
 _EQUALS_QUOTE: Final = EQUALS | QUOTE << 8
-_CLASS: Final = 0x3D7373616C6320
-_HREF: Final = 0x3D6665726820
-# The first five bytes of "style", "hidden" and "popover". A mark too many only costs time.
-_STYLE: Final = 0x656C797473
-_HIDDEN: Final = 0x6564646968
-_POPOVER: Final = 0x766F706F70
+_CLASS: Final[u64] = word_at(b" class=", 0)
+_HREF: Final[u64] = word_at(b" href=", 0)
+# How the attributes start that earn the mark `STYLED`. A mark too many only costs time.
+_STYLE: Final[u64] = key_of(b"style")
+_HIDDEN: Final[u64] = key_of(b"hidde")
+_POPOVER: Final[u64] = key_of(b"popov")
+_ROLE: Final[u64] = key_of(b"role=")
+_ARIA_CONTROLS: Final[u64] = key_of(b"aria-con")
+_TEX: Final[u64] = key_of(b"data-tex")
+_LATEX: Final[u64] = key_of(b"data-lat")
+_MATH: Final[u64] = key_of(b"data-mat")
+_FORMULA: Final[u64] = key_of(b"data-for")
+_EQUATION: Final[u64] = key_of(b"data-equ")
 
 
 def _name_stops(word: u64) -> u64:
@@ -119,11 +126,17 @@ def scan_tag(source: bytes, at: i64) -> tuple[i64, i64, bool]:
             start, found = _next_name(source, at)
             if not found:
                 return start + 1, marks, start > at and source[start - 1] == SLASH
-            if prefix_key(source, start, 5) in (_STYLE, _HIDDEN, _POPOVER):
+            if _may_restyle(prefix_key(source, start, WORD)):
                 marks |= STYLED
             name_end = _attribute_name_end(source, start)
         marks |= HAS_ATTRIBUTES
         _start, _end, at = _value(source, name_end)
+
+
+def _may_restyle(name: u64) -> bool:
+    if first_bytes(name, 5) in (_STYLE, _HIDDEN, _POPOVER, _ROLE):
+        return True
+    return name in (_ARIA_CONTROLS, _TEX, _LATEX, _MATH, _FORMULA, _EQUATION)
 
 
 def _usual_name_length(word: u64) -> i64:

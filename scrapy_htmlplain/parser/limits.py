@@ -6,7 +6,7 @@ from typing import Final
 MAX_SOURCE_BYTES: Final = 1_000_000_000
 # Elements, texts, comments, attributes and character references. Each takes as little as two
 # bytes of markup, and hundreds in an xexp or a list of links.
-MAX_NODES: Final = 3_000_000
+MAX_NODES: Final = 2_000_000
 # Every relative link and picture repeats the page's URL or its `<base>`.
 MAX_REPEATED_URL_CHARS: Final = 64_000_000
 

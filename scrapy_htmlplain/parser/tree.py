@@ -12,7 +12,6 @@ from librt.vecs import vec
 from mypy_extensions import i32, i64
 
 from .limits import MAX_SOURCE_BYTES, check_nodes
-from .limits import check_size as check_size
 from .tags import FIRST_TAG, TOP, TagNames
 
 _KIND: Final = 0  # a node kind or a tag id, above an element's marks
@@ -24,7 +23,7 @@ _MARK_BITS: Final = 2
 
 # Marks on an element, which spare readers from scanning its attributes.
 HAS_ATTRIBUTES: Final = 1
-STYLED: Final = 2  # has an attribute that can hide it or change its white space
+STYLED: Final = 2  # has an attribute that can change how it is shown
 
 
 @final
