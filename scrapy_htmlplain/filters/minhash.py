@@ -6,14 +6,14 @@ from typing import Final
 
 from scrapy_htmlplain.filters.words import words
 
-NEAR: Final = 0.8  # the least Jaccard similarity of a near duplicate
+NEAR: Final = 0.75  # the least Jaccard similarity of a near duplicate
 _RUN_WORDS: Final = 3
 _HASHES: Final = 128
 _SEED: Final = 1
 _LAYOUT: Final = struct.Struct(f"<{_HASHES}I")
-# Texts are compared only if they agree in a whole band. With 21 bands of 6 hashes, that misses
-# 1 in 600 of the pairs that are only just near.
-_BAND_BYTES: Final = 6 * 4
+# Texts are compared only if they agree in a whole band. With 25 bands of 5 hashes, that misses
+# 1 in 900 of the pairs that are only just near.
+_BAND_BYTES: Final = 5 * 4
 
 
 def signature(text: str) -> bytes:

@@ -214,8 +214,8 @@ def _have_merged(one: Change, other: Change) -> bool:
         return False
     if one.after.digest == other.after.digest:
         return True
-    difference = len(one.after.words ^ other.after.words)
-    if difference * _COLLAPSE < len(one.before.words ^ other.before.words):
+    gone = (one.before.words ^ other.before.words) - one.after.words - other.after.words
+    if len(one.after.words ^ other.after.words) * _COLLAPSE < len(gone):
         return True
     share_a_new_title = (
         one.after.title == other.after.title and one.before.title != other.before.title

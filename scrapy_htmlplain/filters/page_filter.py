@@ -27,6 +27,8 @@ def fingerprint(
     document: Document, options: FilterOptions, outputs: OutputOptions, text: str | None = None
 ) -> Fingerprint:
     """All that `PageFilter` needs of a page. Give its main `text` if you have it already."""
+    if not options:
+        return Fingerprint()
     text = main_text(document, outputs) if text is None else text
     if len(text) < options.min_chars:
         return Fingerprint(Drop("too_short", f"has only {len(text)} characters"))

@@ -1,19 +1,17 @@
 """Crawls in processes of their own: interrupted, killed, and working side by side."""
 
 import json
-import re
-import shlex
 import signal
-import socket
 import sqlite3
 import subprocess
 import sys
 import time
-from contextlib import closing, contextmanager, suppress
+from contextlib import closing, contextmanager
 from pathlib import Path
 
 import pytest
 from support.crawls import ENVIRONMENT, htmlplain
+from support.redis_server import redis_server
 from support.sites import Reply, Site, page
 
 from scrapy_htmlplain.search import open_index
@@ -110,37 +108,19 @@ def test_kill_9_leaves_every_page_whole():
 
 @pytest.fixture
 def redis_url():
-    with socket.create_server(("127.0.0.1", 0)) as free:
-        port = free.getsockname()[1]
-
-    def listening():
-        with suppress(OSError), socket.create_connection(("127.0.0.1", port)):
-            return True
-
-    with running(["redis-server", "--bind", "127.0.0.1", "--port", str(port), "--save", ""]):
-        wait_until(listening)
-        yield f"redis://127.0.0.1:{port}"
+    with redis_server() as url:
+        yield url
 
 
 def test_two_workers_share_a_crawl_into_one_index(opensearch, redis_url, http):
-    """The commands of docs/scaling.md."""
-    guide = (ROOT / "docs/scaling.md").read_text()
-    [command] = re.findall(r"^SCRAPY_PROJECT=.*?[^\\]\n", guide, re.MULTILINE | re.DOTALL)
     pages = site_of(60, delay=0.02)
     with Site(pages) as site:
-        for documented, real in {
-            "scrapy crawl": f"{sys.executable} -m scrapy crawl",
-            "https://example.com/": site.url(),
-            "redis://queue:6379": redis_url,
-            "https://search:9200/pages": opensearch,
-        }.items():
-            command = command.replace(documented, real)
+        command = ["env", "SCRAPY_PROJECT=distributed", sys.executable, "-m", "scrapy", "crawl"]
+        command += ["site", "-a", f"url={site.url()}", "-s", f"REDIS_URL={redis_url}"]
+        command += ["-s", f"HTMLPLAIN_INDEX={opensearch}", "-s", "MAX_IDLE_TIME_BEFORE_CLOSE=3"]
         # One slow request at a time, so that the first worker cannot finish alone.
-        command = command.rstrip() + " -s CONCURRENT_REQUESTS=1 -s DOWNLOAD_DELAY=0.1"
-        command += f" -s MAX_IDLE_TIME_BEFORE_CLOSE=3 -O {Path.cwd()}/"
-        first, second = (
-            ["env", *shlex.split(f"{command}{n}.jl".replace("\\\n", ""))] for n in "12"
-        )
+        command += ["-s", "CONCURRENT_REQUESTS=1", "-s", "DOWNLOAD_DELAY=0.1"]
+        first, second = ([*command, "-O", f"{Path.cwd()}/{n}.jl"] for n in "12")
         with (
             running(first, cwd=EXAMPLE_PROJECT) as one,
             running(second, cwd=EXAMPLE_PROJECT) as two,
