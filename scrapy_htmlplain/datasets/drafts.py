@@ -107,11 +107,9 @@ class FileDraft(Draft):
     def __init__(self, target: Target, path: Path) -> None:
         super().__init__(target)
         self._path = Path(os.path.realpath(path))  # a link stays, and leads to the new file
-        name = os.fsdecode(os.fsencode(self._path.name)[:_MAX_NAME_BYTES])
         if self._path.is_dir() or target.location.endswith(("/", os.sep)):
             raise OSError("it is a folder")
-        self._draft = self._path.with_name(f".{name}.draft")
-        self._partial = self._path.with_name(f"{name}.partial")
+        self._draft, self._partial = files_beside(self._path)
         if self._path.exists() and not os.access(self._path, os.W_OK):
             raise OSError("it is read-only")
         with suppress(FileExistsError):  # a file in the way: opening the draft says so better
@@ -172,6 +170,13 @@ class FileDraft(Draft):
                     os.fchown(self._file.fileno(), owner, old.st_gid)
         with suppress(OSError):
             self._draft.chmod(stat.S_IMODE(old.st_mode))
+
+
+def files_beside(path: Path) -> tuple[Path, Path]:
+    """The names of a file's draft, and of its partial result."""
+    folder, whole_name = os.path.split(os.path.realpath(path))
+    name = os.fsdecode(os.fsencode(whole_name)[:_MAX_NAME_BYTES])
+    return Path(folder, f".{name}.draft"), Path(folder, f"{name}.partial")
 
 
 def open_draft(target: Target, settings: Mapping[str, Any] | None = None) -> Draft:

@@ -108,7 +108,7 @@ class OutputExporter(BaseItemExporter):
 
     def _start(self, row: Row) -> Format:
         try:
-            self._rows = self._follow(self._old and OldFile(self._old), row)
+            self._rows = self._follow(OldFile(self._old) if self._old else None, row)
         except CannotAppend as error:
             assert self._old
             stem, suffix = self._old.stem, self._old.suffix

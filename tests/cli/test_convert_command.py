@@ -1,21 +1,26 @@
+import bz2
 import csv
 import gzip
 import io
 import json
+import lzma
 import os
+import random
+import signal
 import subprocess
 import sys
 from pathlib import Path
 
 import pyarrow.parquet as pq
 import pytest
+from support.archives import html_response, warc
 from support.crawls import ENVIRONMENT, HTMLPLAIN, htmlplain, run
-from warcio.statusandheaders import StatusAndHeaders
-from warcio.warcwriter import WARCWriter
+from support.datasets import read_rows
 
 from scrapy_htmlplain import from_xexp
 from scrapy_htmlplain.cli import main
 from scrapy_htmlplain.outputs import OUTPUTS
+from scrapy_htmlplain.search import open_index
 
 PAGE = '<!DOCTYPE html><title>Café</title><h1>Menu</h1><p>Crème <a href="b.html">brûlée</a>'
 TEXT = "Menu\nCrème brûlée"
@@ -50,23 +55,6 @@ def written(folder):
     return {path.relative_to(folder).as_posix(): path.read_text() for path in files}
 
 
-def warc(*responses, compress=True):
-    archive = io.BytesIO()
-    writer = WARCWriter(archive, gzip=compress)
-    writer.write_record(writer.create_warcinfo_record("test", {}))
-    for url, status, headers, body in responses:
-        http = StatusAndHeaders(status, list(headers.items()), protocol="HTTP/1.1")
-        record = writer.create_warc_record(
-            url, "response", io.BytesIO(body), len(body), http_headers=http
-        )
-        writer.write_record(record)
-    return archive.getvalue()
-
-
-def html_response(url, text):
-    return url, "200 OK", {"Content-Type": "text/html"}, f"<p>{text}".encode()
-
-
 @pytest.mark.parametrize(
     "content",
     [
@@ -76,8 +64,10 @@ def html_response(url, text):
         f'<meta charset="windows-1252">{PAGE}'.encode("cp1252"),
         PAGE.replace("><", ">\r\n<").encode(),
         gzip.compress(PAGE.encode(), mtime=0),
+        bz2.compress(PAGE.encode()),
+        lzma.compress(PAGE.encode()),
     ],
-    ids=["utf-8", "bom", "utf-16", "cp1252", "crlf", "gzip"],
+    ids=["utf-8", "bom", "utf-16", "cp1252", "crlf", "gzip", "bz2", "xz"],
 )
 def test_a_file_however_it_was_saved(convert, content):
     save({"page": content})
@@ -90,8 +80,9 @@ def test_standard_input():
 
 def test_every_output(convert):
     save({"a.html": PAGE})
-    [record] = records(convert("a.html", "--to", ",".join(OUTPUTS), "--url", "https://x.test/").out)
-    assert set(record) == {"source", *OUTPUTS}
+    outputs = OUTPUTS.keys() - {"embedded_chunks"}  # which needs a model
+    [record] = records(convert("a.html", "--to", ",".join(outputs), "--url", "https://x.test/").out)
+    assert set(record) == {"source", *outputs}
     assert (record["source"], record["title"]) == ("a.html", "Café")
     assert record["links"][0]["url"] == "https://x.test/b.html"
     assert from_xexp(convert("a.html", "-t", "xexp").out).text() == TEXT
@@ -127,7 +118,7 @@ def test_bad_files_are_reported_and_the_rest_converted(convert):
     save({"a.html": "<p>a", "b.html": "%PDF-1.7", "c.gz": gzip.compress(b"<p>c")[:-9], "d": "d"})
     result = convert("a.html", "b.html", "c.gz", "missing\x1b.html", "d", status=1)
     assert result.out == "==> a.html <==\na\n\n==> d <==\nd\n"
-    for message in ("b.html: not HTML", "c.gz: Compressed", "missing.html: No such", "3 failed"):
+    for message in ("b.html: not HTML", "c.gz: it is cut", "missing.html: No such", "3 failed"):
         assert message in result.err
 
 
@@ -172,38 +163,155 @@ def test_datasets(convert):
     assert len(records(Path("d.jsonl").read_text())) == pq.read_table("d.parquet").num_rows == 3
 
 
-@pytest.mark.parametrize("packing", ["plain", "each record", "whole"])
-def test_a_warc_archive(convert, packing):
-    zipped = gzip.compress("<p>привет".encode("koi8-r"))
-    headers = {
-        "Content-Type": "text/html; charset=koi8-r",
-        "Content-Encoding": "gzip",
-        "Transfer-Encoding": "chunked",
-    }
-    archive = warc(
+def test_an_archive_gives_status_and_time_and_counts_what_it_skips(convert):
+    responses = [
         html_response("https://x.test/", "home"),
-        ("https://x.test/ru", "200 OK", headers, b"%x\r\n%s\r\n0\r\n\r\n" % (len(zipped), zipped)),
         ("https://x.test/gone", "404 Not Found", {"Content-Type": "text/html"}, b"<p>sorry"),
-        ("https://x.test/logo", "200 OK", {"Content-Type": "image/png"}, b"\x89PNG"),
-        compress=packing == "each record",
-    )
-    save({"in/crawl.warc": gzip.compress(archive) if packing == "whole" else archive})
-    assert [(r["url"], r["plain_text"]) for r in records(convert("in", "--json").out)] == [
-        ("https://x.test/", "home"),
-        ("https://x.test/ru", "привет"),
+        ("https://x.test/part", "206 Partial", {"Content-Type": "text/html"}, b"<p>ha"),
     ]
+    save({"in/a.warc.gz": warc(*responses), "in/b.css": "p {}", "in/.git/c.html": "<p>c"})
+    result = convert("in", "-t", "status,fetched_at", "-O", "d.parquet")
+    [row] = read_rows("d.parquet")
+    assert (row["status"], row["fetched_at"]) == (200, "2024-05-06T07:08:09Z")
+    skipped = "1 with an error or a redirect, 1 incomplete in the archive, 1 not HTML, 1 hidden"
+    assert f"converted 1 page(s); skipped {skipped}" in result.err
+    assert convert("in", "-t", "status").out == "200\n"
 
 
 @pytest.mark.parametrize("compress", [False, True])
-@pytest.mark.parametrize("kept", [30, 120, 280, -30])
-def test_an_archive_cut_short_is_reported_after_its_whole_pages(convert, compress, kept):
-    last = warc(html_response("https://x.test/2", "two " * 50), compress=compress)
-    last = last[len(warc(compress=compress)) :]
-    whole = warc(html_response("https://x.test/1", "one"), compress=compress)
-    save({"a.warc": whole + last[:kept]})
-    result = convert("a.warc", status=1)
-    assert result.out == "one\n"
-    assert "a.warc: " in result.err
+def test_several_processes_share_an_archive(convert, monkeypatch, compress):
+    monkeypatch.setattr("scrapy_htmlplain.saved.warc._SLICE_BYTES", 500)
+    monkeypatch.setattr("scrapy_htmlplain.cli.convert.workers.LARGEST_SLICE", 3000)
+    responses = [html_response(f"https://x.test/{n}", n) for n in range(30)]
+    inner = warc(*[html_response("https://x.test/in", "inner")] * 20, compress=compress)
+    noise = random.Random(1).randbytes(5000)
+    for body in (inner, noise):
+        responses.insert(10, ("https://x.test/file", "200 OK", {"Content-Type": "font/x"}, body))
+    save({"a.warc": warc(*responses, compress=compress, level=0)})
+    lines = records(convert("a.warc", "a.warc", "--json", "-j", "2").out)
+    assert [line["plain_text"] for line in lines] == [str(n) for n in range(30)] * 2
+
+
+@pytest.mark.parametrize(
+    ("arguments", "is_replaced"),
+    [
+        ("a.html a.html bad.html", True),
+        ("a.html bad.html bad.html", False),
+        ("a.html a.html typo", False),
+        ("a.html a.html cut.warc", False),
+        ("a.html typo --accept-loss", True),
+    ],
+)
+def test_a_run_that_mostly_failed_leaves_the_old_dataset(convert, arguments, is_replaced):
+    cut = warc(html_response("https://x.test/", "words"))[:-30]
+    save({"a.html": PAGE, "bad.html": "%PDF-", "cut.warc": cut, "d.jsonl": '{"source":"old"}\n'})
+    result = convert(*arguments.split(), "-O", "d.jsonl", status=1)
+    assert read_rows("d.jsonl")[0]["source"] == ("a.html" if is_replaced else "old")
+    if not is_replaced:
+        assert "d.jsonl.partial" in result.err
+        assert read_rows("d.jsonl.partial", "d.jsonl")[0]["source"] == "a.html"
+
+
+def test_a_panic_costs_only_its_page(convert, monkeypatch):
+    class Panic(BaseException):
+        pass
+
+    def title(document, _):
+        if document.text() == "bad":
+            raise Panic
+        return "fine"
+
+    monkeypatch.setitem(OUTPUTS, "title", title)
+    save({"a.html": "<p>bad", "b.html": "<p>good"})
+    result = convert("a.html", "b.html", "-t", "title", status=1)
+    assert (result.out, "a.html: Panic" in result.err) == ("fine\n", True)
+
+
+@pytest.mark.parametrize(("number", "status"), [(signal.SIGTERM, 143), (signal.SIGKILL, -9)])
+def test_a_stopped_run_leaves_the_old_file_and_no_lock(convert, number, status):
+    save({f"in/{n}.html": "<p>a" for n in range(400)} | {"d.jsonl": "{}\n"})
+    os.mkfifo("slow")
+    command = [*HTMLPLAIN, "convert", "in", "slow", "-j", "2", "-O", "d.jsonl"]
+    process = subprocess.Popen(command, stderr=subprocess.PIPE, env=ENVIRONMENT)
+    with Path("slow").open("wb"):
+        process.send_signal(number)
+        errors = process.communicate(timeout=60)[1]  # which waits for the workers too
+    assert (process.returncode, read_rows("d.jsonl")) == (status, [{}])
+    assert (b"d.jsonl.partial" in errors) == (number == signal.SIGTERM)
+    convert("in/1.html", "-O", "d.jsonl")
+    assert sorted(path.name for path in Path().iterdir()) == ["d.jsonl", "in", "slow"]
+
+
+@pytest.mark.parametrize(
+    "arguments",
+    [
+        "s/sub -t html -d s",
+        "s -t html -d s/sub",
+        "s -d s",
+        "s -O s/a.txt",
+        "s -O link",
+        "s -o hard",
+        "s -O elsewhere.txt",
+        "s/a.html.partial -O s/a.html",
+    ],
+)
+def test_no_input_is_written_over(convert, arguments):
+    names = ["s/a.html", "s/sub/a.html", "s/sub/b.html", "s/sub/sub/b.html", "s/a.txt"]
+    files = {n: f"<!doctype html><p>{n}" for n in [*names, "elsewhere.txt", "s/a.html.partial"]}
+    save(files)
+    Path("link").symlink_to("s/a.html")
+    Path("hard").hardlink_to("s/a.html")
+    Path("s/far.html").symlink_to("../elsewhere.txt")
+    assert "is an input too" in convert(*arguments.split(), status=1).err
+    inputs = [name for name in files if name.startswith(arguments.split()[0])]
+    assert all(Path(name).read_text() == files[name] for name in [*inputs, "elsewhere.txt"])
+
+
+def test_standard_input_is_not_written_over():
+    save({"a.html": PAGE})
+    with Path("a.html").open() as file:
+        assert "is an input too" in htmlplain("convert", "-O", "a.html", stdin=file).stderr
+    assert Path("a.html").read_text() == PAGE
+
+
+def test_its_own_output_in_the_folder_is_no_input(convert):
+    save({"in/a.html": "<p>a"})
+    for _ in range(2):
+        assert "skipped" not in convert("in", "-O", "in/all.txt.gz").err
+    assert gzip.decompress(Path("in/all.txt.gz").read_bytes()) == b"a\n"
+
+
+def test_filters_and_selectors_that_never_matched(convert):
+    rules = '{"x.test": {"exclude": [".ad", ".typo"]}}'
+    pages = {"in/a.html": "<p>same words<p class=ad>Buy", "in/b.html": "<p>same words"}
+    save(pages | {"in/c.html": "<p>tiny", "rules.json": rules})
+    options = "--url https://x.test/ --site-rules rules.json --drop-duplicates exact --min-chars 5"
+    result = convert("in", *options.split())
+    assert result.out == "same words\n"
+    assert "dropped 1 duplicate(s), 1 too short" in result.err
+    assert "'.typo' for x.test matched on no page" in result.err
+    assert "'.ad'" not in result.err
+
+
+def test_an_index_follows_its_folder(convert):
+    def found():
+        with open_index("site.db") as index:
+            return sorted(hit.url.removeprefix("https://x.test/") for hit in index.search("ferry"))
+
+    save({f"in/{n}.html": f"<p>ferry number {n}" for n in range(7)})
+    save({"in/0.html": "<meta name=robots content=noindex><p>ferry"})
+    command = ["in", "--index", "site.db", "--url", "https://x.test/"]
+    assert convert(*command).out == ""
+    Path("in/1.html").unlink()
+    assert "0 written, 5 unchanged, 1 removed" in convert(*command).err
+    for n in (2, 3, 4):
+        Path(f"in/{n}.html").unlink()
+    assert "--accept-loss" in convert(*command, status=1).err
+    assert len(found()) == 5
+    convert(*command, "--accept-loss")
+    assert found() == ["5.html", "6.html"]
+    convert("in/5.html", "--index", "site.db")
+    assert Path("in/5.html").resolve().as_uri() in found()
 
 
 def test_an_archives_urls_stay_inside_the_output_folder(convert):
@@ -220,7 +328,7 @@ def test_an_archives_urls_stay_inside_the_output_folder(convert):
 @pytest.mark.parametrize(
     ("arguments", "message"),
     [
-        ("a.html -t text", "choose from url, title, plain_text"),
+        ("a.html -t text", "choose from url, "),
         ("a.html --encoding nope", "unknown encoding 'nope'"),
         ("a.html --include p[", "p["),
         ("a.html -O a.html", "is an input too"),
@@ -258,4 +366,4 @@ def test_it_starts_without_the_heavy_libraries():
     )
     loaded = run([sys.executable, "-c", script]).stdout.split()
     assert "Menu" in loaded
-    assert not {"scrapy", "twisted", "pyarrow", "warcio", "opensearchpy"} & set(loaded)
+    assert not {"scrapy", "twisted", "pyarrow", "opensearchpy"} & set(loaded)

@@ -15,6 +15,8 @@ from support.sites import Site, page
 from scrapy_htmlplain.datasets.parquet_feeds import ParquetExporter
 from scrapy_htmlplain.outputs import OUTPUTS
 
+PLAIN_OUTPUTS = [name for name in OUTPUTS if name != "embedded_chunks"]  # which needs a model
+
 
 def write(path, *items, mode="wb", fields=(), **options):
     with path.open(mode) as file:
@@ -46,7 +48,7 @@ def without_nulls(value):
 @ensureDeferred
 async def test_outputs_have_one_schema_in_every_batch(tmp_path):
     feed = {"format": "parquet", "batch_item_count": 1}
-    chosen = {"FEEDS": {f"{tmp_path}/%(batch_id)d": feed}, "HTMLPLAIN_FIELDS": list(OUTPUTS)}
+    chosen = {"FEEDS": {f"{tmp_path}/%(batch_id)d": feed}, "HTMLPLAIN_FIELDS": PLAIN_OUTPUTS}
     with Site({"/": "<h1>Title</h1>" + page("words", "/a"), "/empty": "", "/pdf": "%PDF-"}) as site:
         result = await crawl(settings=chosen, urls=[site.url(path) for path in site.pages])
     tables = [pq.read_table(tmp_path / name) for name in "123"]

@@ -17,6 +17,7 @@ _CLASSES: Final = {
     "parquet": "parquet:Parquet",
     "pickle": "python:Pickle",
     "marshal": "python:Marshal",
+    "text": "text:Text",
 }
 
 

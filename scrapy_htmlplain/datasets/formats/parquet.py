@@ -109,12 +109,13 @@ class Parquet(Format):
         outputs = self.layout.outputs
         for name in self.layout.columns(self._names):
             cells = [row[name] for row in self._rows if name in row]
-            new = output_kind(outputs[name], cells) if name in outputs else common_kind(cells)
+            new = output_kind(outputs[name]) if name in outputs else common_kind(cells)
             old = kinds.setdefault(name, new)
             if name in outputs or old.type == pa.null():
                 kinds[name] = _joined(name, old, new)
-        _joined(_EXTRA, kinds.pop(_EXTRA, JSON) if _EXTRA in self._old_schema.names else JSON, JSON)
         kinds.pop(_EXTRA, None)
+        if _EXTRA in self._old_schema.names:
+            _joined(_EXTRA, Kind.of_field(self._old_schema.field(_EXTRA)), JSON)
         return kinds
 
     def _start_table(self) -> None:

@@ -25,15 +25,14 @@ _METADATA_TEXTS: Final = (
     "site_name",
 )
 _CHUNK: Final = [("text", _TEXT), ("headings", _TEXTS), ("url", _TEXT), ("id", _TEXT)]
-_CHUNKS: Final = pa.list_(pa.struct(_CHUNK))
-_EMBEDDED_CHUNKS: Final = pa.list_(pa.struct([*_CHUNK, ("vector", pa.list_(pa.float32()))]))
 # Every other output is text, and an xexp is JSON.
 _OUTPUT_TYPES: Final = {
     "status": pa.int64(),
     "metadata": pa.struct([*((name, _TEXT) for name in _METADATA_TEXTS), ("robots", _TEXTS)]),
     "links": pa.list_(pa.struct([("url", _TEXT), ("text", _TEXT), ("rel", _TEXTS)])),
-    "chunks": _CHUNKS,
-    "markdown_chunks": _CHUNKS,
+    "chunks": pa.list_(pa.struct(_CHUNK)),
+    "markdown_chunks": pa.list_(pa.struct(_CHUNK)),
+    "embedded_chunks": pa.list_(pa.struct([*_CHUNK, ("vector", pa.list_(pa.float32()))])),
 }
 _SCALARS: Final = {
     bool: pa.bool_(),
@@ -102,11 +101,8 @@ class Cell(NamedTuple):
         return EncodedJson(json_bytes(value))
 
 
-def output_kind(output: str, cells: Sequence[Cell] = ()) -> Kind:
-    arrow_type = _OUTPUT_TYPES.get(output, _TEXT)
-    if arrow_type == _CHUNKS and any(cell.kind.type == _EMBEDDED_CHUNKS for cell in cells):
-        return Kind(_EMBEDDED_CHUNKS)
-    return JSON if output == "xexp" else Kind(arrow_type)
+def output_kind(output: str) -> Kind:
+    return JSON if output == "xexp" else Kind(_OUTPUT_TYPES.get(output, _TEXT))
 
 
 def common_kind(cells: Sequence[Cell]) -> Kind:
@@ -145,10 +141,8 @@ def make_column(values: Sequence[Any], kind: Kind) -> Any:
 
 
 def _type_of(value: Any, expected: Any) -> Any:
-    if expected is not None:
-        for arrow_type in (expected, _EMBEDDED_CHUNKS) if expected == _CHUNKS else (expected,):
-            if _has_shape(value, arrow_type):
-                return arrow_type
+    if expected is not None and _has_shape(value, expected):
+        return expected
     if isinstance(value, datetime):
         return pa.timestamp("us", "UTC" if value.tzinfo else None)
     if isinstance(value, list | tuple):

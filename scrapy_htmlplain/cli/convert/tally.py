@@ -1,0 +1,45 @@
+"""Counts what became of the inputs, and says so."""
+
+from collections import Counter
+from dataclasses import dataclass, field
+
+from scrapy_htmlplain.cli.terminal import report
+from scrapy_htmlplain.outputs import Hit
+from scrapy_htmlplain.saved import Unreadable
+
+
+@dataclass
+class Tally:
+    converted: int = 0
+    failed: int = 0
+    has_unread_input: bool = False
+    skipped: Counter[str] = field(default_factory=Counter)
+    dropped: Counter[str] = field(default_factory=Counter)
+    hits: set[Hit] = field(default_factory=set)
+
+    def fail(self, failure: Unreadable) -> None:
+        report(f"{failure.name}: {failure.cause}")
+        self.failed += 1
+        self.has_unread_input |= not failure.is_one_page
+
+    @property
+    def pages_read(self) -> int:
+        return self.converted + self.dropped.total()
+
+    @property
+    def is_mostly_whole(self) -> bool:
+        """A few bad pages are no reason to keep an old dataset."""
+        return not self.has_unread_input and self.failed <= self.pages_read
+
+    def summary(self) -> str:
+        parts = [
+            f"converted {self.converted} page(s)" if self.pages_read else "found no HTML pages"
+        ]
+        if self.failed:
+            parts.append(f"{self.failed} failed")
+        for verb, counts in (("dropped", self.dropped), ("skipped", self.skipped)):
+            if counts:
+                parts.append(
+                    f"{verb} " + ", ".join(f"{n} {why}" for why, n in counts.most_common())
+                )
+        return "; ".join(parts)

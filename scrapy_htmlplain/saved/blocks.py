@@ -1,0 +1,159 @@
+"""A file's content in blocks, decompressed, each with how far into the file it has taken us.
+
+All that precedes any damage is given, and then reading raises.
+"""
+
+import re
+import zlib
+from collections.abc import Iterator
+from io import BufferedReader
+from typing import Final, NamedTuple
+
+import deflate
+
+from scrapy_htmlplain.compressed_files import GZIP, compression_of
+
+GZIP_MEMBER: Final = b"\x1f\x8b\x08"
+_BLOCK_BYTES: Final = 256 * 1024
+_GZIP_BITS: Final = 16 + zlib.MAX_WBITS
+_SMALLEST_MEMBER: Final = 20
+_LARGEST_AT_ONCE: Final = 16 << 20
+
+
+class Block(NamedTuple):
+    data: bytes
+    end: int | None  # the offset in the file from which reading could start again after it
+    is_verbatim: bool = False  # it lies in the file as it is, so any place in it is such an offset
+
+
+def read_blocks(file: BufferedReader, offset: int = 0) -> Iterator[Block]:
+    """`offset` is where `file` stands."""
+    compression = compression_of(file.peek(8))
+    if compression == GZIP:
+        yield from _gzip_blocks(file, offset)
+    elif compression:
+        reader = compression.reader(file)
+        while data := reader.read1(_BLOCK_BYTES):  # unlike read, it gives what precedes damage
+            yield Block(data, None)
+    else:
+        while data := file.read(_BLOCK_BYTES):
+            offset += len(data)
+            yield Block(data, offset, is_verbatim=True)
+
+
+def starts_gzip_of(data: bytes, prefix: bytes) -> bool:
+    try:
+        return zlib.decompressobj(_GZIP_BITS).decompress(data, len(prefix)) == prefix
+    except zlib.error:
+        return False
+
+
+def _gzip_blocks(file: BufferedReader, offset: int) -> Iterator[Block]:
+    """A WARC has a gzip member for each record, which libdeflate reads 3 times as fast as zlib.
+
+    It must be given the whole member, so we guess that one ends where another seems to start.
+    """
+    data, start = b"", 0
+    while True:
+        end = data.find(GZIP_MEMBER, start + _SMALLEST_MEMBER)
+        if end < 0:
+            offset += start
+            data, start = data[start:] + file.read(_BLOCK_BYTES), 0
+            if not data.strip(b"\0") and not file.peek(1):  # some writers pad the end
+                return
+            end = data.find(GZIP_MEMBER, _SMALLEST_MEMBER)
+        end = len(data) if end < 0 else end
+        if (content := _whole_member(data[start:end])) is not None:
+            start = end
+            yield Block(content, offset + end)
+            continue
+        member = zlib.decompressobj(_GZIP_BITS)
+        offset += len(data)
+        data, start = data[start:], 0
+        while not member.eof:
+            if not data:
+                data = file.read(_BLOCK_BYTES)
+                offset += len(data)
+            content = member.decompress(data, _BLOCK_BYTES)
+            if not (content or data or member.eof):
+                raise EOFError("it is cut short")
+            data = member.unused_data if member.eof else member.unconsumed_tail
+            yield Block(content, offset - len(data) if member.eof else None)
+        offset -= len(data)
+
+
+def _whole_member(data: bytes) -> bytes | None:
+    """The content, if `data` is exactly one member. A member ends with its CRC and its size."""
+    if int.from_bytes(data[-4:], "little") > _LARGEST_AT_ONCE:
+        return None
+    try:
+        content = deflate.gzip_decompress(data)
+    except (deflate.DeflateError, ValueError):
+        return None
+    is_exact = content and deflate.crc32(content) == int.from_bytes(data[-8:-4], "little")
+    return bytes(content) if is_exact else None
+
+
+class BlockReader:
+    """Reads across blocks. Past their end, it raises EOFError."""
+
+    def __init__(self, blocks: Iterator[Block]) -> None:
+        self._blocks = blocks
+        self._block = Block(b"", None)
+        self._at = 0
+
+    @property
+    def offset(self) -> int | None:
+        """Where in the file reading could start again from here, if it could."""
+        data, end, is_verbatim = self._block
+        unread = len(data) - self._at
+        return end - unread if end is not None and (is_verbatim or not unread) else None
+
+    def peek(self, size: int) -> bytes:
+        """Fewer bytes only at the end."""
+        while len(self._block.data) - self._at < size and (block := next(self._blocks, None)):
+            if rest := self._block.data[self._at :]:
+                block = block._replace(data=rest + block.data)
+            self._block, self._at = block, 0
+        return self._block.data[self._at : self._at + size]
+
+    def find(self, mark: re.Pattern[bytes], limit: int) -> int | None:
+        """How many bytes there are up to the end of the first `mark`, if it is within `limit`."""
+        while not (found := mark.search(self._block.data, self._at, self._at + limit)):
+            unread = len(self._block.data) - self._at
+            if unread >= limit:
+                return None
+            if len(self.peek(unread + 1)) == unread:
+                raise EOFError("it is cut short")
+        return found.end() - self._at
+
+    def read(self, size: int) -> bytes:
+        return b"".join(self._pieces(size, keep=True))
+
+    def read_rest(self, limit: int) -> bytes:
+        """It stops soon after `limit` bytes."""
+        pieces = []
+        while limit >= 0 and self.peek(1):
+            pieces.append(self.read(len(self._block.data) - self._at))
+            limit -= len(pieces[-1])
+        return b"".join(pieces)
+
+    def skip(self, size: int) -> None:
+        self._pieces(size, keep=False)
+
+    def skip_line_ends(self) -> None:
+        """Those that are at hand. It reads no more, so it meets no damage."""
+        while self._block.data.startswith((b"\r", b"\n"), self._at):
+            self._at += 1
+
+    def _pieces(self, size: int, keep: bool) -> list[bytes]:
+        pieces = []
+        while size:
+            if not self.peek(1):
+                raise EOFError("it is cut short")
+            step = min(size, len(self._block.data) - self._at)
+            if keep:
+                pieces.append(self._block.data[self._at : self._at + step])
+            self._at += step
+            size -= step
+        return pieces

@@ -1,0 +1,187 @@
+"""Finds the pages in files, folders, archives and standard input, going by their content."""
+
+import os
+import stat
+import sys
+from collections.abc import Collection, Iterable, Iterator, Sequence
+from io import BufferedReader
+from os import PathLike
+from pathlib import Path
+from typing import IO, Any, Final, NamedTuple, cast
+from urllib.parse import quote
+
+from scrapy_htmlplain.compressed_files import compression_of, split_compression
+from scrapy_htmlplain.parser.limits import MAX_SOURCE_BYTES, check_size
+from scrapy_htmlplain.saved.blocks import BlockReader, read_blocks
+from scrapy_htmlplain.saved.mhtml import MHTML_SUFFIXES, is_mhtml, page_in_mhtml
+from scrapy_htmlplain.saved.pages import HEAD_SIZE, NOT_HTML, Found, SavedPage, Skipped, Unreadable
+from scrapy_htmlplain.saved.warc import WARC_START, ArchiveSlice, read_archive, slice_archive
+from scrapy_htmlplain.sniffing import is_html
+
+STANDARD_INPUT: Final = "-"
+PAGE_SUFFIXES: Final = (".html", ".htm", ".xhtml", ".shtml", *MHTML_SUFFIXES)
+Identity = tuple[int, int]
+
+
+class InputFile(NamedTuple):
+    """A file that has not been read yet. Any process can read it."""
+
+    name: str
+    place: str
+    url: str | None
+    #: The user or its suffix calls it a page. Any other file must begin as a whole page does.
+    is_named: bool
+    size: int = 0
+
+    def read(self) -> Iterator[Found]:
+        try:
+            if self.name == STANDARD_INPUT:
+                yield from self._read(cast(BufferedReader, sys.stdin.buffer))
+                return
+            with Path(self.name).open("rb") as file:
+                yield from self._read(file)
+        except OSError as error:
+            yield Unreadable.of(self.name, error, is_one_page=False)
+
+    def holds_pages(self) -> bool:
+        return self.is_named or not isinstance(next(self.read(), None), Skipped | None)
+
+    def _read(self, file: BufferedReader) -> Iterator[Found]:
+        is_expected = self.is_named or _plain_name(self.name).endswith(".warc")
+        reader = BlockReader(read_blocks(file))
+        try:
+            if reader.peek(len(WARC_START)) == WARC_START:
+                yield from read_archive(reader, self.name)
+                return
+            head = reader.peek(HEAD_SIZE)
+            is_message = self.is_named and is_mhtml(head)
+            if not (is_message or is_html("text/html" if self.is_named else "text/plain", head)):
+                yield (
+                    Unreadable(self.name, NOT_HTML) if is_expected else Skipped(self.name, NOT_HTML)
+                )
+                return
+            is_expected = True
+            check_size(self.size)
+            body = reader.read_rest(MAX_SOURCE_BYTES)
+            check_size(len(body))
+            page = SavedPage(self.name, self.place, body, self.url)
+            yield page_in_mhtml(page) if is_message else page
+        except Exception as error:  # each decompressor has its own
+            yield Unreadable.of(self.name, error) if is_expected else Skipped(self.name, NOT_HTML)
+
+
+Part = Found | InputFile | ArchiveSlice
+
+
+def read_pages(*inputs: str | PathLike[str], url: str | None = None) -> Iterator[Found]:
+    """The pages of files, folders and archives in their order, with what was skipped or failed.
+
+    `url` is the address of the one page, or of the folder that holds several.
+    """
+    return read_parts(find_parts([os.fspath(name) for name in inputs], url))
+
+
+def read_parts(parts: Iterable[Part]) -> Iterator[Found]:
+    last = None
+    for part in parts:
+        if isinstance(part, ArchiveSlice):
+            last = part.after(last.stopped) if last else part
+            yield from last.read()
+        else:
+            yield from part.read() if isinstance(part, InputFile) else [part]
+
+
+def find_parts(
+    inputs: Sequence[str], url: str | None, left_out: Collection[Identity | None] = ()
+) -> Iterator[Part]:
+    """Shares the reading out into parts, doing as little of it as it can."""
+    for file in find_files(inputs, url, left_out):
+        try:
+            yield from _parts_of(file) if isinstance(file, InputFile) else [file]
+        except OSError as error:
+            yield Unreadable.of(file.name, error, is_one_page=False)
+
+
+def find_files(
+    inputs: Sequence[str], url: str | None, left_out: Collection[Identity | None] = ()
+) -> Iterator[InputFile | Skipped | Unreadable]:
+    for name in inputs:
+        if name == STANDARD_INPUT:
+            yield InputFile(name, "stdin", url, is_named=True)
+        elif name.lower().startswith(("http://", "https://")):
+            cause = "convert reads saved pages; use `htmlplain crawl` to fetch them"
+            yield Unreadable(name, cause, is_one_page=False)
+        elif os.path.isdir(name):  # noqa: PTH112 (Path.is_dir raises for a name that is too long)
+            yield from _in_folder(Path(name), url, left_out)
+        else:
+            place = Path(name).name
+            yield InputFile(name, place, below(url, place) if len(inputs) > 1 else url, True)
+
+
+def identity(file: str | Path | IO[Any] | None) -> Identity | None:
+    """The same under any name. None unless it is a stored file or folder."""
+    if file is None:
+        return None
+    try:
+        found = os.stat(file if isinstance(file, str | Path) else file.fileno())  # noqa: PTH116
+    except (OSError, ValueError):
+        return None
+    is_stored = stat.S_ISREG(found.st_mode) or stat.S_ISDIR(found.st_mode)
+    return (found.st_dev, found.st_ino) if is_stored else None
+
+
+def below(url: str | None, place: str) -> str | None:
+    return url and f"{url.rstrip('/')}/{quote(os.fsencode(place))}"
+
+
+def _plain_name(name: str) -> str:
+    return split_compression(name)[0].lower()
+
+
+def _in_folder(
+    root: Path, url: str | None, left_out: Collection[Identity | None]
+) -> Iterator[InputFile | Skipped | Unreadable]:
+    errors: list[OSError] = []
+    for folder, folders, files in os.walk(root, onerror=errors.append):
+        entered = []
+        for number, name in enumerate(sorted(files) + sorted(folders)):
+            path, is_folder = Path(folder, name), number >= len(files)
+            is_named = _plain_name(name).endswith(PAGE_SUFFIXES)
+            if (key := identity(path)) and key in left_out:
+                if is_folder:
+                    yield Skipped(str(path), "output folder")
+            elif name.startswith("."):
+                yield Skipped(str(path), "hidden")
+            elif is_folder and path.is_symlink():
+                yield Skipped(str(path), "linked folder(s)")
+            elif is_folder:
+                entered.append(name)
+            elif key or (is_named and not os.path.exists(path)):  # noqa: PTH110
+                place = path.relative_to(root).as_posix()
+                yield InputFile(str(path), place, below(url, place), is_named)
+            else:  # opening a pipe would wait for ever
+                yield Skipped(str(path), NOT_HTML)
+        folders[:] = entered
+    yield from (Unreadable.of(error.filename, error, is_one_page=False) for error in errors)
+
+
+def _parts_of(file: InputFile) -> Iterator[Part]:
+    if file.name != STANDARD_INPUT and stat.S_ISREG((found := Path(file.name).stat()).st_mode):
+        if not _is_archive(file.name):
+            yield file._replace(size=found.st_size)
+            return
+        if slices := slice_archive(file.name):
+            yield from slices
+            return
+    yield from file.read()
+
+
+def _is_archive(name: str) -> bool:
+    with Path(name).open("rb") as file:
+        head = file.peek(HEAD_SIZE)
+        if compression := compression_of(head):
+            try:
+                head = compression.reader(file).read(len(WARC_START))
+            except Exception:  # reading it will say what is wrong
+                return False
+    return head.startswith(WARC_START)

@@ -1,0 +1,87 @@
+"""An HTTP response as an archive stores it: as it was sent, or with its codings already undone."""
+
+import re
+from typing import Final, NamedTuple, Self
+
+from scrapy_htmlplain.parser.limits import MAX_SOURCE_BYTES, check_size
+from scrapy_htmlplain.saved.pages import HEAD_SIZE
+from scrapy_htmlplain.sniffing import is_html
+
+Headers = dict[str, str]
+HEADERS_END: Final = re.compile(rb"\n\r?\n")
+_FOLD: Final = re.compile(r"\r?\n[ \t]+")
+_STATUS: Final = re.compile(rb"\S+ +(\d{3})")
+_CHUNK: Final = re.compile(rb"(?:\r?\n)?([\da-fA-F]{1,16})[ \t]*(?:;[^\n]*)?\r?\n")
+_WHOLE_RANGE: Final = re.compile(r"bytes 0-(\d{1,18})/(\d{1,18})")
+_PARTIAL_CONTENT: Final = 206
+_WITHOUT_CONTENT: Final = (204, 205)
+
+
+def read_headers(block: bytes) -> Headers:
+    """The headers after the first line, by their lower-case names."""
+    lines = _FOLD.sub(" ", block.decode(errors="replace")).split("\n")[1:]
+    parts = (line.partition(":") for line in lines)
+    return {name.strip().lower(): value.strip() for name, _, value in parts}
+
+
+class Response(NamedTuple):
+    status: int | None  # None for what did not come by HTTP
+    headers: Headers
+
+    @classmethod
+    def read(cls, block: bytes) -> Self:
+        status = _STATUS.match(block)
+        return cls(int(status[1]) if status else 0, read_headers(block))
+
+    @property
+    def label(self) -> str:
+        return self.headers.get("content-type", "")
+
+    @property
+    def has_content(self) -> bool:
+        status = self.status
+        return status is None or (200 <= status < 300 and status not in _WITHOUT_CONTENT)
+
+    def decode(self, body: bytes) -> tuple[bytes, bool]:
+        """The content, and whether it is whole. Of other content than HTML, a start may do."""
+        named = (self.headers.get(name, "") for name in ("content-encoding", "transfer-encoding"))
+        codings = ",".join(named).lower().replace(",", " ").split()
+        length = self.headers.get("content-length", "")
+        is_whole = self.status != _PARTIAL_CONTENT or self._is_whole_range()
+        if "chunked" in codings:
+            codings.remove("chunked")
+            if _CHUNK.match(body):
+                body, has_last_chunk = _unchunked(body)
+                is_whole &= has_last_chunk
+        elif not codings and length.isdecimal():
+            is_whole &= len(body) >= int(length)
+        for coding in reversed(codings):
+            body, is_whole_stream = self._decompress(body, coding)
+            is_whole &= is_whole_stream
+        return body, is_whole
+
+    def _is_whole_range(self) -> bool:
+        found = _WHOLE_RANGE.fullmatch(self.headers.get("content-range", ""))
+        return found is not None and int(found[1]) + 1 == int(found[2])
+
+    def _decompress(self, body: bytes, coding: str) -> tuple[bytes, bool]:
+        from scrapy_htmlplain.compression import CODINGS, decompress
+
+        # Browsers ignore a coding that they don't know, and some archivers keep a stale header.
+        if coding not in CODINGS or is_html("", body):
+            return body, True
+        content, is_whole = decompress(body, coding, HEAD_SIZE)
+        if len(content) > HEAD_SIZE and is_html(self.label, content):
+            content, is_whole = decompress(body, coding, MAX_SOURCE_BYTES)
+            check_size(len(content))
+        return content, is_whole
+
+
+def _unchunked(body: bytes) -> tuple[bytes, bool]:
+    pieces, position = [], 0
+    while found := _CHUNK.match(body, position):
+        if not (size := int(found[1], 16)):
+            break
+        position = min(found.end() + size, len(body))
+        pieces.append(body[found.end() : position])
+    return b"".join(pieces), found is not None
