@@ -64,12 +64,7 @@ class WholeBodyMiddleware:
                 if len(body) <= limit:
                     body, is_complete = decompress(body, coding, limit)
                     is_whole &= is_complete
-        headers = response.headers.copy()
-        del headers[b"Content-Encoding"]
-        kind = responsetypes.from_args(headers=headers, url=response.url, body=body)
-        # Not replace(), which would keep an encoding guessed from the compressed bytes.
-        kept = {name: getattr(response, name) for name in Response.attributes}
-        return kind(**{**kept, "headers": headers, "body": body}), is_whole
+        return with_body(response, body), is_whole
 
     def _cut_off(self, request: Request, response: Response) -> Request | Response:
         needs_whole = request.meta.get("download_fail_on_dataloss", self._needs_whole)
@@ -86,3 +81,12 @@ class WholeBodyMiddleware:
         ):
             return again
         raise CutOff(reason)
+
+
+def with_body(response: Response, body: bytes) -> Response:
+    """Unlike replace(), this guesses no character encoding from the old body."""
+    headers = response.headers.copy()
+    headers.pop(b"Content-Encoding", None)
+    kind = responsetypes.from_args(headers=headers, url=response.url, body=body)
+    kept = {name: getattr(response, name) for name in Response.attributes}
+    return kind(**{**kept, "headers": headers, "body": body})

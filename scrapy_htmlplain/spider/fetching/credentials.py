@@ -15,6 +15,8 @@ from scrapy_htmlplain.spider.fetching.origins import host_of, origin_of
 
 logger = logging.getLogger(__name__)
 
+ASKER_KEY: Final = "htmlplain_asker"  # the origin of the page whose script makes the request
+
 # A key can have any name, so every header is a credential unless it is known not to be.
 _PUBLIC: Final = (
     *(b"Accept", b"Accept-Charset", b"Accept-Encoding", b"Accept-Language", b"Cache-Control"),
@@ -54,7 +56,7 @@ class CredentialsMiddleware:
 
     def process_request(self, request: Request) -> None:
         origin, headers = origin_of(request.url), request.headers
-        is_named = origin in self._named
+        is_named = {origin, request.meta.get(ASKER_KEY, origin)} <= self._named
         if self._cookies:
             self._set_cookies(headers, is_named)
         if is_named:

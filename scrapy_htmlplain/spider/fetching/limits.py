@@ -17,7 +17,7 @@ from scrapy.http.request import NO_CALLBACK
 
 from scrapy_htmlplain.crawling.documents import content_type
 from scrapy_htmlplain.crawling.fetch_errors import TooLarge
-from scrapy_htmlplain.crawling.whole_bodies import WholeBodyMiddleware
+from scrapy_htmlplain.crawling.whole_bodies import WholeBodyMiddleware, with_body
 from scrapy_htmlplain.sniffing import may_be_html
 from scrapy_htmlplain.spider.fetching.gate import Gate
 from scrapy_htmlplain.spider.sitemaps import MAX_SITEMAP_SIZE
@@ -84,16 +84,16 @@ class LimitsMiddleware(WholeBodyMiddleware):
         if download.may_be_put_off and b"Content-Encoding" in response.headers:
             room = min(limit, max(self._memory.room(), _SMALL_BODY))
         if download.is_file:
-            return _emptied(response)
+            return with_body(response, b"")
         response, is_whole = self._decoded(request, response, room)
         size = max(download.size, download.declared_size, len(response.body))
         if size > limit or download.is_crowded_out or (not is_whole and len(response.body) > room):
             if response.status >= 300:
-                return _emptied(response)
+                return with_body(response, b"")
             if size <= limit:
                 return request.replace(dont_filter=True, meta={**request.meta, _PUT_OFF_KEY: True})
             if HEAD_KEY in request.meta:
-                return response.replace(body=response.body[:limit])
+                return with_body(response, response.body[:limit])
             raise TooLarge.above(limit)
         if size > _SMALL_BODY:
             self._memory.responses[response] = size
@@ -140,8 +140,3 @@ def _is_file(request: Request, label: str, size: int) -> bool:
     if request.callback is NO_CALLBACK:
         return False
     return not may_be_html(label, 0 if request.meta.get(SITEMAP_KEY) else size)
-
-
-def _emptied(response: Response) -> Response:
-    response.headers.pop(b"Content-Encoding", None)
-    return response.replace(body=b"")

@@ -26,6 +26,7 @@ logger = logging.getLogger(__name__)
 _TOO_MANY_REQUESTS: Final = 429
 _MOST_DOUBLINGS: Final = 6
 _DELAY_AFTER_REFUSAL: Final = 0.5
+_SHORTEST_DELAY: Final = 0.01  # a shorter one reflects our own load, and its timers add to that
 _QUIET_WAIT: Final = 10  # a longer one is announced, or the crawl would seem to hang
 
 
@@ -47,7 +48,7 @@ class Host(Gate):
             self._delay = max(self._delay, settings.getfloat("AUTOTHROTTLE_START_DELAY"))
         self._crawl_delay = 0.0
         self._held_until = 0.0
-        self._refusing_since: float | None = None
+        self._waited_in_a_row = 0.0
         self._why_closed: str | None = None
 
     def opens_at(self) -> float:
@@ -77,27 +78,25 @@ class Host(Gate):
             self._hold(seconds)
 
     def pause(self, seconds: float) -> None:
-        now = monotonic()
-        if self._refusing_since is None:
-            self._refusing_since = now
+        more = max(0.0, seconds - max(0.0, self._held_until - monotonic()))
+        self._waited_in_a_row += more
         if seconds > self._max_wait:
             self._close(f"asks us to wait {_span(seconds)}")
-        elif now - self._refusing_since > self._max_wait:
-            self._close(f"has been asking us to wait for {now - self._refusing_since:.0f} s")
-        elif seconds > _QUIET_WAIT and self._held_until < now:
+        elif self._waited_in_a_row > self._max_wait:
+            self._close(f"has asked us to wait {self._waited_in_a_row:.0f} s in a row")
+        elif more > _QUIET_WAIT:
             logger.warning("%s asks us to wait %s", self.name, _span(seconds))
         self._hold(seconds)
         if self._target:  # or all that have waited would arrive at once
             self._delay = max(self._delay, _DELAY_AFTER_REFUSAL)
 
     def note_answer(self, status: int, latency: float | None) -> None:
-        self._refusing_since = None
+        self._waited_in_a_row = 0.0
         if not self._target or latency is None:
             return
         wanted = latency / self._target
-        delay = max(
-            min(max(wanted, (self._delay + wanted) / 2), self._most_delay), self._least_delay
-        )
+        delay = min(max(wanted, (self._delay + wanted) / 2), self._most_delay)
+        delay = max(delay if delay >= _SHORTEST_DELAY else 0.0, self._least_delay)
         if status in (200, 304) or delay > self._delay:  # an error is quick for the wrong reason
             self._delay = delay
 

@@ -103,6 +103,16 @@ async def test_scripts_keep_to_the_rules_of_the_crawl():
 
 @needs_chromium
 @ensureDeferred
+async def test_page_of_another_origin_cannot_use_the_credentials():
+    with WatchedSite() as site, WatchedSite() as other:
+        site.pages["/"] = redirect(other.url())
+        other.pages["/"] = shell(showing(f"'{site.url('/api')}'"))
+        await fetch(site.url(), **AUTO, DEFAULT_REQUEST_HEADERS={"X-Key": "s"})
+    assert (site.visits[-1].path, site.visits[-1].headers["X-Key"]) == ("/api", None)
+
+
+@needs_chromium
+@ensureDeferred
 async def test_navigation_by_a_script_is_a_redirect():
     with WatchedSite({"/": shell("location.replace('/new')"), "/new": page("New")}) as site:
         [response] = await fetch(site.url(), **AUTO)

@@ -13,6 +13,7 @@ from scrapy.http import Response
 from scrapy.http.request import NO_CALLBACK
 
 from scrapy_htmlplain.crawling.fetch_errors import Forbidden
+from scrapy_htmlplain.spider.fetching.credentials import ASKER_KEY
 from scrapy_htmlplain.spider.fetching.origins import is_local, origin_of
 from scrapy_htmlplain.spider.fetching.pacing import PacingMiddleware
 
@@ -79,6 +80,7 @@ class Resources:
         self._crawler = crawler
         self._scripts = scripts
         self._timeout = timeout
+        self._origin = origin_of(page.url)
         self._is_local = is_local(urlsplit(page.url).hostname) or bool(
             page.ip_address and page.ip_address.is_private
         )
@@ -137,7 +139,7 @@ class Resources:
 
     async def _download(self, asked: playwright.Request) -> Answer:
         headers = {k: v for k, v in asked.headers.items() if not k.startswith(_SET_BY_THE_CRAWL)}
-        meta = {"download_timeout": self._timeout}
+        meta = {"download_timeout": self._timeout, ASKER_KEY: self._origin}
         if asked.method == "POST":
             meta |= {"dont_redirect": True, "dont_retry": True}
         body = asked.post_data_buffer
