@@ -15,7 +15,7 @@ from .parser.tree import Tree
 from .parser.urls import UrlResolver
 from .parser.xexp_reader import read_xexp
 from .render.html import render_html
-from .render.layout import Stylesheet
+from .render.layout import Layout, Stylesheet
 from .render.markdown.renderer import Switches, render_markdown
 from .render.rules import BROWSER, TextRules
 from .render.sexp import render_sexp
@@ -32,6 +32,16 @@ if TYPE_CHECKING:
     from parsel import Selector
 
 Selectors = str | Sequence[str]
+MARKDOWN_CONSTRUCTS = (
+    "headings",
+    "lists",
+    "quotes",
+    "emphasis",
+    "code",
+    "tables",
+    "links",
+    "images",
+)
 _REMEMBERED_CHOICES = 4
 _NODES_WORTH_A_PAUSE = 200
 
@@ -113,9 +123,7 @@ class Document:
         """CommonMark with GitHub's tables. A construct that is switched off leaves its text."""
         switches = Switches(headings, lists, quotes, emphasis, code, tables, links, images)
         tree = self._part(_stylesheet(rules), main, include, exclude)
-        return render_markdown(
-            tree, _stylesheet(rules), switches, UrlResolver(self._tree, self.url)
-        )
+        return render_markdown(tree, _stylesheet(rules), switches, self._resolver())
 
     def title(self) -> str | None:
         """The page's headline, without the site's name."""
@@ -127,7 +135,7 @@ class Document:
         """What the page says about itself. What it does not say is `None`."""
         from .extract.metadata.reader import read_metadata
 
-        return read_metadata(self._tree, self.url, UrlResolver(self._tree, self.url))
+        return read_metadata(self._tree, self.url, self._resolver())
 
     def robots(self, agent: str | None = None) -> list[str]:
         """The lower-case directives of the robots `meta` tags, and of those that name `agent`."""
@@ -146,35 +154,47 @@ class Document:
 
     def canonical(self) -> str | None:
         """The web address that the page names as its own."""
-        return read_canonical(self._tree, UrlResolver(self._tree, self.url))
+        return read_canonical(self._tree, self._resolver())
 
     def link_urls(self) -> tuple[list[str], list[str]]:
         """Where links and frames lead, without fragments: those to follow, and the `nofollow`."""
-        return read_link_urls(self._tree, UrlResolver(self._tree, self.url))
+        return read_link_urls(self._tree, self._resolver())
 
     def links(
         self, main: bool = False, *, include: Selectors = (), exclude: Selectors = ()
     ) -> list[dict[str, Any]]:
         """Each link's absolute `url`, `text` and `rel`."""
         tree = self._part(BROWSER.stylesheet, main, include, exclude)
-        return read_links(tree, UrlResolver(self._tree, self.url))
+        return read_links(tree, self._resolver())
 
     def chunks(
         self,
-        max_chars: int = 1500,
+        max_chars: int | None = None,
         main: bool = True,
         rules: TextRules = BROWSER,
         *,
+        markdown: bool = False,
+        max_tokens: int | None = None,
+        tokenizer: object = None,
+        overlap: int = 0,
         include: Selectors = (),
         exclude: Selectors = (),
+        **switches: bool,
     ) -> list[dict[str, Any]]:
-        """The text in pieces for search, each with its `text`, `headings` and `url`."""
-        from .extract.chunks.splitter import split_chunks
+        """The text or Markdown in pieces, each with its `text`, `headings`, `url` and `id`."""
+        from .extract.chunks.budget import Budget
+        from .extract.chunks.chunking import markdown_chunks, text_chunks
 
-        tree = self._part(_stylesheet(rules), main, include, exclude)
-        if not main:
-            tree = without_permalinks(tree, _stylesheet(rules))
-        return split_chunks(tree, _stylesheet(rules), max_chars, self.url)
+        budget = Budget(max_chars, max_tokens, tokenizer, overlap)
+        stylesheet = _stylesheet(rules)
+        tree = self._part(stylesheet, main, include, exclude)
+        layout = Layout(tree if main else without_permalinks(tree, stylesheet), stylesheet)
+        if markdown:
+            chosen = Switches(**{**dict.fromkeys(MARKDOWN_CONSTRUCTS, True), **switches})
+            return markdown_chunks(layout, chosen, self._resolver(), budget, self.url)
+        if switches:
+            raise TypeError(f"{', '.join(switches)} needs markdown=True")
+        return text_chunks(layout, budget, self.url)
 
     def needs_scripts(self) -> bool:
         """Whether the page is an empty shell that only its scripts would fill."""
@@ -185,6 +205,9 @@ class Document:
         from .selection.css import matching
 
         return matching(self._tree, _selectors(selectors))
+
+    def _resolver(self) -> UrlResolver:
+        return UrlResolver(self._tree, self.url)
 
     def _part(
         self, stylesheet: Stylesheet | None, main: bool, include: Selectors, exclude: Selectors

@@ -1,6 +1,7 @@
 """The named outputs of a document, shared by crawls, exporters and the command line."""
 
 import hashlib
+import os
 from collections.abc import Callable, Iterable, Mapping, Set
 from dataclasses import dataclass, field
 from datetime import UTC, datetime
@@ -8,20 +9,13 @@ from importlib.util import find_spec
 from typing import Any, Final
 
 from scrapy_htmlplain import BROWSER, Document, TextRules
+from scrapy_htmlplain.document import MARKDOWN_CONSTRUCTS
+from scrapy_htmlplain.extract.chunks.budget import Budget
 from scrapy_htmlplain.selection.css import check_selectors
 from scrapy_htmlplain.site_rules import SiteRules
 
 DEFAULT_OUTPUTS: Final = ("plain_text", "xexp")
-MARKDOWN_SWITCHES: Final = (
-    "headings",
-    "lists",
-    "quotes",
-    "emphasis",
-    "code",
-    "tables",
-    "links",
-    "images",
-)
+MARKDOWN_SWITCHES: Final = MARKDOWN_CONSTRUCTS
 Hit = tuple[str, str]  # a site rule's pattern or "", and a selector
 
 
@@ -33,7 +27,11 @@ class OutputOptions:
     include: tuple[str, ...] = ()
     exclude: tuple[str, ...] = ()
     markdown: Mapping[str, bool] = field(default_factory=dict)
-    chunk_size: int = 1500
+    chunk_size: int | None = None
+    chunk_tokens: int | None = None
+    chunk_tokenizer: object = None
+    chunk_overlap: int = 0
+    embed: str = ""  # the model for `embedded_chunks`
     sites: SiteRules = field(default_factory=SiteRules)
 
     def __post_init__(self) -> None:
@@ -42,8 +40,18 @@ class OutputOptions:
             object.__setattr__(self, name, (given,) if isinstance(given, str) else tuple(given))
         check_selectors([*self.include, *self.exclude])
         check_choices("Markdown switch", self.markdown, MARKDOWN_SWITCHES)
-        if self.chunk_size < 1:
-            raise ValueError(f"the chunk size must be at least 1, not {self.chunk_size}")
+        Budget(self.chunk_size, self.chunk_tokens, self.chunk_tokenizer, self.chunk_overlap)
+
+    def check_embedding(self, outputs: Iterable[str], has_index: bool) -> None:
+        """Refuse a model that nothing would use, and load one that an output needs."""
+        if "embedded_chunks" in outputs:
+            if not self.embed:
+                raise ValueError("the output embedded_chunks needs a model; name one with --embed")
+            from scrapy_htmlplain.search.embedding import load_embedder
+
+            load_embedder(self.embed)
+        elif self.embed and not has_index and not os.environ.get("HTMLPLAIN_INDEX_EMBED"):
+            raise ValueError("a model needs an index or the output embedded_chunks to go into")
 
     def selectors(self, document: Document) -> dict[str, Any]:
         """The `include` and `exclude` arguments of this document's methods."""
@@ -79,6 +87,25 @@ def _markdown(document: Document, options: OutputOptions, main: bool) -> str:
     )
 
 
+def _chunks(document: Document, options: OutputOptions, **markdown: Any) -> list[dict[str, Any]]:
+    markdown.pop("front_matter", None)
+    return document.chunks(
+        options.chunk_size,
+        rules=options.rules,
+        max_tokens=options.chunk_tokens,
+        tokenizer=options.chunk_tokenizer,
+        overlap=options.chunk_overlap,
+        **options.selectors(document),
+        **markdown,
+    )
+
+
+def _embedded_chunks(document: Document, options: OutputOptions) -> Any:
+    from scrapy_htmlplain.search.embedding import embedded_chunks
+
+    return embedded_chunks(OUTPUTS["chunks"](document, options), options.embed)
+
+
 def _utc_text(moment: datetime | None) -> str | None:
     return moment.astimezone(UTC).strftime("%Y-%m-%dT%H:%M:%SZ") if moment else None
 
@@ -103,7 +130,9 @@ OUTPUTS: Final[Mapping[str, Callable[[Document, OutputOptions], Any]]] = {
     "html": lambda doc, o: doc.html(**o.selectors(doc)),
     "metadata": lambda doc, _: doc.metadata(),
     "links": lambda doc, o: doc.links(**o.selectors(doc)),
-    "chunks": lambda doc, o: doc.chunks(max_chars=o.chunk_size, rules=o.rules, **o.selectors(doc)),
+    "chunks": _chunks,
+    "markdown_chunks": lambda doc, o: _chunks(doc, o, markdown=True, **o.markdown),
+    "embedded_chunks": _embedded_chunks,
     "content_hash": lambda doc, o: content_hash(main_text(doc, o)),
 }
 

@@ -11,9 +11,11 @@ from scrapy_htmlplain.cli.terminal import report
 from scrapy_htmlplain.datasets.targets import DatasetError
 
 _COMMANDS = {
-    "crawl": "crawl a site into a dataset or a search index",
+    "crawl": "crawl sites into a dataset or a search index",
     "search": "search an index",
     "convert": "convert HTML files, folders, standard input or WARC archives",
+    "serve": "serve a search page and a JSON endpoint for an index",
+    "explain": "show which parts of a page are its main content, and why",
     "replay": "index the pages that a crawl had to save instead",
 }
 # What a shell reports for a program that these signals ended.

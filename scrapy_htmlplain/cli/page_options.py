@@ -5,6 +5,7 @@ from typing import Any, Final
 
 from scrapy_htmlplain import BROWSER, CLASSIC
 from scrapy_htmlplain.cli.errors import CommandError, positive
+from scrapy_htmlplain.extract.chunks.budget import DEFAULT_MAX_CHARS
 from scrapy_htmlplain.filters import FilterOptions
 from scrapy_htmlplain.outputs import OutputOptions
 from scrapy_htmlplain.site_rules import SiteRules
@@ -16,6 +17,9 @@ _SETTINGS: Final = {
     "exclude": "HTMLPLAIN_EXCLUDE",
     "site_rules": "HTMLPLAIN_SITES",
     "chunk_size": "HTMLPLAIN_CHUNK_SIZE",
+    "chunk_tokens": "HTMLPLAIN_CHUNK_TOKENS",
+    "chunk_tokenizer": "HTMLPLAIN_CHUNK_TOKENIZER",
+    "chunk_overlap": "HTMLPLAIN_CHUNK_OVERLAP",
     "drop_duplicates": "HTMLPLAIN_DROP_DUPLICATES",
     "min_chars": "HTMLPLAIN_MIN_CHARS",
     "languages": "HTMLPLAIN_LANGUAGES",
@@ -35,15 +39,18 @@ def add_page_options(parser: ArgumentParser) -> None:
         "--chunk-size",
         type=positive,
         metavar="N",
-        help=f"the most characters in a chunk (default: {OutputOptions.chunk_size})",
+        help=f"the most characters in a chunk (default: {DEFAULT_MAX_CHARS})",
     )
+    add("--chunk-tokens", type=positive, metavar="N", help="the most tokens in a chunk")
+    add("--chunk-tokenizer", metavar="NAME", help="a Hugging Face name, or a tokenizer.json")
+    add("--chunk-overlap", type=int, default=0, metavar="N", help="repeat this much of a chunk")
     add = parser.add_argument_group("which pages are kept").add_argument
     add("--drop-duplicates", choices=("exact", "near"), help="keep the first page of each text")
     add("--min-chars", type=positive, metavar="N", help="drop pages with less main text")
     add("--languages", metavar="CODES", help="keep only pages in these languages, such as en,de")
     add = parser.add_argument_group("search").add_argument
     add("--index", help="keep a search index up to date: a SQLite file or an OpenSearch URL")
-    add("--embed", metavar="MODEL", help="also search by meaning: a Hugging Face name or a folder")
+    add("--embed", metavar="MODEL", help="a Hugging Face name or a folder, for search by meaning")
     parser.add_argument(
         "--accept-loss",
         action="store_true",
@@ -62,7 +69,11 @@ def output_options(args: Namespace) -> OutputOptions:
             _RULES[args.rules or "browser"],
             args.include,
             args.exclude,
-            chunk_size=args.chunk_size or OutputOptions.chunk_size,
+            chunk_size=args.chunk_size,
+            chunk_tokens=args.chunk_tokens,
+            chunk_tokenizer=args.chunk_tokenizer,
+            chunk_overlap=args.chunk_overlap,
+            embed=args.embed or "",
             sites=SiteRules.load(args.site_rules),
         )
     except ValueError as error:

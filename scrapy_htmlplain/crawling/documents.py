@@ -138,19 +138,6 @@ def document_for(response: Response) -> Document | None:
     return _DEFAULT_READER.response_document(response)
 
 
-def robots_directives(response: Response) -> set[str]:
-    """What the page's robots meta tags and X-Robots-Tag headers say to every crawler."""
-    document = document_for(response)
-    directives = set(document.robots() if document else ())
-    for header in response.headers.getlist(b"X-Robots-Tag"):
-        for part in header.decode("latin-1").lower().split(","):
-            name, colon, _ = part.strip().partition(":")
-            if colon and not name.startswith(("max-", "unavailable_after")):
-                break  # "googlebot: noindex, nofollow" is meant for that crawler alone
-            directives.update(("noindex", "nofollow") if name == "none" else name.split())
-    return directives
-
-
 def content_type(headers: Any) -> str:
     return bytes(headers.get(b"Content-Type") or b"").decode("latin-1")
 

@@ -4,7 +4,7 @@ import json
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass, replace
-from typing import Final
+from typing import Any, Final
 
 from scrapy.exceptions import NotConfigured
 from scrapy.settings import BaseSettings
@@ -12,13 +12,15 @@ from scrapy.settings import BaseSettings
 from scrapy_htmlplain import BROWSER, CLASSIC, TextRules
 from scrapy_htmlplain.filters import FilterOptions
 from scrapy_htmlplain.outputs import DEFAULT_OUTPUTS, OutputOptions, check_choices, name_fields
+from scrapy_htmlplain.search.config import read_index_settings
+from scrapy_htmlplain.search.engine import IndexingError
 from scrapy_htmlplain.site_rules import SiteRules
 
 DEFAULTS: Final = {
     "HTMLPLAIN_ENABLED": True,
     "HTMLPLAIN_FIELDS": DEFAULT_OUTPUTS,
     "HTMLPLAIN_SOURCE_FIELD": None,
-    "HTMLPLAIN_MAX_SIZE": 32 * 1024 * 1024,
+    "HTMLPLAIN_MAX_SIZE": 24 * 1024 * 1024,
     "HTMLPLAIN_TEXT_RULES": "browser",
     "HTMLPLAIN_BLOCK_TAGS": (),
     "HTMLPLAIN_INLINE_TAGS": (),
@@ -28,7 +30,10 @@ DEFAULTS: Final = {
     "HTMLPLAIN_EXCLUDE": (),
     "HTMLPLAIN_SITES": None,
     "HTMLPLAIN_MARKDOWN": {},
-    "HTMLPLAIN_CHUNK_SIZE": OutputOptions.chunk_size,
+    "HTMLPLAIN_CHUNK_SIZE": None,
+    "HTMLPLAIN_CHUNK_TOKENS": None,
+    "HTMLPLAIN_CHUNK_TOKENIZER": None,
+    "HTMLPLAIN_CHUNK_OVERLAP": 0,
     "HTMLPLAIN_DROP_DUPLICATES": False,
     "HTMLPLAIN_MIN_CHARS": 0,
     "HTMLPLAIN_LANGUAGES": (),
@@ -36,7 +41,7 @@ DEFAULTS: Final = {
     "HTMLPLAIN_BROWSER": None,
     "HTMLPLAIN_ACCEPT_LOSS": False,
 }
-_INDEX_PREFIX: Final = "HTMLPLAIN_INDEX"  # the index pipeline checks these itself
+_INDEX_PREFIX: Final = "HTMLPLAIN_INDEX"  # `search.config` reads these
 _RULES: Final = {"browser": BROWSER, "classic": CLASSIC}
 
 
@@ -50,15 +55,13 @@ class CrawlOptions:
     outputs: OutputOptions
     source_field: str | None
     max_size: int
-    drop_duplicates: bool
-    min_chars: int
     filters: FilterOptions
     accept_loss: bool
     max_wait: int
     browser: str | None
 
 
-def read_options(crawl_settings: BaseSettings) -> CrawlOptions:
+def read_options(crawl_settings: BaseSettings, even_if_disabled: bool = False) -> CrawlOptions:
     """Raises SettingError for a bad setting, and NotConfigured when the add-on is switched off."""
     given = {
         name: value
@@ -67,12 +70,17 @@ def read_options(crawl_settings: BaseSettings) -> CrawlOptions:
     }
     settings = BaseSettings(DEFAULTS)
     settings.update({name: value for name, value in given.items() if value is not None})
-    if not _flag(settings, "HTMLPLAIN_ENABLED"):
+    if not (_flag(settings, "HTMLPLAIN_ENABLED") or even_if_disabled):
         raise NotConfigured
     with _blame("Bad setting"):
         check_choices("name", given, [*DEFAULTS, _INDEX_PREFIX])
     with _blame("HTMLPLAIN_FIELDS") as name:
         fields = name_fields(settings.getdictorlist(name))
+    with _blame("Bad setting"):
+        embed = read_index_settings(crawl_settings).get("embed", "")
+    outputs = _output_options(settings, embed)
+    with _blame("HTMLPLAIN_INDEX_EMBED"):
+        outputs.check_embedding(fields.values(), has_index=bool(crawl_settings[_INDEX_PREFIX]))
     with _blame("HTMLPLAIN_SOURCE_FIELD") as name:
         source_field = settings[name] or None
         if not isinstance(source_field, str | None):
@@ -84,19 +92,17 @@ def read_options(crawl_settings: BaseSettings) -> CrawlOptions:
             check_choices("mode", [browser], ("auto", "always"))
     return CrawlOptions(
         fields=fields,
-        outputs=_output_options(settings),
+        outputs=outputs,
         source_field=source_field,
         max_size=_count(settings, "HTMLPLAIN_MAX_SIZE"),
-        drop_duplicates=bool(_filter_options(settings).drop_duplicates),
         filters=_filter_options(settings),
-        min_chars=_count(settings, "HTMLPLAIN_MIN_CHARS"),
         accept_loss=_flag(settings, "HTMLPLAIN_ACCEPT_LOSS"),
         max_wait=_count(settings, "HTMLPLAIN_MAX_WAIT"),
         browser=browser,
     )
 
 
-def _output_options(settings: BaseSettings) -> OutputOptions:
+def _output_options(settings: BaseSettings, embed: str) -> OutputOptions:
     # One value at a time, so that an error names the setting that caused it.
     options = OutputOptions(rules=_text_rules(settings))
     with _blame("HTMLPLAIN_INCLUDE") as name:
@@ -111,9 +117,13 @@ def _output_options(settings: BaseSettings) -> OutputOptions:
             raise ValueError('expected a mapping such as {"links": false}')
         flags = BaseSettings(switches)
         options = replace(options, markdown={key: flags.getbool(key) for key in switches})
-    size = _count(settings, "HTMLPLAIN_CHUNK_SIZE")
-    with _blame("HTMLPLAIN_CHUNK_SIZE"):
-        return replace(options, chunk_size=size)
+    budget: dict[str, Any] = {}
+    for part in ("size", "tokens", "tokenizer", "overlap"):
+        if settings[name := f"HTMLPLAIN_CHUNK_{part.upper()}"] not in (None, "", DEFAULTS[name]):
+            budget[name] = settings[name] if part == "tokenizer" else _count(settings, name)
+    with _blame(" and ".join(budget)):
+        fields = {name.removeprefix("HTMLPLAIN_").lower(): value for name, value in budget.items()}
+        return replace(options, embed=embed, **fields)
 
 
 def _filter_options(settings: BaseSettings) -> FilterOptions:
@@ -168,5 +178,5 @@ def _count(settings: BaseSettings, name: str) -> int:
 def _blame(name: str) -> Iterator[str]:
     try:
         yield name
-    except ValueError as error:
+    except (IndexingError, TypeError, ValueError) as error:
         raise SettingError(f"{name}: {error}") from None

@@ -4,12 +4,13 @@ import re
 from collections import Counter
 from dataclasses import dataclass
 from functools import cached_property, lru_cache
-from ipaddress import ip_address
 from typing import Final, Self
 from urllib.parse import unquote, urlsplit
 
 from scrapy.linkextractors import IGNORED_EXTENSIONS
 from w3lib.url import safe_url_string
+
+from scrapy_htmlplain.spider.fetching.origins import is_local
 
 _DEFAULT_PORTS: Final = {"http": 80, "https": 443}
 # Scrapy's list, less the endings that pages have too, as in /wiki/Node.js.
@@ -29,7 +30,7 @@ def start_url(text: str) -> str:
     text = text.strip()
     try:
         if "://" not in text:
-            text = f"{'http' if _is_local(urlsplit(f'//{text}').hostname) else 'https'}://{text}"
+            text = f"{'http' if is_local(urlsplit(f'//{text}').hostname) else 'https'}://{text}"
         parts = urlsplit(safe_url_string(text))
         is_valid = parts.scheme in _DEFAULT_PORTS and parts.port != 0
     except ValueError:
@@ -52,7 +53,7 @@ class Scope:
     folder: str
 
     @classmethod
-    @lru_cache(maxsize=16)
+    @lru_cache(maxsize=4096)
     def at(cls, root: str) -> Self:
         parts = urlsplit(root)
         return cls(f"{parts.scheme}://{parts.netloc}", parts.path)
@@ -121,10 +122,3 @@ def _host(url: str) -> tuple[str, int | None]:
     parts = urlsplit(url)
     name = (parts.hostname or "").encode("idna").decode().removeprefix("www.")
     return name, None if parts.port == _DEFAULT_PORTS[parts.scheme] else parts.port
-
-
-def _is_local(host: str | None) -> bool:
-    try:
-        return ip_address(host or "").is_private
-    except ValueError:
-        return f".{host}".endswith(".localhost")

@@ -1,9 +1,7 @@
 import random
 
 import pytest
-from scrapy.http import HtmlResponse
 
-from scrapy_htmlplain.crawling.documents import robots_directives
 from scrapy_htmlplain.sniffing import is_html
 
 
@@ -42,17 +40,3 @@ def test_html(label, body):
 )
 def test_not_html(label, body):
     assert not is_html(label, body)
-
-
-@pytest.mark.parametrize(
-    ("header", "found"),
-    [
-        ("NoIndex, nofollow", {"noindex", "nofollow"}),
-        ("none", {"noindex", "nofollow"}),
-        ("max-snippet: 5, noindex", {"noindex"}),
-        ("googlebot: noindex, nofollow", set()),
-    ],
-)
-def test_robots_header(header, found):
-    response = HtmlResponse("http://localhost/", headers={"X-Robots-Tag": header})
-    assert robots_directives(response) & {"noindex", "nofollow"} == found

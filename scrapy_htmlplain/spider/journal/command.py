@@ -1,0 +1,43 @@
+"""Keeps a state folder to the command that began it, since its rows depend on that command."""
+
+import json
+from collections.abc import Mapping
+from dataclasses import fields, is_dataclass
+from hashlib import sha256
+
+from scrapy_htmlplain.spider.journal.database import Journal, JournalError
+
+
+def check_command(
+    journal: Journal, starts: list[str], choices: Mapping[str, object], may_edit_starts: bool
+) -> None:
+    """`choices` are named as in "it had ...". One that either command lacks is not compared."""
+    # Digests, since an index's address may hold a password.
+    digests = {name: _digest(value) for name, value in choices.items()}
+    if journal.versions:
+        before = journal.fact("choices", {})
+        differences = [name for name in digests if before.get(name, digests[name]) != digests[name]]
+        old, new = set(journal.fact("starts", [])), set(starts)
+        if old != new and not (may_edit_starts and len(old & new) * 2 > len(old)):
+            differences.insert(0, f"other start URLs, such as {min(old - new or old)}")
+        if differences:
+            raise JournalError(
+                f"the crawl in {journal.folder} was another command, with "
+                f"{' and '.join(differences)}; repeat that command, or use a new folder"
+            )
+    else:  # it has no page yet, so nothing is lost
+        journal.walk.clear()
+    journal.note("starts", starts)
+    journal.note("choices", digests)
+
+
+def _digest(value: object) -> str:
+    return sha256(json.dumps(value, default=_plain, sort_keys=True).encode()).hexdigest()[:16]
+
+
+def _plain(value: object) -> object:
+    if is_dataclass(value):
+        return {field.name: getattr(value, field.name) for field in fields(value) if field.compare}
+    if isinstance(value, Mapping):
+        return dict(value)
+    return sorted(value) if isinstance(value, set | frozenset) else str(value)

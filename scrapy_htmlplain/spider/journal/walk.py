@@ -1,0 +1,145 @@
+"""The URLs of the current pass: which wait, and what came of the others."""
+
+import sqlite3
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Iterator
+from typing import Final, NamedTuple
+
+from scrapy_htmlplain.spider.visits import FAILED, FETCHED, Kind, Link, State, Visit
+
+_SCHEMA: Final = f"""
+CREATE TABLE IF NOT EXISTS urls (
+    number INTEGER PRIMARY KEY, key UNIQUE, url, site, root, kind, depth, referrer,
+    is_known DEFAULT 0,  -- an earlier pass had a page here
+    state, step, cause, original, digest,
+    request  -- a redirect's target has none
+);
+CREATE INDEX IF NOT EXISTS waiting ON urls (site, depth, kind) WHERE state = {State.WAITING};
+CREATE INDEX IF NOT EXISTS known ON urls (site) WHERE state = {State.WAITING} AND is_known;
+"""
+_LINK: Final = "url, site, root, kind, depth, referrer"
+_FAILED: Final = f"state IN {tuple(map(int, FAILED))}"
+
+
+class Waiting(NamedTuple):
+    number: int
+    depth: int
+    request: bytes
+
+
+class Found(NamedTuple):
+    state: State
+    digest: str | None
+
+
+class Failure(NamedTuple):
+    url: str
+    cause: str
+    referrer: str | None
+    site: str
+
+
+class Walk:
+    def __init__(self, connection: sqlite3.Connection) -> None:
+        connection.executescript(_SCHEMA)
+        self._run = connection.execute
+        self.step = 1
+
+    def add(self, key: str, link: Link, request: bytes, is_known: bool) -> bool:
+        """False if the URL is here already, unless it still waits and this way to it is shorter."""
+        return bool(
+            self._run(
+                f"INSERT INTO urls (key, {_LINK}, is_known, request, state) "
+                f"VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, {State.WAITING}) ON CONFLICT (key) DO UPDATE "
+                "SET depth = excluded.depth, request = excluded.request "
+                f"WHERE state = {State.WAITING} AND depth > excluded.depth "
+                "AND site = excluded.site",
+                (key, *link, is_known, request),
+            ).rowcount
+        )
+
+    def claim(self, key: str, link: Link) -> bool:
+        """Enter a redirect's target as being fetched. False if it is here already."""
+        insert = f"INSERT OR IGNORE INTO urls (key, {_LINK}, state) VALUES (?, ?, ?, ?, ?, ?, ?, ?)"
+        return bool(self._run(insert, (key, *link, State.TAKEN)).rowcount)
+
+    def first_waiting(self, site: str, only_known: bool) -> Waiting | None:
+        choice = "AND is_known" if only_known else "ORDER BY depth, kind, number"
+        row = self._run(
+            "SELECT number, depth, request FROM urls "
+            f"WHERE state = {State.WAITING} AND site = ? {choice} LIMIT 1",
+            (site,),
+        ).fetchone()
+        return Waiting(*row) if row else None
+
+    def take(self, waiting: Waiting) -> None:
+        self._run(f"UPDATE urls SET state = {State.TAKEN} WHERE number = ?", (waiting.number,))
+
+    def record(self, key: str, visit: Visit) -> None:
+        self._run(
+            f"INSERT INTO urls (key, {_LINK}, state, step, cause, original, digest) "
+            "VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?) ON CONFLICT (key) DO UPDATE SET "
+            "(root, state, step, cause, original, digest) = (excluded.root, excluded.state, "
+            "excluded.step, excluded.cause, excluded.original, excluded.digest)",
+            (key, *visit.link, visit.state, self.step, visit.cause, visit.original, visit.digest),
+        )
+
+    def find(self, key: str) -> Found | None:
+        row = self._run("SELECT state, digest FROM urls WHERE key = ?", (key,)).fetchone()
+        return Found(State(row[0]), row[1]) if row else None
+
+    def settle_copies(self) -> list[Link]:
+        """Confirm each copy of a page that is here. Forget the others, and give their links."""
+        seeming = f"state = {State.SEEMS_A_COPY}"
+        original = "SELECT 1 FROM urls AS o WHERE o.key = urls.original"
+        self._run(
+            f"UPDATE urls SET state = {State.COPY} WHERE {seeming} AND EXISTS ({original} "
+            f"AND o.state = {State.PAGE} AND o.digest = coalesce(urls.digest, o.digest))"
+        )
+        wrong = f"{seeming} AND NOT EXISTS ({original} AND o.state <= {State.TAKEN})"
+        links = [Link(*row) for row in self._run(f"SELECT {_LINK} FROM urls WHERE {wrong}")]
+        self._run(f"DELETE FROM urls WHERE {wrong}")
+        return [link._replace(kind=Kind.NO_COPY) for link in links]
+
+    def undo_after(self, step: int) -> list[str]:
+        """Make what was under way or not yet safe wait again. Gives their keys."""
+        return self._undo(f"state = {State.TAKEN} OR step > {step}")
+
+    def retry_failures(self) -> list[str]:
+        """Make failed URLs wait again, and forget sites that gave no page. Gives their keys."""
+        fetched = f"SELECT site FROM urls WHERE state IN {tuple(map(int, FETCHED))}"
+        return self._undo(_FAILED) + self._undo(f"site NOT IN ({fetched}) AND step IS NOT NULL")
+
+    def clear(self) -> None:
+        self._run("DELETE FROM urls")
+
+    def tallies(self) -> defaultdict[str, Counter[State]]:
+        """For each site, its URLs by state."""
+        tallies: defaultdict[str, Counter[State]] = defaultdict(Counter)
+        for site, state, count in self._run("SELECT site, state, count(*) FROM urls GROUP BY 1, 2"):
+            tallies[site][State(state)] = count
+        return tallies
+
+    def roots(self) -> Iterable[tuple[str, str]]:
+        """Each scope's root, with its site."""
+        return self._run("SELECT DISTINCT root, site FROM urls WHERE root IS NOT NULL").fetchall()
+
+    def failures(self) -> Iterator[Failure]:
+        query = f"SELECT url, cause, referrer, site FROM urls WHERE {_FAILED} ORDER BY number"
+        return (Failure(*row) for row in self._run(query))
+
+    def first_causes(self) -> dict[str, str]:
+        """For each site, the first URL that gave no page and why; a failure if there is one."""
+        rows = self._run(
+            f"SELECT site, url, cause FROM urls WHERE cause IS NOT NULL AND state >= {State.MOVED} "
+            f"AND kind != {Kind.GUESSED_SITEMAP} ORDER BY {_FAILED}, number DESC"
+        )
+        return {site: f"{url}: {cause}" for site, url, cause in rows}
+
+    def _undo(self, condition: str) -> list[str]:
+        keys = [key for (key,) in self._run(f"SELECT key FROM urls WHERE {condition}")]
+        self._run(f"DELETE FROM urls WHERE ({condition}) AND request IS NULL")
+        self._run(
+            f"UPDATE urls SET state = {State.WAITING}, step = NULL, cause = NULL WHERE {condition}"
+        )
+        return keys

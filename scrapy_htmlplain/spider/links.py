@@ -1,0 +1,50 @@
+"""Which of a page's links the spider follows."""
+
+from collections.abc import Callable, Iterable
+from typing import Final
+
+from scrapy_htmlplain.spider.scope import Scope, without_visitor_ids
+from scrapy_htmlplain.spider.url_globs import UrlGlobs
+
+_REMEMBERED_LINKS: Final = 200_000
+
+
+class LinkFilter:
+    def __init__(self, globs: UrlGlobs, count: Callable[[str], None]) -> None:
+        self._globs = globs
+        self._count = count
+        # A Request costs 100 times a look-up here. The scheduler catches what this forgets.
+        self._seen: set[int] = set()
+
+    def wanted(self, url: str, scope: Scope) -> tuple[str | None, str | None]:
+        """The URL as the site spells it; or else why it is left, as a stat's name."""
+        local = scope.local_part(url)
+        objection = scope.objection(local)
+        if objection or not local:
+            return None, objection
+        url = scope.origin + without_visitor_ids(local)
+        return (url, None) if self._globs.allow(url) else (None, "excluded")
+
+    def new(self, urls: Iterable[str], scope: Scope, depth: int) -> dict[str, str]:
+        """The wanted links that were not given before, each with the URL to fetch."""
+        if len(self._seen) > _REMEMBERED_LINKS:
+            self._seen.clear()
+        seen, salt = self._seen, _salt(scope, depth)
+        found = {}
+        for link in urls:
+            if (key := hash(link) ^ salt) not in seen:
+                seen.add(key)
+                url, objection = self.wanted(link, scope)
+                if url:
+                    found[link] = url
+                else:
+                    self._count(f"not_followed/{objection}")
+        return found
+
+    def forget(self, link: str, scope: Scope, depth: int) -> None:
+        self._seen.discard(hash(link) ^ _salt(scope, depth))
+
+
+def _salt(scope: Scope, depth: int) -> int:
+    # What a sitemap lists is a start, even if a link has led there already.
+    return hash((scope.root, depth == 0))
