@@ -13,15 +13,17 @@ import deflate
 
 from scrapy_htmlplain.compressed_files import GZIP, compression_of
 
-GZIP_MEMBER: Final = b"\x1f\x8b\x08"
+GZIP_MEMBER: Final = re.compile(b"\x1f\x8b\x08")  # twice as fast as bytes.find
 _BLOCK_BYTES: Final = 256 * 1024
 _GZIP_BITS: Final = 16 + zlib.MAX_WBITS
 _SMALLEST_MEMBER: Final = 20
-_LARGEST_AT_ONCE: Final = 16 << 20
+# Larger members are left to zlib, which needs no more than a block in memory.
+_LARGEST_MEMBER: Final = 2 << 20
+_LARGEST_CONTENT: Final = 16 << 20
 
 
 class Block(NamedTuple):
-    data: bytes
+    data: bytes | bytearray
     end: int | None  # the offset in the file from which reading could start again after it
     is_verbatim: bool = False  # it lies in the file as it is, so any place in it is such an offset
 
@@ -53,17 +55,19 @@ def _gzip_blocks(file: BufferedReader, offset: int) -> Iterator[Block]:
 
     It must be given the whole member, so we guess that one ends where another seems to start.
     """
-    data, start = b"", 0
+    data, start = b"", 0  # `data` starts at `offset`
     while True:
-        end = data.find(GZIP_MEMBER, start + _SMALLEST_MEMBER)
-        if end < 0:
+        searched = _SMALLEST_MEMBER
+        while not (following := GZIP_MEMBER.search(data, start + searched)):
+            if len(data) - start > _LARGEST_MEMBER or not (more := file.read(_BLOCK_BYTES)):
+                break
+            searched = max(len(data) - start - len(GZIP_MEMBER.pattern), _SMALLEST_MEMBER)
             offset += start
-            data, start = data[start:] + file.read(_BLOCK_BYTES), 0
-            if not data.strip(b"\0") and not file.peek(1):  # some writers pad the end
-                return
-            end = data.find(GZIP_MEMBER, _SMALLEST_MEMBER)
-        end = len(data) if end < 0 else end
-        if (content := _whole_member(data[start:end])) is not None:
+            data, start = data[start:] + more, 0
+        end = following.start() if following else len(data)
+        if not (following or data[start:].strip(b"\0") or file.peek(1)):  # zeros may pad the end
+            return
+        if (content := _whole_member(memoryview(data)[start:end])) is not None:
             start = end
             yield Block(content, offset + end)
             continue
@@ -74,24 +78,24 @@ def _gzip_blocks(file: BufferedReader, offset: int) -> Iterator[Block]:
             if not data:
                 data = file.read(_BLOCK_BYTES)
                 offset += len(data)
-            content = member.decompress(data, _BLOCK_BYTES)
-            if not (content or data or member.eof):
+            part = member.decompress(data, _BLOCK_BYTES)
+            if not (part or data or member.eof):
                 raise EOFError("it is cut short")
             data = member.unused_data if member.eof else member.unconsumed_tail
-            yield Block(content, offset - len(data) if member.eof else None)
+            yield Block(part, offset - len(data) if member.eof else None)
         offset -= len(data)
 
 
-def _whole_member(data: bytes) -> bytes | None:
+def _whole_member(data: memoryview) -> bytearray | None:
     """The content, if `data` is exactly one member. A member ends with its CRC and its size."""
-    if int.from_bytes(data[-4:], "little") > _LARGEST_AT_ONCE:
+    if int.from_bytes(data[-4:], "little") > _LARGEST_CONTENT:
         return None
     try:
-        content = deflate.gzip_decompress(data)
+        content: bytearray = deflate.gzip_decompress(data)
     except (deflate.DeflateError, ValueError):
         return None
     is_exact = content and deflate.crc32(content) == int.from_bytes(data[-8:-4], "little")
-    return bytes(content) if is_exact else None
+    return content if is_exact else None
 
 
 class BlockReader:
@@ -115,7 +119,7 @@ class BlockReader:
             if rest := self._block.data[self._at :]:
                 block = block._replace(data=rest + block.data)
             self._block, self._at = block, 0
-        return self._block.data[self._at : self._at + size]
+        return bytes(self._block.data[self._at : self._at + size])
 
     def find(self, mark: re.Pattern[bytes], limit: int) -> int | None:
         """How many bytes there are up to the end of the first `mark`, if it is within `limit`."""
@@ -146,14 +150,14 @@ class BlockReader:
         while self._block.data.startswith((b"\r", b"\n"), self._at):
             self._at += 1
 
-    def _pieces(self, size: int, keep: bool) -> list[bytes]:
+    def _pieces(self, size: int, keep: bool) -> list[memoryview]:
         pieces = []
         while size:
             if not self.peek(1):
                 raise EOFError("it is cut short")
             step = min(size, len(self._block.data) - self._at)
             if keep:
-                pieces.append(self._block.data[self._at : self._at + step])
+                pieces.append(memoryview(self._block.data)[self._at : self._at + step])
             self._at += step
             size -= step
         return pieces

@@ -34,7 +34,6 @@ from scrapy_htmlplain.sniffing import is_html, may_be_html
 
 WARC_START: Final = b"WARC/"
 _PLAIN_RECORD_START: Final = re.compile(rb"(?<=\r\n\r\n)WARC/\d\.\d+\r\n")
-_GZIP_RECORD_START: Final = re.compile(re.escape(GZIP_MEMBER))
 _MAX_HEADER_BYTES: Final = 1 << 20
 _SEARCH_BYTES: Final = 64 * 1024
 # Some 30 ms of work in a gzipped archive: worth handing to a process, and soon done by the last.
@@ -109,8 +108,8 @@ def _next_record(file: IO[bytes], position: int, limit: int | None = None) -> in
     """Where the next record seems to start, or else where the search ended."""
     size = file.seek(0, 2)
     file.seek(0)
-    is_gzipped = file.read(len(GZIP_MEMBER)) == GZIP_MEMBER
-    mark = _GZIP_RECORD_START if is_gzipped else _PLAIN_RECORD_START
+    is_gzipped = compression_of(file.read(8)) == GZIP
+    mark = GZIP_MEMBER if is_gzipped else _PLAIN_RECORD_START
     while position < size and (limit is None or position <= limit):
         file.seek(position)
         window = file.read(_SEARCH_BYTES + HEAD_SIZE)

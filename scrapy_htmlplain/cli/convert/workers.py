@@ -24,6 +24,7 @@ if TYPE_CHECKING:
 _BATCH_PAGES: Final = 32
 _BATCH_BYTES: Final = 4 << 20
 _BATCHES_PER_PROCESS: Final = 3
+_LARGE_BLOCK: Final = 30 << 20
 
 Batch = list[Part]  # a slice of an archive is alone in its batch
 _Done = tuple[list[Result], int]  # with where its slice stopped
@@ -31,6 +32,9 @@ _job: Job  # in a worker
 
 
 def convert_all(parts: Iterable[Part], job: Job, processes: int) -> Generator[Result, None, None]:
+    # Once glibc has freed one large block, it reuses the memory of smaller ones. Until then it
+    # hands that of each page back to the system, and pays to touch it anew.
+    bytes(_LARGE_BLOCK)
     batches = _batches(parts)
     first = list(islice(batches, 2))
     if processes == 1 or len(first) < 2:
