@@ -1,6 +1,5 @@
 """The named outputs of a document, shared by crawls, exporters and the command line."""
 
-import hashlib
 import os
 from collections.abc import Callable, Iterable, Mapping, Set
 from dataclasses import dataclass, field
@@ -11,7 +10,6 @@ from typing import Any, Final
 from scrapy_htmlplain import BROWSER, Document, TextRules
 from scrapy_htmlplain.document import MARKDOWN_CONSTRUCTS
 from scrapy_htmlplain.extract.chunks.budget import Budget
-from scrapy_htmlplain.selection.css import check_selectors
 from scrapy_htmlplain.site_rules import SiteRules
 
 DEFAULT_OUTPUTS: Final = ("plain_text", "xexp")
@@ -38,7 +36,10 @@ class OutputOptions:
         for name in ("include", "exclude"):
             given = getattr(self, name)
             object.__setattr__(self, name, (given,) if isinstance(given, str) else tuple(given))
-        check_selectors([*self.include, *self.exclude])
+        if self.include or self.exclude:
+            from scrapy_htmlplain.selection.css import check_selectors  # slow to import
+
+            check_selectors([*self.include, *self.exclude])
         check_choices("Markdown switch", self.markdown, MARKDOWN_SWITCHES)
         Budget(self.chunk_size, self.chunk_tokens, self.chunk_tokenizer, self.chunk_overlap)
 
@@ -112,7 +113,9 @@ def _utc_text(moment: datetime | None) -> str | None:
 
 def content_hash(text: str) -> str:
     """SHA-256 of the text's words, so that a change of spacing alone keeps the hash."""
-    return hashlib.sha256(b" ".join(text.encode().split())).hexdigest()
+    from hashlib import sha256  # slow to import
+
+    return sha256(b" ".join(text.encode().split())).hexdigest()
 
 
 OUTPUTS: Final[Mapping[str, Callable[[Document, OutputOptions], Any]]] = {

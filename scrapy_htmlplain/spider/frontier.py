@@ -13,7 +13,7 @@ from scrapy.utils.request import request_from_dict
 
 from scrapy_htmlplain.spider.journal import Journal
 from scrapy_htmlplain.spider.sites import Site, Sites
-from scrapy_htmlplain.spider.visits import Kind, Link, link_of, url_key
+from scrapy_htmlplain.spider.visits import Kind, Link, State, link_of, url_key
 
 _TAKEN_KEY: Final = "htmlplain_taken"
 _CONDITIONS: Final = (b"If-None-Match", b"If-Modified-Since")
@@ -34,7 +34,7 @@ class Frontier:
         self._turns: OrderedDict[_Host, None] = OrderedDict()
         self._busy_hosts = 0
         self._returning: deque[Request] = deque()  # retries and redirects, which keep their place
-        self.under_way: dict[int, Link] = {}
+        self._under_way: dict[int, Link] = {}
         self._most = crawler.settings.getint("CONCURRENT_REQUESTS")
         self._most_for_a_host = crawler.settings.getint("CONCURRENT_REQUESTS_PER_DOMAIN")
         # A page must be found by its shortest way, or a depth limit would cut off its links.
@@ -43,8 +43,14 @@ class Frontier:
     def __bool__(self) -> bool:
         return bool(self._returning or self._turns)
 
+    def load(self) -> None:
+        """Take up what an earlier run left waiting."""
+        for name, tally in self._walk.tallies().items():
+            self._crawler.stats.inc_value("scheduler/enqueued", tally[State.WAITING])
+            self.wake(self._sites[name])
+
     def add(self, request: Request, link: Link) -> bool:
-        if request.meta.get(_TAKEN_KEY) in self.under_way:
+        if request.meta.get(_TAKEN_KEY) in self._under_way:
             request.meta.pop("skip_dupefilter_once", None)
             self._returning.append(request)
             return True
@@ -64,10 +70,14 @@ class Frontier:
 
     def release(self, request: Request) -> None:
         """The request is through, whatever came of it."""
-        self.release_number(request.meta.get(_TAKEN_KEY, 0))
+        self._release(request.meta.get(_TAKEN_KEY, 0))
 
-    def release_number(self, number: int) -> None:
-        if link := self.under_way.pop(number, None):
+    def release_all(self) -> None:
+        for number in list(self._under_way):
+            self._release(number)
+
+    def _release(self, number: int) -> None:
+        if link := self._under_way.pop(number, None):
             site = self._sites[link.site]
             site.depths_under_way.remove(link.depth)
             host = self._host(site)
@@ -106,7 +116,7 @@ class Frontier:
         request.meta[_TAKEN_KEY] = waiting.number
         link = link_of(request)
         assert link
-        self.under_way[waiting.number] = link
+        self._under_way[waiting.number] = link
         depths.append(link.depth)
         self._crawler.stats.inc_value("scheduler/dequeued")
         return request

@@ -1,5 +1,6 @@
 """Tells a site that has gone down from one with some failing pages, by asking for a good page."""
 
+from collections.abc import Iterable
 from typing import Final
 
 from scrapy import Request
@@ -34,9 +35,13 @@ class SiteHealth:
             if site.failures_since_good >= _FAILURES_BEFORE_A_PROBE:
                 self._probe(site, site.last_good_url or site.starts[0])
 
-    def probe_if_last_failed(self, site: Site) -> None:
-        if site.failures_since_good and site.last_good_url:
-            self._probe(site, site.last_good_url)
+    def probe_those_that_last_failed(self, sites: Iterable[Site]) -> bool:
+        """False if there is none."""
+        doubtful = [site for site in sites if site.failures_since_good and not site.is_stopped]
+        for site in doubtful:
+            if site.last_good_url:
+                self._probe(site, site.last_good_url)
+        return any(site.is_being_probed for site in doubtful)
 
     def _probe(self, site: Site, url: str) -> None:
         if site.is_stopped or site.is_being_probed:

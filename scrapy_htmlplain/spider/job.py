@@ -58,7 +58,7 @@ class Job:
         sites: Sites,
         choices: Mapping[str, object],
     ) -> None:
-        self._crawler, self._options, self._sites = crawler, options, sites
+        self._crawler, self.options, self._sites = crawler, options, sites
         self.keeping = keeping
         self.error: Exception | None = None  # what stopped the run
         self.problems: list[str] = []  # why it failed, though it ran to its end
@@ -137,7 +137,7 @@ class Job:
                 deferred_from_coro(self._crawler.engine.close_spider_async(reason="output_failed"))
 
     def _check_command(self, choices: Mapping[str, object]) -> None:
-        options, keeping = self._options, self.keeping
+        options, keeping = self.options, self.keeping
         choices = {
             **choices,
             "other fields": options.fields,
@@ -167,7 +167,7 @@ class Job:
         if self.keeping.folder:
             self.changes = journal.versions.count_changes()
             datasets.fill_from(journal.versions)
-        if (target := datasets.emptied()) and stamps is None and not self._options.accept_loss:
+        if (target := datasets.emptied()) and stamps is None and not self.options.accept_loss:
             self.problems.append(f"no page was left to write, so {target.name} is as it was")
             return
         journal.note("publishing", {**datasets.finish(), **(stamps or {})})
@@ -178,7 +178,7 @@ class Job:
 
     def _judge(self) -> bool:
         """Whether the datasets may be put in place."""
-        journal, is_forced = self.journal, self._options.accept_loss
+        journal, is_forced = self.journal, self.options.accept_loss
         self.verdict = verdict = Verdict.of(journal.walk, self._sites)
         index_held = self._crawler.stats.get_value("finish_reason") == "outage"
         outages = []

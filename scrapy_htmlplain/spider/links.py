@@ -1,16 +1,17 @@
 """Which of a page's links the spider follows."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Iterable
 from typing import Final
 
 from scrapy_htmlplain.spider.scope import Scope, without_visitor_ids
 from scrapy_htmlplain.spider.url_globs import UrlGlobs
+from scrapy_htmlplain.spider.visits import Count
 
 _REMEMBERED_LINKS: Final = 200_000
 
 
 class LinkFilter:
-    def __init__(self, globs: UrlGlobs, count: Callable[[str], None]) -> None:
+    def __init__(self, globs: UrlGlobs, count: Count) -> None:
         self._globs = globs
         self._count = count
         # A Request costs 100 times a look-up here. The scheduler catches what this forgets.
@@ -38,7 +39,7 @@ class LinkFilter:
                 if url:
                     found[link] = url
                 else:
-                    self._count(f"not_followed/{objection}")
+                    self._count(f"not_followed/{objection}", 1)
         return found
 
     def forget(self, link: str, scope: Scope, depth: int) -> None:

@@ -1,5 +1,6 @@
 """What the spider asks for, and what came of it."""
 
+from collections.abc import Callable
 from dataclasses import dataclass, field
 from enum import IntEnum
 from typing import Any, Final, NamedTuple
@@ -8,6 +9,9 @@ from scrapy import Request
 from w3lib.url import canonicalize_url
 
 LINK_KEY: Final = "htmlplain_link"
+NOT_MODIFIED: Final = 304
+
+Count = Callable[[str, int], None]  # adds to one of the spider's stats
 
 
 class Kind(IntEnum):
@@ -53,6 +57,10 @@ class Link(NamedTuple):
     @property
     def is_sitemap(self) -> bool:
         return self.kind in (Kind.SITEMAP, Kind.GUESSED_SITEMAP)
+
+    @property
+    def may_be_sitemap(self) -> bool:
+        return self.is_sitemap or self.kind == Kind.START
 
 
 @dataclass(slots=True)

@@ -13,7 +13,7 @@ from scrapy.utils.asyncio import create_looping_call
 
 from scrapy_htmlplain.cli.terminal import printable, report
 from scrapy_htmlplain.crawling.scrapy_internals import is_stopping
-from scrapy_htmlplain.spider import job, site
+from scrapy_htmlplain.spider import answers, job, site
 
 _CLEAR_LINE: Final = "\r\x1b[K"
 _SECONDS_ON_A_TERMINAL: Final = 0.25
@@ -21,7 +21,7 @@ _SECONDS_IN_A_LOG: Final = (5, 10, 30, 60)  # then every minute
 # The summary has the same, with causes.
 _SUMMED_UP_LOGGERS: Final = (
     "scrapy.downloadermiddlewares.retry",
-    site.failure_logger.name,
+    answers.logger.name,
     job.logger.name,
 )
 # Scrapy logs a failed feed or signal handler, and would still end as "finished".

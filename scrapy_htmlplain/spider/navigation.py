@@ -1,0 +1,92 @@
+"""Where the spider goes next: from a page, a sitemap or a redirect."""
+
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import suppress
+from typing import Any, Final
+
+from scrapy import Request
+
+from scrapy_htmlplain.spider.fetching.limits import SITEMAP_KEY
+from scrapy_htmlplain.spider.links import LinkFilter
+from scrapy_htmlplain.spider.scope import Scope
+from scrapy_htmlplain.spider.sitemaps import Sitemap
+from scrapy_htmlplain.spider.sites import Sites
+from scrapy_htmlplain.spider.url_globs import UrlGlobs
+from scrapy_htmlplain.spider.visits import LINK_KEY, NOT_MODIFIED, Count, Kind, Link, Visit
+
+_ROBOTS_TXT: Final = "/robots.txt"
+
+
+class Navigator:
+    def __init__(
+        self,
+        sites: Sites,
+        globs: UrlGlobs,
+        max_depth: int | None,
+        errback: Callable[..., Any],
+        count: Count,
+    ) -> None:
+        self.globs, self.max_depth = globs, max_depth
+        self._sites, self._errback, self._count = sites, errback, count
+        self._links = LinkFilter(globs, count)
+
+    def request(self, link: Link) -> Request:
+        meta: dict[str, Any] = {LINK_KEY: link, "handle_httpstatus_list": [NOT_MODIFIED]}
+        if link.may_be_sitemap:
+            meta[SITEMAP_KEY] = True
+        return Request(link.url, errback=self._errback, meta=meta)
+
+    def requests(self, urls: Iterable[str], like: Link) -> Iterator[Request]:
+        for url in urls:
+            with suppress(ValueError):  # one malformed link must not cost the others
+                yield self.request(like._replace(url=url))
+
+    def wanted(self, url: str, scope: Scope) -> str | None:
+        return self._links.wanted(url, scope)[0]
+
+    def goes_on_from(self, link: Link) -> bool:
+        return self.max_depth is None or link.depth < self.max_depth
+
+    def from_page(self, visit: Visit, scope: Scope, urls: list[str]) -> Iterator[Request]:
+        """Also leaves on the visit the links that a later pass should follow."""
+        link, depth = visit.link, visit.link.depth + 1
+        new = self._links.new(urls, scope, depth)
+        if not visit.is_unchanged:
+            traps = self._sites[link.site].traps
+            endless = set(traps.endless_links(link.url, link.depth, visit.text, list(new)))
+            self._count("not_followed/trap", len(endless))
+            for url in endless:
+                del new[url]
+                self._links.forget(url, scope, depth)
+            visit.links = [url for url in urls if url not in endless] if endless else urls
+        like = Link("", link.site, scope.root, Kind.PAGE, depth, link.url)
+        return self.requests(new.values(), like)
+
+    def from_sitemap(self, link: Link, scope: Scope, sitemap: Sitemap) -> Iterator[Request]:
+        like = Link("", link.site, scope.root, Kind.PAGE, 0, link.url)
+        yield from self.requests(self._links.new(sitemap.pages, scope, 0).values(), like)
+        wanted = [url for url in sitemap.sitemaps if _may_lead_to(link, url, scope)]
+        self._count("not_followed/offsite", len(sitemap.sitemaps) - len(wanted))
+        yield from self.requests(wanted, like._replace(kind=Kind.SITEMAP))
+
+    def guess_sitemaps(self, start: Link, scope: Scope) -> Iterator[Request]:
+        paths = dict.fromkeys([_ROBOTS_TXT, "/sitemap.xml", f"{scope.folder}sitemap.xml"])
+        like = Link("", start.site, scope.root, Kind.GUESSED_SITEMAP)
+        return self.requests([scope.origin + path for path in paths], like)
+
+    def revisit(self, urls: Iterable[str]) -> Iterator[Request]:
+        for url in urls:
+            site, root = self._sites.around(url) or (None, "")
+            if site and self.wanted(url, Scope.at(root)):
+                yield self.request(Link(url, site.name, root, Kind.PAGE))
+
+    def objection_to_redirect(self, link: Link, target: str, scope: Scope) -> str | None:
+        if link.is_sitemap:
+            return None if _may_lead_to(link, target, scope) else "offsite"
+        return self._links.wanted(target, scope)[1]
+
+
+def _may_lead_to(sitemap: Link, url: str, scope: Scope) -> bool:
+    """Only robots.txt may name a sitemap on another host, which may name more on that host."""
+    hosts = (scope, Scope.at(sitemap.url))
+    return sitemap.url.endswith(_ROBOTS_TXT) or any(host.local_part(url) for host in hosts)
