@@ -58,7 +58,9 @@ class RemoteDraft(FileDraft):
         command = [sys.executable, "-P", "-m", __name__]
         result = subprocess.run(command, input=job, capture_output=True)
         if result.returncode:
-            lines = result.stderr.decode(errors="replace").splitlines() or ["the upload stopped"]
+            lines = result.stderr.decode(errors="replace").strip().splitlines() or [
+                "the upload stopped"
+            ]
             raise OSError(_without_secrets(lines[-1], self.target))
         self.abandon(keep=False)
 

@@ -1,7 +1,7 @@
 """The one way that our commands write a dataset: all of it, or nothing."""
 
 import codecs
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from contextlib import suppress
 from pathlib import Path
 from typing import Any
@@ -49,6 +49,17 @@ class DatasetWriter:
             except BaseException:
                 draft.abandon(keep=False)
                 raise
+
+    def old_urls(self) -> Iterator[str]:
+        """The `url` of each row of the local file that is there now, as far as it can be read."""
+        from scrapy_htmlplain.datasets.reading import read_texts
+
+        if path := self.target.path:
+            names = (name for name, output in self._layout.outputs.items() if output == "url")
+            old = OldFile(path, self.target.compression)
+            yield from read_texts(
+                old, self.target.format, next(names, "url"), self._layout.encoding
+            )
 
     def write(self, row: Row) -> None:
         with self.target.explaining():

@@ -110,6 +110,22 @@ def test_appending_is_all_or_nothing(name):
     assert read_urls(name) == ["a", "b", "c"]
 
 
+@pytest.mark.parametrize("name", NAMES)
+def test_old_urls(name, monkeypatch):
+    def old_urls():
+        writer = DatasetWriter(Target.parse(name), FIELDS)
+        urls = list(writer.old_urls())
+        writer.abandon()
+        return urls
+
+    monkeypatch.setattr("scrapy_htmlplain.datasets.reading._BLOCK_CHARS", 20)
+    assert old_urls() == []
+    write_dataset(name, "a", "é", "c")
+    assert old_urls() == ["a", "é", "c"]
+    Path(name).write_bytes(b"\xff no dataset")
+    assert old_urls() == []
+
+
 def test_rows_that_another_program_added_meanwhile_are_not_replaced():
     write_dataset("d.jsonl", "a")
     writer = DatasetWriter(Target.parse("d.jsonl", append=True), FIELDS)

@@ -51,22 +51,23 @@ class OldFile:
             except Exception as error:  # each library has its own
                 raise CannotAppend(f"it is damaged: {error}") from error
 
-    def read_ends(self) -> tuple[bytes, bytes]:
-        """The first and the last bytes of the content."""
+    def encoding(self, expected: str) -> str:
+        """One that writes no byte-order mark. The file's mark overrules what was expected."""
+        with self.open() as file:
+            head = file.read(len(codecs.BOM_UTF32))
+        if codecs.lookup(expected).name in ("utf-8-sig", "utf-16", "utf-32"):
+            expected = "utf-8"  # the file would have had their mark
+        return next((name for mark, name in _MARKS if head.startswith(mark)), expected)
+
+    def read_text(self, expected_encoding: str) -> OldText:
+        """Reads all of a compressed file, as rows after damage in it could never be read."""
+        encoding = self.encoding(expected_encoding)
         with self.open() as file:
             head = tail = file.read(_BLOCK_BYTES)
             if not self.compression:
                 file.seek(max(len(head), self.path.stat().st_size - _BLOCK_BYTES))
             while block := file.read(_BLOCK_BYTES):
                 tail = tail[-8:] + block
-        return head, tail
-
-    def read_text(self, encoding: str) -> OldText:
-        """A byte-order mark overrules `encoding`."""
-        head, tail = self.read_ends()
-        if codecs.lookup(encoding).name in ("utf-8-sig", "utf-16", "utf-32"):
-            encoding = "utf-8"  # the file would have had their mark
-        encoding = next((name for mark, name in _MARKS if head.startswith(mark)), encoding)
         if len(tail) % len("\n".encode(encoding)):
             raise CannotAppend("it ends inside a character")
         start = head.decode(encoding, "replace").removeprefix("\ufeff")

@@ -5,7 +5,7 @@ import csv
 import io
 import re
 from collections import deque
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from itertools import chain
 from typing import Any, Final
 
@@ -20,6 +20,8 @@ _NUMBER: Final = re.compile(r"[-+][\d.,]+%?")
 # What spreadsheets save, by the user's region.
 _DELIMITERS: Final = ",;\t"
 _LARGEST_CELL: Final = 2**31 - 1
+_ADDED_LINE: Final = "end"
+_CUT_END: Final = "htmlplain-cut-end"  # an error handler
 
 
 class Csv(Format):
@@ -94,32 +96,41 @@ class Csv(Format):
         self._encoding, self._newline = text.encoding, text.newline or self._newline
         if not text.start:
             return
-        if not self._dialect.keys() & {"delimiter", "dialect"}:
-            first_line = text.start.lstrip().partition(self._newline)[0]
-            self._dialect["delimiter"] = max(_DELIMITERS, key=first_line.count)
-        header, is_in_quotes = self._read(old)
+        # An added line is a row of its own, unless the file stops inside a quoted cell.
+        rows = _read_rows(old, self._encoding, self._dialect, [_ADDED_LINE])
+        header = next(rows)
+        last = deque(rows, maxlen=1)
+        is_in_quotes = (last[0] if last else header) != [_ADDED_LINE]
         if is_in_quotes:
             self._line.write(self._dialect.get("quotechar", '"'))
         if is_in_quotes or text.ends_mid_line:
             self._line.write(self._newline)
-        if self._has_header and header:
+        if self._has_header and last:
             self._columns = [_as_it_was(name) for name in header]
             self.check(dict.fromkeys(self.layout.columns(), ""))
 
-    def _read(self, old: OldFile) -> tuple[list[str], bool]:
-        """The first row, and whether the file stops inside a quoted cell."""
-        limit = csv.field_size_limit(_LARGEST_CELL)
-        try:
-            with old.open() as file:
-                lines = io.TextIOWrapper(file, self._encoding, _CUT_END, newline="")
-                first = next(lines).removeprefix("\ufeff")
-                # An added line is a row of its own, unless a cell is still open.
-                rows = filter(None, csv.reader(chain([first], lines, ["end"]), **self._dialect))
-                header = next(rows)
-                last = deque(rows, maxlen=1)
-                return (header if last else []), list(last) != [["end"]] and header != ["end"]
-        finally:
-            csv.field_size_limit(limit)
+
+def read_column(old: OldFile, name: str, encoding: str) -> Iterator[str]:
+    rows = _read_rows(old, old.encoding(encoding), {}, [])
+    if name in (header := next(rows, [])):
+        place = header.index(name)
+        yield from (row[place] for row in rows if place < len(row))
+
+
+def _read_rows(
+    old: OldFile, encoding: str, dialect: dict[str, Any], added_lines: list[str]
+) -> Iterator[list[str]]:
+    """The rows that are not blank. It gives `dialect` the file's delimiter, if it has none."""
+    limit = csv.field_size_limit(_LARGEST_CELL)
+    try:
+        with old.open() as file:
+            lines = io.TextIOWrapper(file, encoding, _CUT_END, newline="")
+            first = next((line for line in lines if line.strip("\ufeff\r\n")), "").lstrip("\ufeff")
+            if not dialect.keys() & {"delimiter", "dialect"}:
+                dialect["delimiter"] = max(_DELIMITERS, key=first.count)
+            yield from filter(None, csv.reader(chain([first], lines, added_lines), **dialect))
+    finally:
+        csv.field_size_limit(limit)
 
 
 def _skip_cut_end(error: UnicodeError) -> tuple[str, int]:
@@ -129,7 +140,6 @@ def _skip_cut_end(error: UnicodeError) -> tuple[str, int]:
     raise error
 
 
-_CUT_END: Final = "htmlplain-cut-end"
 codecs.register_error(_CUT_END, _skip_cut_end)
 
 
