@@ -51,7 +51,7 @@ class OutputExporter(BaseItemExporter):
             indent=indent,
         )
         self.file = file
-        self.fields = name_fields(OUTPUTS.keys()) if fields is None else fields
+        self.fields = {name: name for name in OUTPUTS} if fields is None else fields
         self.options = options
         self._layout = Layout.of(self.fields, fields_to_export, encoding, indent)
         self._kind = format_class(self.format)
@@ -165,6 +165,10 @@ class CsvExporter(OutputExporter):
         if is_item(value) and "serializer" not in field and not self._depth:
             return json_text(value)  # Scrapy 2.14 would leave it to Python's repr
         return super().serialize_field(field, name, value)
+
+    def finish_exporting(self) -> None:
+        if self._rows:  # a header without the spider's fields would bar them from the next crawl
+            super().finish_exporting()
 
     def _follow(self, old: OldFile | None, row: Row) -> Format:
         rows = super()._follow(old, row)

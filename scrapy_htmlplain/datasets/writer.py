@@ -65,7 +65,7 @@ class DatasetWriter:
         with self.target.explaining():
             try:
                 self._format.write(self._layout.chosen(row))
-            except OSError:
+            except Exception:
                 self._is_broken = True
                 raise
         self.rows += 1

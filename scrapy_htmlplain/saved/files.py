@@ -47,7 +47,8 @@ class InputFile(NamedTuple):
         return self.is_named or not isinstance(next(self.read(), None), Skipped | None)
 
     def _read(self, file: BufferedReader) -> Iterator[Found]:
-        is_expected = self.is_named or _plain_name(self.name).endswith(".warc")
+        is_one_page = not _plain_name(self.name).endswith(".warc")
+        is_expected = self.is_named or not is_one_page
         reader = BlockReader(read_blocks(file))
         try:
             if reader.peek(len(WARC_START)) == WARC_START:
@@ -56,10 +57,7 @@ class InputFile(NamedTuple):
             head = reader.peek(HEAD_SIZE)
             is_message = self.is_named and is_mhtml(head)
             if not (is_message or is_html("text/html" if self.is_named else "text/plain", head)):
-                yield (
-                    Unreadable(self.name, NOT_HTML) if is_expected else Skipped(self.name, NOT_HTML)
-                )
-                return
+                raise ValueError(NOT_HTML)
             is_expected = True
             check_size(self.size)
             body = reader.read_rest(MAX_SOURCE_BYTES)
@@ -67,7 +65,8 @@ class InputFile(NamedTuple):
             page = SavedPage(self.name, self.place, body, self.url)
             yield page_in_mhtml(page) if is_message else page
         except Exception as error:  # each decompressor has its own
-            yield Unreadable.of(self.name, error) if is_expected else Skipped(self.name, NOT_HTML)
+            failure = Unreadable.of(self.name, error, is_one_page)
+            yield failure if is_expected else Skipped(self.name, NOT_HTML)
 
 
 Part = Found | InputFile | ArchiveSlice

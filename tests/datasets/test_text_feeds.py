@@ -157,6 +157,10 @@ def test_csv_leaves_numbers_and_writes_nested_values_as_json():
     assert list(rows[0].values()) == ["-5", "-5", "a=b", '{"k":["é"]}', "[]", r"\ud800"]
 
 
+def test_an_empty_csv_feed_has_no_header():
+    assert export(CsvExporter) == b""
+
+
 def test_csv_has_our_columns_when_the_first_item_lacks_them():
     items = [{"url": "a.pdf"}, {"url": "b", "text": "words"}]
     rows = csv_rows(export(CsvExporter, *items, fields={"text": "plain_text"}))

@@ -49,6 +49,8 @@ class OldFile:
             except UnicodeDecodeError as error:
                 raise CannotAppend(f"it is not in {error.encoding}; save it as that") from error
             except Exception as error:  # each library has its own
+                if getattr(error, "errno", None):  # the system's fault, such as a full disk
+                    raise
                 raise CannotAppend(f"it is damaged: {error}") from error
 
     def encoding(self, expected: str) -> str:

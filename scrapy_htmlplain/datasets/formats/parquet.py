@@ -50,7 +50,7 @@ class Parquet(Format):
         compression: str = "zstd",
     ) -> None:
         super().__init__(layout, old)
-        self._old = old
+        self._old = old  # until its rows are copied
         self._group_rows = row_group_size
         self._compression = compression
         self._names: dict[str, None] = {}
@@ -79,6 +79,8 @@ class Parquet(Format):
 
     def finish(self) -> None:
         self._flush()
+        if self._old:
+            raise CannotAppend("it was not copied to its end")
         self._writer.close()
 
     def discard(self) -> None:
@@ -133,6 +135,7 @@ class Parquet(Format):
         )
         if self._old:
             self._copy_rows(self._old, schema)
+            self._old = None
 
     def _copy_rows(self, old: OldFile, schema: Any) -> None:
         with old.open() as file:
