@@ -1,6 +1,7 @@
 """Why a request gave no page. Each reaches the request's errback, with a message for the user."""
 
 from scrapy.exceptions import IgnoreRequest
+from twisted.python.failure import Failure
 
 
 class FetchError(IgnoreRequest):
@@ -37,3 +38,13 @@ class CutOff(FetchError):
 
 class RenderFailed(FetchError):
     """The browser could not finish the page."""
+
+
+def describe(error: BaseException) -> str:
+    """Any error of a download, in words."""
+    # Twisted wraps the real cause in a list of failures.
+    for wrapper in (error.__cause__, error):
+        reasons = getattr(wrapper, "reasons", None)
+        if reasons and isinstance(reasons[0], Failure):
+            return reasons[0].getErrorMessage() or type(reasons[0].value).__name__
+    return str(error) or type(error).__name__

@@ -17,6 +17,7 @@ from scrapy.http import Headers, Response
 from scrapy.http.request import NO_CALLBACK
 
 from scrapy_htmlplain.crawling.fetch_errors import WaitTooLong
+from scrapy_htmlplain.crawling.state import crawl_state
 from scrapy_htmlplain.spider.fetching.gate import CrawlStopping, Gate
 from scrapy_htmlplain.spider.fetching.origins import host_of, origin_of
 from scrapy_htmlplain.spider.fetching.promises import Promises
@@ -116,7 +117,7 @@ class PacingMiddleware:
         self._crawler = crawler
         self._hosts: dict[str, Host] = {}
         self._sent: dict[Request, Host] = {}
-        self._promises = Promises(crawler.settings["JOBDIR"])
+        self._promises = Promises(crawl_state(crawler))
 
     @classmethod
     def from_crawler(cls, crawler: Crawler) -> Self:

@@ -1,27 +1,25 @@
 """The waits that hosts have asked for, kept so that a resumed crawl does not come back early."""
 
+import sqlite3
 from contextlib import suppress
-from pathlib import Path
 from time import time
 
 
 class Promises:
-    """A file in the crawl's state folder, if it has one, with a host and a time on each line."""
+    """A table in the crawl's state."""
 
-    def __init__(self, folder: str | Path | None) -> None:
-        self._file = Path(folder, "retry-after.txt") if folder else None
-        self._until: dict[str, float] = {}
-        if self._file and self._file.exists():
-            for line in self._file.read_text("utf-8", "replace").splitlines():
-                with suppress(ValueError):  # a kill may have cut the line
-                    host, moment = line.split()
-                    self._until[host] = max(float(moment), self._until.get(host, 0))
+    def __init__(self, state: sqlite3.Connection) -> None:
+        self._state = state
+        state.execute("CREATE TABLE IF NOT EXISTS waits (host TEXT PRIMARY KEY, until REAL)")
+        self._earlier: dict[str, float] = dict(state.execute("SELECT host, until FROM waits"))
 
     def remaining(self, host: str) -> float:
-        return max(0.0, self._until.get(host, 0) - time())
+        return max(0.0, self._earlier.get(host, 0) - time())
 
     def add(self, host: str, seconds: float) -> None:
-        if self._file:
-            # A full disk is reported by whatever writes the pages.
-            with suppress(OSError), self._file.open("a", encoding="utf-8") as file:
-                file.write(f"\n{host} {time() + seconds}")
+        with suppress(sqlite3.OperationalError):  # the state's owner reports a full disk
+            self._state.execute(
+                "INSERT INTO waits VALUES (?, ?) "
+                "ON CONFLICT (host) DO UPDATE SET until = max(until, excluded.until)",
+                (host, time() + seconds),
+            )

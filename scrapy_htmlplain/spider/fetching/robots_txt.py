@@ -19,6 +19,7 @@ from scrapy_htmlplain.crawling.fetch_errors import (
     Forbidden,
     RobotsUnavailable,
     WaitTooLong,
+    describe,
 )
 from scrapy_htmlplain.crawling.robots_tags import product_token
 from scrapy_htmlplain.spider.fetching.gate import CrawlStopping
@@ -102,8 +103,7 @@ class RobotsTxtMiddleware:
             raise
         except Exception as error:
             if known.problem or not known.expires:  # otherwise yesterday's rules still hold
-                # Twisted nests its causes: [<twisted.python.failure.Failure OpenSSL.SSL.Error: ..>]
-                cause = re.sub(r"^\[<\S+ (.*)>\]$", r"\1", str(error)) or type(error).__name__
+                cause = describe(error)
                 known.problem = f"robots.txt is unavailable, which forbids crawling: {cause}"
         known.expires = monotonic() + _SECONDS_KEPT
         if known.rules and (pacing := self._crawler.get_downloader_middleware(PacingMiddleware)):

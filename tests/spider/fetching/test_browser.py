@@ -64,7 +64,8 @@ async def test_only_shells_are_rendered_and_nothing_is_fetched_twice():
 
 @needs_chromium
 @ensureDeferred
-async def test_always_renders_every_page():
+async def test_always_renders_every_page(monkeypatch):
+    monkeypatch.setattr("os.geteuid", lambda: 1000)  # so that the sandbox is tried, even by root
     with WatchedSite({"/": "<p>Server<script>document.write(' and script')</script>"}) as site:
         [response] = await fetch(site.url(), **{**AUTO, "HTMLPLAIN_BROWSER": "always"})
     assert text(response) == "Server and script"

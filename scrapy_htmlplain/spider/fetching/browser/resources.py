@@ -12,7 +12,7 @@ from scrapy.crawler import Crawler
 from scrapy.http import Response
 from scrapy.http.request import NO_CALLBACK
 
-from scrapy_htmlplain.crawling.fetch_errors import Forbidden
+from scrapy_htmlplain.crawling.fetch_errors import Forbidden, describe
 from scrapy_htmlplain.spider.fetching.credentials import ASKER_KEY
 from scrapy_htmlplain.spider.fetching.origins import is_local, origin_of
 from scrapy_htmlplain.spider.fetching.pacing import PacingMiddleware
@@ -112,7 +112,7 @@ class Resources:
         except Forbidden:
             return None
         except Exception as error:
-            self.failure = f"{asked.url}: {str(error) or type(error).__name__}"
+            self.failure = f"{asked.url}: {describe(error)}"
             return None
         finally:
             self.pending -= 1
