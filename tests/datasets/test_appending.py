@@ -84,6 +84,11 @@ def test_csv_cut_anywhere_after_its_header(tmp_path_factory, cut):
     assert (rows[-1]["url"], rows[-1]["plain_text"]) == ("né", 'Crème\n"brûlée"')
 
 
+def test_csv_with_a_tidied_header():
+    appended("d.csv", b"Plain_Text, URL, xexp\n")
+    assert [row[" URL"] for row in read_rows("d.csv")] == ["né"]
+
+
 @pytest.mark.parametrize("old", [codecs.BOM_UTF8, b"\r\n", HEADER.encode()])
 def test_csv_without_rows(old):
     text = appended("d.csv", old).decode("utf-8-sig").lstrip()

@@ -106,7 +106,9 @@ class Csv(Format):
         if is_in_quotes or text.ends_mid_line:
             self._line.write(self._newline)
         if self._has_header and last:
-            self._columns = [_as_it_was(name) for name in header]
+            # People tidy a header: " URL" is still our "url".
+            ours = {name.lower(): name for name in self.layout.columns() if name not in header}
+            self._columns = [ours.get(name.strip().lower(), _as_it_was(name)) for name in header]
             self.check(dict.fromkeys(self.layout.columns(), ""))
 
 
