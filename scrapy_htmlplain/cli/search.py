@@ -14,10 +14,24 @@ _BOLD, _LINK, _MATCH, _RESET = "\x1b[1m", "\x1b[36m", "\x1b[1;33m", "\x1b[0m"
 
 
 def add_arguments(parser: ArgumentParser) -> None:
-    parser.add_argument("index", help="a SQLite file, or https://host:9200/index-name")
-    parser.add_argument("query", nargs="*", help='words that a page must have, or "a phrase"')
+    add_index_arguments(parser)
+    parser.add_argument("query", nargs="*", help='words, a question, or "an exact phrase"')
     parser.add_argument("-n", "--limit", type=positive, default=10, help="pages to show (10)")
+    parser.add_argument("--page", type=positive, default=1, help="which page of results (1)")
+    parser.add_argument("--prefix", default="", help="only URLs, or /paths, that start like this")
+    parser.add_argument("--language", default="", metavar="CODE", help="only pages in this one")
     parser.add_argument("--json", action="store_true", help="print a JSON array")
+
+
+def add_index_arguments(parser: ArgumentParser) -> None:
+    parser.add_argument("index", help="a SQLite file, or https://host:9200/index-name")
+    parser.add_argument(
+        "--demote",
+        action="append",
+        default=[],
+        metavar="PREFIX",
+        help="rank URLs, or /paths, that start like this lower; may be repeated",
+    )
 
 
 def run(args: Namespace) -> int:
@@ -25,9 +39,19 @@ def run(args: Namespace) -> int:
         raise CommandError("say what to search for after the index")
     try:
         with open_index(args.index) as index:
-            hits = index.search(" ".join(args.query), args.limit)
+            results = index.find(
+                " ".join(args.query),
+                args.limit,
+                offset=(args.page - 1) * args.limit,
+                prefix=args.prefix,
+                language=args.language,
+                demote=args.demote,
+            )
     except IndexingError as error:
         raise CommandError(error) from error
+    hits = results.hits
+    if results.corrected:
+        report(f"searched for: {results.corrected}")
     if args.json:
         print(json.dumps([asdict(hit) for hit in hits]))
     elif hits:

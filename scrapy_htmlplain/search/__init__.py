@@ -8,6 +8,7 @@ from scrapy_htmlplain.search.engine import (
     IndexingError,
     Outcome,
     Page,
+    Results,
     Unavailable,
 )
 
@@ -19,6 +20,7 @@ __all__ = [
     "IndexingError",
     "Outcome",
     "Page",
+    "Results",
     "Unavailable",
     "open_index",
 ]

@@ -11,8 +11,8 @@ from typing import Any, Self
 from scrapy_htmlplain.search.engine import Engine, IndexingError
 
 _LOCATION = "HTMLPLAIN_INDEX"
-_SQLITE = "scrapy_htmlplain.search.sqlite.SqliteEngine"
-_OPENSEARCH = "scrapy_htmlplain.search.opensearch.OpenSearchEngine"
+_SQLITE = "scrapy_htmlplain.search.sqlite.engine.SqliteEngine"
+_OPENSEARCH = "scrapy_htmlplain.search.opensearch.engine.OpenSearchEngine"
 _BOOLEANS = {"1": True, "true": True, "0": False, "false": False}
 # Up to the last "@", since people paste passwords with "/" or "@" in them unescaped.
 _CREDENTIALS = re.compile(r"^([\w+]+:/+|(?=[^/\\]*:[^/\\]))(.*)@", re.DOTALL)

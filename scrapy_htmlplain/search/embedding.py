@@ -3,8 +3,9 @@
 import os
 from collections.abc import Sequence
 from functools import cache
+from operator import mul
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 import orjson
 
@@ -31,6 +32,15 @@ _FILES = [
     _PROMPTS,
 ]
 _MAX_TOKENS = 512
+_PROBE = "The ferry leaves the harbour at nine, weather permitting."
+_SAME_MODEL_COSINE = 0.99
+
+
+class Model(NamedTuple):
+    """What an index records of the model that made its vectors."""
+
+    name: str
+    probe: list[float]  # Its vector for a fixed sentence, which tells it from any other model.
 
 
 class Embedder:
@@ -41,7 +51,6 @@ class Embedder:
         from tokenizers import Tokenizer, Truncation
 
         local = Path(model).expanduser()
-        self.name = str(local.resolve()) if local.is_dir() else model
         folder = local if local.is_dir() else _download(model)
         weights = _weights_in(folder)
         if not weights:
@@ -58,6 +67,12 @@ class Embedder:
         options.intra_op_num_threads = int(os.environ.get("OMP_NUM_THREADS") or 0)
         self._session = onnxruntime.InferenceSession(weights, options, ["CPUExecutionProvider"])
         self._inputs = [given.name for given in self._session.get_inputs()]
+        name = str(local.resolve()) if local.is_dir() else model
+        self.model = Model(name, self._embed(_PROBE).tolist())
+
+    def gives_vectors_of(self, model: Model) -> bool:
+        ours, theirs = self.model.probe, model.probe
+        return len(ours) == len(theirs) and sum(map(mul, ours, theirs)) >= _SAME_MODEL_COSINE
 
     def embed_query(self, query: str) -> "Vector":
         return self._embed(self._query_prompt + query.encode(errors="replace").decode())

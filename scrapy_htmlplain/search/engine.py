@@ -3,6 +3,8 @@
 The page is the unit of every write, so an engine never holds part of one.
 """
 
+import re
+import sys
 from abc import ABC, abstractmethod
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
@@ -12,6 +14,9 @@ from typing import Final, NotRequired, Self, TypedDict
 
 import orjson
 
+from scrapy_htmlplain.language import likely_language
+
+_ORIGIN: Final = re.compile(r"^[^/]*//[^/]*")
 _CONTENT: Final = ("text", "headings", "url")
 
 
@@ -50,6 +55,10 @@ class Page:
     ) -> Self:
         return cls(page_id(url), url, title, list(chunks), language)
 
+    def guess_language(self) -> str | None:
+        """For pages from an index that kept no languages."""
+        return likely_language("\n".join(chunk["text"] for chunk in self.chunks), None)
+
     def digest(self) -> bytes:
         """Changes when the title or a chunk does. Indexes store it, so it is part of the format."""
         chunks = [{key: chunk[key] for key in _CONTENT} for chunk in self.chunks]
@@ -83,8 +92,34 @@ class Hit:
     score: float
 
 
+@dataclass(frozen=True, slots=True)
+class Results:
+    hits: list[Hit]
+    corrected: str | None = None  # What was searched for, if a word was completed or mended.
+    has_more: bool = False
+
+
+@dataclass(frozen=True, slots=True)
+class Scope:
+    """Which pages a search looks at, and which of them it ranks lower."""
+
+    prefix: str = ""
+    language: str = ""
+    demote: Sequence[str] = ()
+
+    def demotes(self, url: str) -> bool:
+        return any(is_under(url, prefix) for prefix in self.demote)
+
+
+def is_under(url: str, prefix: str) -> bool:
+    """A prefix that starts with a slash is one of the URL's path, on any host."""
+    return (_ORIGIN.sub("", url) if prefix.startswith("/") else url).startswith(prefix)
+
+
 class Engine(ABC):
-    """Built as `Engine(config, create)`, and used by one thread at a time."""
+    """Built as `Engine(config, create)`. One thread at a time writes; any number may search."""
+
+    max_batch_chunks = sys.maxsize
 
     @abstractmethod
     def write(self, pages: Sequence[Page]) -> Sequence[Outcome | IndexingError]:
@@ -96,6 +131,30 @@ class Engine(ABC):
     @abstractmethod
     def search(self, query: str, limit: int = 10) -> list[Hit]:
         """The best pages for whatever a person typed, each page once."""
+
+    def find(
+        self,
+        query: str,
+        limit: int = 10,
+        *,
+        offset: int = 0,
+        prefix: str = "",
+        language: str = "",
+        demote: str | Sequence[str] = (),
+    ) -> Results:
+        """`search`, with paging and filters. Pages under a prefix in `demote` rank lower."""
+        if limit < 0 or offset < 0:
+            raise ValueError(f"limit and offset must be 0 or more, not {limit} and {offset}")
+        demoted = [demote] if isinstance(demote, str) else demote
+        scope = Scope(prefix, language, tuple(filter(None, demoted)))
+        start, stop = (min(at, sys.maxsize - 1) for at in (offset, offset + limit))
+        return self._find(query, start, stop, scope)
+
+    def _find(self, query: str, start: int, stop: int, scope: Scope) -> Results:
+        if scope != Scope():
+            raise IndexingError(f"{type(self).__name__} cannot filter or demote pages")
+        hits = self.search(query, stop + 1)
+        return Results(hits[start:stop], None, len(hits) > stop)
 
     def urls(self, prefix: str = "") -> Iterator[str]:
         """The URLs of the stored pages that start with `prefix`."""

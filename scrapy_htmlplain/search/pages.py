@@ -13,5 +13,5 @@ def page_of(document: Document, options: OutputOptions) -> Page:
     chunks: list[Chunk] = list(OUTPUTS["chunks"](document, options))
     if title and not chunks:
         chunks = [{"text": title, "headings": [], "url": None}]
-    language = OUTPUTS["language"](document, options) if "language" in OUTPUTS else None
+    language = document.language(trust_declared=True, **options.selectors(document))
     return Page.at(urldefrag(document.url or "").url, title, chunks, language)

@@ -48,7 +48,7 @@ class BatchWriter:
     def add(self, page: Page) -> None:
         self._batch[page.id] = page
         self._batch_chunks += len(page.chunks) or 1
-        if self._batch_chunks >= self.config.batch_chunks:
+        if self._batch_chunks >= min(self.config.batch_chunks, self._engine.max_batch_chunks):
             self._send()
 
     def flush(self) -> None:
@@ -62,9 +62,6 @@ class BatchWriter:
         while self._queued and self._queued[0].done():
             self._queued.popleft()
         return self._queued[0] if len(self._queued) > _MAX_BATCHES_QUEUED else None
-
-    def urls(self, prefix: str) -> Future[list[str]]:
-        return self.read(lambda engine: list(engine.urls(prefix)))
 
     def read(self, job: Callable[[Engine], T]) -> Future[T]:
         """Run `job` after the batches already sent. An outage is waited out as for a write."""

@@ -69,8 +69,10 @@ def test_a_missing_index_is_an_error(tmp_path, capsys):
 
 def test_a_missing_client_says_what_to_install(monkeypatch, capsys):
     monkeypatch.setitem(sys.modules, "opensearchpy", None)
-    monkeypatch.delitem(sys.modules, "scrapy_htmlplain.search.opensearch", raising=False)
-    assert main(["search", "http://127.0.0.1:9200/pages", "kite"]) == 1
+    for name in [name for name in sys.modules if ".search.opensearch" in name]:
+        monkeypatch.delitem(sys.modules, name)
+    # With no index's name, nothing would be asked of the address even if the client did load.
+    assert main(["search", "http://127.0.0.1/", "kite"]) == 1
     assert "pip install" in capsys.readouterr().err
 
 

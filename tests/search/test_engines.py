@@ -64,7 +64,7 @@ def test_title_and_headings_outweigh_text(location):
         page("heading", filler, title="Three", headings=["Walrus"]),
         *[page(f"other{n}", filler, title="Other", headings=["Other"]) for n in range(8)],
     )
-    assert found(location, "walrus") == ["heading#s0", "title#s0", "text#s0"]
+    assert found(location, "walrus") == ["title#s0", "heading#s0", "text#s0"]
 
 
 def test_the_section_that_defines_a_name_comes_before_those_that_mention_it(location):
@@ -96,14 +96,15 @@ def test_a_folder_and_its_index_file_are_one_hit_if_they_read_alike(location):
     assert sorted(url[0] for url in found(location, "seal", limit=3)) == ["a", "b", "b"]
 
 
-def test_every_term_must_be_on_the_page_and_best_in_one_section(location):
+def test_pages_with_every_term_come_first_and_best_in_one_section(location):
     write(
         location,
         page("apart", "red red red", "kite kite kite"),
         page("together", "a kite that is red, with many more words after it"),
-        page("half", "red"),
+        page("half", "red", title="Red", headings=["Red"]),
     )
-    assert [url.partition("#")[0] for url in found(location, "red kite")] == ["together", "apart"]
+    order = [url.partition("#")[0] for url in found(location, "red kite")]
+    assert order == ["together", "apart", "half"]
     assert found(location, '"red kite"') == []
     assert found(location, '"kite that"') == ["together#s0"]
 

@@ -91,8 +91,8 @@ def test_an_index_of_another_program_or_version_is_refused(opensearch, http):
     http(opensearch, "PUT")
     with pytest.raises(IndexingError, match="not an htmlplain index"):
         open_index(opensearch, create=True)
-    http(f"{opensearch}/_mapping", "PUT", '{"_meta": {"htmlplain_schema": 2}}')
-    with pytest.raises(IndexingError, match="schema version 2: upgrade"):
+    http(f"{opensearch}/_mapping", "PUT", '{"_meta": {"htmlplain_schema": 3}}')
+    with pytest.raises(IndexingError, match="schema version 3: upgrade"):
         open_index(opensearch, create=True)
 
 

@@ -6,7 +6,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from scrapy_htmlplain.search import IndexingError, Page, open_index
-from scrapy_htmlplain.search.words import words
+from scrapy_htmlplain.search.analysis.tokenizer import fold, split_words
 
 
 def page(name, *texts):
@@ -37,9 +37,9 @@ def test_other_files_are_refused_and_left_alone(tmp_path):
 
 def test_a_newer_schema_is_refused():
     open_index("site.db", create=True).close()
-    assert sql("site.db", "PRAGMA user_version") == [(1,)]
-    sql("site.db", "PRAGMA user_version = 2")
-    with pytest.raises(IndexingError, match="schema version 2: upgrade"):
+    assert sql("site.db", "PRAGMA user_version") == [(2,)]
+    sql("site.db", "PRAGMA user_version = 3")
+    with pytest.raises(IndexingError, match="schema version 3: upgrade"):
         open_index("site.db")
 
 
@@ -53,9 +53,12 @@ def test_it_is_searchable_while_written_and_one_file_afterwards(tmp_path):
 
 
 def test_version_1_words():
-    """Deleting from a stored index needs the words that were written into it."""
+    """An index of version 1 holds these, so a query must give the same."""
     text = "Éa_b ß C++ F# x#y 東京ｶﾞ ﬁ İ Ⅳ m² co\u00adop Ωμέγας don’t"
-    assert " ".join(words(text)) == "ea b ss c ＋ f ＃ x y 東 京 ガ fi i iv m coop ωμεγασ don t"
+    assert (
+        " ".join(map(fold, split_words(text)))
+        == "ea b ss c ＋ f ＃ x y 東 京 ガ fi i iv m coop ωμεγασ don t"
+    )
 
 
 @settings(max_examples=25, deadline=None, derandomize=True)
@@ -66,5 +69,5 @@ def test_no_word_outlives_its_page(tmp_path_factory, edits):
         for name, texts in edits:
             index.write([page(name, *texts)])
         index.write([page(name) for name in "abc"])
-    sql(path, "CREATE VIRTUAL TABLE vocabulary USING fts5vocab(words, row)")
-    assert [sql(path, f"SELECT * FROM {t}") for t in ("vocabulary", "chunks", "pages")] == [[]] * 3
+    sql(path, "CREATE VIRTUAL TABLE terms USING fts5vocab(stems, row)")
+    assert [sql(path, f"SELECT * FROM {t}") for t in ("terms", "chunks", "pages")] == [[]] * 3

@@ -1,0 +1,1 @@
+"""How text becomes the words of an index, for pages and queries alike."""

@@ -1,0 +1,1 @@
+"""The OpenSearch engine, through the official client. It reports failures and never retries."""

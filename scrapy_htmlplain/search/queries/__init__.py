@@ -1,0 +1,1 @@
+"""From what a person typed to ranked hits. Both engines share all of it."""

@@ -1,0 +1,1 @@
+"""The embedded engine: one SQLite file with an FTS5 index."""

@@ -1,0 +1,97 @@
+"""The tables of an index file, and how both reading and writing address them."""
+
+import sqlite3
+from typing import Final
+
+import orjson
+
+from scrapy_htmlplain.search.analysis.fields import Fields
+from scrapy_htmlplain.search.analysis.stemming import ENGLISH, STEMMERS
+from scrapy_htmlplain.search.embedding import Model
+from scrapy_htmlplain.search.engine import Chunk, IndexingError, Page
+
+VERSION: Final = 2
+APPLICATION_ID: Final = int.from_bytes(b"htpl")
+# A chunk's number is its page's number followed by its position, so ranking needs no join.
+POSITION_BITS: Final = 24
+COLUMNS: Final = ", ".join(Fields._fields)
+VECTOR_TYPE: Final = "<f2"
+
+# What every version has. A new file gets these, and is then migrated like an old one.
+CONTENT: Final = (
+    """CREATE TABLE pages (
+        number INTEGER PRIMARY KEY AUTOINCREMENT,
+        id TEXT NOT NULL UNIQUE, url TEXT NOT NULL, title TEXT, digest BLOB NOT NULL)""",
+    f"""CREATE TABLE chunks (
+        number INTEGER PRIMARY KEY, url TEXT, headings TEXT NOT NULL, text TEXT NOT NULL,
+        page INTEGER AS (number >> {POSITION_BITS}))""",
+    f"PRAGMA application_id = {APPLICATION_ID}",
+)
+TO_VERSION_2: Final = (
+    "DROP TABLE IF EXISTS words",
+    "ALTER TABLE pages ADD COLUMN language TEXT",
+    "CREATE INDEX pages_by_url ON pages (url)",
+    # It keeps the stems that it was given. A contentless table must be told them again to delete
+    # a row, and is corrupted if another Python or stemmer tells it others.
+    f"CREATE VIRTUAL TABLE stems USING fts5({COLUMNS}, tokenize=ascii)",
+    # Merging eight segments at a time, not four, indexes a fifth faster.
+    "INSERT INTO stems (stems, rank) VALUES ('automerge', 8)",
+    # It mends typos, and finds a word under whatever stem an earlier stemmer gave it.
+    """CREATE TABLE vocabulary (
+        word TEXT, stemmer TEXT, stem TEXT, PRIMARY KEY (word, stemmer, stem)) WITHOUT ROWID""",
+    "CREATE TABLE stemmers (name TEXT PRIMARY KEY, chunks INTEGER NOT NULL) WITHOUT ROWID",
+    "CREATE TABLE vectors (number INTEGER PRIMARY KEY, vector BLOB NOT NULL)",
+    "CREATE TABLE model (name TEXT NOT NULL, probe TEXT NOT NULL)",
+    "PRAGMA user_version = 2",
+)
+
+# Stems carry their language, or "news" would find English pages through its French stem, "new".
+MARKS: Final = {name: "" if name == ENGLISH else f"·{code}" for code, name in STEMMERS.items()}
+
+
+def version_of(db: sqlite3.Connection, name: str) -> int:
+    [application] = db.execute("PRAGMA application_id").fetchone()
+    [version] = db.execute("PRAGMA user_version").fetchone()
+    if application != APPLICATION_ID:
+        raise IndexingError(f"{name} is not an htmlplain index")
+    if version > VERSION:
+        raise IndexingError(f"{name} has schema version {version}: upgrade scrapy-htmlplain")
+    return int(version)
+
+
+def chunk_span(page: int) -> tuple[int, int]:
+    """The first and last number that a chunk of this page can have."""
+    return page << POSITION_BITS, ((page + 1) << POSITION_BITS) - 1
+
+
+def chunks_between(db: sqlite3.Connection, first: int, last: int) -> list[Chunk]:
+    rows = db.execute(
+        "SELECT url, headings, text FROM chunks WHERE number BETWEEN ? AND ?", (first, last)
+    )
+    return [
+        {"text": text, "headings": orjson.loads(names), "url": url} for url, names, text in rows
+    ]
+
+
+def page_without_chunks(db: sqlite3.Connection, number: int) -> Page:
+    # Version 1 has no last column.
+    _, id, url, title, _, *language = db.execute(
+        "SELECT * FROM pages WHERE number = ?", (number,)
+    ).fetchone()
+    return Page(id, url, title, [], *language)
+
+
+def whole_page(db: sqlite3.Connection, number: int) -> Page:
+    page = page_without_chunks(db, number)
+    page.chunks = chunks_between(db, *chunk_span(number))
+    return page
+
+
+def model_of(db: sqlite3.Connection) -> Model | None:
+    row = db.execute("SELECT name, probe FROM model").fetchone()
+    return Model(row[0], orjson.loads(row[1])) if row else None
+
+
+def prefix_span(prefix: str) -> tuple[str, str]:
+    """Bounds for BETWEEN that an SQL index can use."""
+    return prefix, prefix + "\U0010ffff"
