@@ -1,8 +1,9 @@
-"""`include` and `exclude` selectors for each site, since one list for all damages the others."""
+"""`include` and `exclude` selectors for each site, since one list for all damages the others.
 
-import json
+Every command imports this module, so what only rules need is imported on use.
+"""
+
 import re
-import tomllib
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from fnmatch import fnmatchcase
@@ -10,11 +11,6 @@ from os import PathLike
 from pathlib import Path
 from typing import Self
 from urllib.parse import unquote, urlsplit
-
-from w3lib.encoding import html_to_unicode
-from w3lib.url import safe_url_string
-
-from scrapy_htmlplain.selection.css import check_selectors
 
 _KEYS = ("include", "exclude")
 _HOST = re.compile(r"[\w*.-]+(:\d+)?|\[[\da-f:]+\](:\d+)?")
@@ -42,6 +38,8 @@ class SiteRule:
 
 def _hosts(url: str) -> tuple[str, str]:
     """Without its port, and with it."""
+    from w3lib.url import safe_url_string
+
     parts = urlsplit(safe_url_string(url))
     return parts.hostname or "", parts.netloc.rpartition("@")[2].lower()
 
@@ -101,6 +99,11 @@ class SiteRules:
 
 
 def _read(source: str | PathLike[str]) -> object:
+    import json
+    import tomllib
+
+    from w3lib.encoding import html_to_unicode
+
     is_json = isinstance(source, str) and source.lstrip().startswith("{")
     try:
         if is_json:
@@ -113,6 +116,8 @@ def _read(source: str | PathLike[str]) -> object:
 
 
 def _rule(pattern: object, selectors: object) -> SiteRule:
+    from scrapy_htmlplain.selection.css import check_selectors
+
     if not isinstance(pattern, str) or not ("/" in pattern or _HOST.fullmatch(pattern.lower())):
         raise ValueError(f"site rules: {pattern!r} is neither a host nor a URL glob")
     if not isinstance(selectors, Mapping) or not selectors or set(selectors) - set(_KEYS):
