@@ -27,8 +27,9 @@ HEAD_KEY: Final = "htmlplain_head"  # only this many bytes of the body are wante
 _PUT_OFF_KEY: Final = "htmlplain_put_off"
 
 _SMALL_BODY: Final = 256 * 1024  # never put off, and not counted
-_BYTES_OF_LARGE_BODIES: Final = 192 * 1024 * 1024
-_PUT_OFF_AT_ONCE: Final = 3
+# A page takes many times its size while its outputs are made and written.
+_BYTES_OF_LARGE_BODIES: Final = 48 * 1024 * 1024
+_PUT_OFF_AT_ONCE: Final = 2
 _LONGEST_WAIT_FOR_ROOM: Final = 5.0  # a spider may keep responses for good
 
 
