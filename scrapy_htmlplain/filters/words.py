@@ -14,7 +14,7 @@ _TO_SPACES: Final = bytes.maketrans(_PUNCTUATION, b" " * len(_PUNCTUATION))
 def words(text: str) -> list[str]:
     # Splitting the ASCII first takes less than half the time of the pattern alone.
     found: list[str] = []
-    for piece in text.lower().encode(errors="replace").translate(_TO_SPACES).decode().split():
+    for piece in text.casefold().encode(errors="replace").translate(_TO_SPACES).decode().split():
         if piece.isascii():
             found.append(piece)
         else:
