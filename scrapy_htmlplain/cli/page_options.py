@@ -1,5 +1,6 @@
 """The options that `crawl` and `convert` share. Each stands for a setting of the add-on."""
 
+import re
 from argparse import ArgumentParser, Namespace
 from typing import Any, Final
 
@@ -30,6 +31,8 @@ _SETTINGS: Final = {
 
 
 def add_page_options(parser: ArgumentParser) -> None:
+    # So that argparse takes Scrapy's `-o -:csv` for a value, as it does a negative number.
+    parser._negative_number_matcher = re.compile("-:")
     add = parser.add_argument_group("what is taken from a page").add_argument
     add("--rules", choices=_RULES, help="the text rules (default: browser)")
     add("--include", action="append", default=[], metavar="CSS", help="keep only these elements")

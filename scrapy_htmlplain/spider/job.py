@@ -48,7 +48,7 @@ class Keeping:
 
 
 class Job:
-    """`choices` is what else the rows depend on. After the crawl, the attributes tell its end."""
+    """`scope` has the spider's arguments that choose pages. The attributes tell how it ended."""
 
     def __init__(
         self,
@@ -56,10 +56,13 @@ class Job:
         options: CrawlOptions,
         keeping: Keeping,
         sites: Sites,
-        choices: Mapping[str, object],
+        scope: Mapping[str, object],
     ) -> None:
         self._crawler, self.options, self._sites = crawler, options, sites
         self.keeping = keeping
+        self._is_limited = sites.limit is not None or any(
+            scope[name] not in (None, []) for name in ("max_depth", "include_url", "exclude_url")
+        )
         self.error: Exception | None = None  # what stopped the run
         self.problems: list[str] = []  # why it failed, though it ran to its end
         self.verdict: Verdict | None = None
@@ -68,7 +71,7 @@ class Job:
         self.items_lost = 0
         self.journal = journal = Journal(keeping.folder)
         try:
-            self._check_command(choices)
+            self._check_command(scope)
             self.is_continued = bool(journal.versions)
             fields, settings = options.fields, crawler.settings
             self.datasets = Datasets(keeping.targets, keeping.changes, fields, settings)
@@ -136,10 +139,10 @@ class Job:
             if is_running:
                 deferred_from_coro(self._crawler.engine.close_spider_async(reason="output_failed"))
 
-    def _check_command(self, choices: Mapping[str, object]) -> None:
+    def _check_command(self, scope: Mapping[str, object]) -> None:
         options, keeping = self.options, self.keeping
-        choices = {
-            **choices,
+        choices: dict[str, object] = {
+            "another scope": scope,
             "other fields": options.fields,
             "other selectors or text rules": options.outputs,
             "other filters": options.filters,
@@ -179,33 +182,40 @@ class Job:
     def _judge(self) -> bool:
         """Whether the datasets may be put in place."""
         journal, is_forced = self.journal, self.options.accept_loss
-        self.verdict = verdict = Verdict.of(journal.walk, self._sites)
+        is_refresh = self.keeping.is_refresh
+        old_urls = () if is_forced or is_refresh else self.datasets.old_urls()
+        self.verdict = verdict = Verdict.of(journal.walk, self._sites, old_urls, self._is_limited)
+        outages = self._take_back_outages() if is_refresh and not is_forced else 0
         index_held = self._crawler.stats.get_value("finish_reason") == "outage"
-        outages = []
-        if self.keeping.is_refresh and not is_forced:
-            versions = journal.versions
-            outages = find_outages(versions.changes_to_known_pages(), versions.site_sizes())
-        for outage in outages:
-            journal.versions.discard(map(url_key, outage.urls))
-            self.problems.append(f"{outage.message}. They are kept; {_ACCEPT}")
-        if index_held:
-            journal.versions.forget_validators(only_unpublished=True)
-        is_failure = bool(verdict.problem) and not (
-            is_forced and (verdict.pages or journal.versions)
+        has_failed = bool(verdict.problem) and not (
+            is_forced and (verdict.pages or self.is_continued)
         )
-        if is_failure and not outages:
+        if has_failed and not outages:
             self.problems.append(f"{verdict.problem}{f'; {_ACCEPT}' * bool(verdict.pages)}")
+        elif verdict.old_pages_lost:
+            self.problems.append(
+                f"the new dataset lacks {verdict.old_pages_lost:,} page(s) that the old one had "
+                "from the failed sites; a crawl with --refresh keeps such pages"
+            )
         if self.items_lost:
             self.problems.append(f"{self.items_lost:,} page(s) were lost to errors")
-        # After an outage, what was fetched is worthless, so the next run starts over.
-        was_outage = index_held or bool(outages)
-        is_held = is_failure or bool(self.items_lost)
-        is_over = not state.will_resume(self._crawler) and (was_outage or not is_held)
+        # What was fetched during an outage is worthless, so the next run starts over.
+        was_outage = index_held or bool(outages) or (has_failed and verdict.has_shrunk)
+        if was_outage and not outages:
+            journal.versions.forget_validators(only_unpublished=True)
+        is_over = not state.will_resume(self._crawler) and (was_outage or not has_failed)
         journal.note("is_pass_over", is_over)
         journal.note("was_outage", was_outage)
-        # A refresh has put the old rows back, so its other sites can go ahead.
-        is_mended = self.keeping.is_refresh and 0 < len(outages) < len(self._sites)
-        return not is_held and (is_mended or not was_outage)
+        # With the old rows back, the other sites can go ahead.
+        return not has_failed and (0 < outages < len(self._sites) or not was_outage)
+
+    def _take_back_outages(self) -> int:
+        versions = self.journal.versions
+        outages = find_outages(versions.changes_to_known_pages(), versions.site_sizes())
+        for outage in outages:
+            versions.discard(map(url_key, outage.urls))
+            self.problems.append(f"{outage.message}. They are kept; {_ACCEPT}")
+        return len(outages)
 
 
 def _place(location: object) -> str:

@@ -1,6 +1,6 @@
 """The datasets of a crawl, which are put in place together at its end."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
 
 from scrapy.settings import BaseSettings
@@ -56,6 +56,13 @@ class Datasets:
                 self._changes.write({"change": change, **row})
             for writer in adding if change != "removed" else ():
                 writer.write(row)
+
+    def old_urls(self) -> Iterator[str]:
+        """The pages of the first file that would be replaced."""
+        for writer in self.writers:
+            if writer.target.path and writer.target.path.exists() and not writer.target.append:
+                yield from writer.old_urls()
+                return
 
     def emptied(self) -> Target | None:
         """A file that would be replaced by nothing."""

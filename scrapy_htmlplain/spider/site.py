@@ -142,9 +142,15 @@ class SiteSpider(Spider):
         settings, keeping, globs = crawler.settings, self._keeping, self._navigator.globs
         if settings["JOBDIR"] and not keeping.folder:
             keeping = replace(keeping, folder=Path(settings["JOBDIR"]))
-        scope = [self.within, self.sitemap, self.max_depth, globs.include, globs.exclude]
+        scope = {
+            "within": self.within,
+            "sitemap": self.sitemap,
+            "max_depth": self.max_depth,
+            "include_url": globs.include,
+            "exclude_url": globs.exclude,
+        }
         options = read_options(settings, even_if_disabled=True)
-        self.job = Job(crawler, options, keeping, self.sites, {"another scope": scope})
+        self.job = Job(crawler, options, keeping, self.sites, scope)
         self._recorder = Recorder(crawler, self.job, self.sites, self._release)
         self._answers = Answers(self, self._navigator, self._recorder)
         self._reason = "shutdown"

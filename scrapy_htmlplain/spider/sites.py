@@ -1,6 +1,7 @@
 """The sites of a crawl, and how each is faring in this run."""
 
-from collections.abc import Iterable
+from collections import Counter
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 
 from scrapy_htmlplain.spider.scope import Scope
@@ -36,13 +37,13 @@ class Sites(dict[str, Site]):
 
     def __init__(self, starts: Iterable[str], within: str | None, limit: int | None) -> None:
         self._within = within
-        self._limit = limit
+        self.limit = limit
         self.by_root: dict[str, Site] = {}  # where the start URLs have led
         for url in starts:
             self.of_start(url).starts.append(url)
 
     def __missing__(self, name: str) -> Site:
-        site = self[name] = Site(name, limit=self._limit)
+        site = self[name] = Site(name, limit=self.limit)
         return site
 
     def of_start(self, url: str) -> Site:
@@ -50,8 +51,21 @@ class Sites(dict[str, Site]):
 
     def around(self, url: str) -> tuple[Site, str] | None:
         """The site and the root of the innermost scope that holds the URL."""
-        folder = url.partition("?")[0]
-        while folder := folder.rpartition("/")[0]:
-            if site := self.by_root.get(f"{folder}/"):
-                return site, f"{folder}/"
-        return None
+        root = next((root for root in _folders(url) if root in self.by_root), None)
+        return (self.by_root[root], root) if root else None
+
+    def count_urls(self, urls: Iterable[str]) -> Counter[str]:
+        """How many of the URLs each site has, under any of its names."""
+        names = {_bare(root): site.name for root, site in (*self.items(), *self.by_root.items())}
+        found = (next(filter(None, map(names.get, _folders(_bare(url)))), None) for url in urls)
+        return Counter(filter(None, found))
+
+
+def _folders(url: str) -> Iterator[str]:
+    folder = url.partition("?")[0]
+    while folder := folder.rpartition("/")[0]:
+        yield f"{folder}/"
+
+
+def _bare(url: str) -> str:
+    return url.partition("://")[2].removeprefix("www.")

@@ -20,6 +20,7 @@ _URL_HEADING: Final = re.compile(
     r"(?:start[ _]?|page[ _]?|site[ _]?)?urls?|(?:web)?sites?|links?|domains?|hosts?|address",
     re.IGNORECASE,
 )
+_PAGE_SUFFIX: Final = re.compile(r"\.(?:[sx]?html?|php|aspx?)$", re.IGNORECASE)
 _DELIMITERS: Final = "\t;,"
 
 Rows = list[tuple[int, list[str]]]  # each with its line's number
@@ -60,19 +61,32 @@ def _start_urls(text: str) -> list[str]:
 
 
 def _rows(lines: list[str]) -> Rows:
-    lines = ["" if line.lstrip().startswith("#") else line for line in lines]
-    used = [line for line in lines if line.strip()]
-    # A comma inside a URL is no delimiter: few lines have one, and no header tells of a table.
-    is_list = all(
-        _is_address(line.strip()) and not re.search(r"[,;]\s|\t|,https?:", line) for line in used
-    )
-    delimiter = max(_DELIMITERS, key=lambda mark: sum(mark in line for line in used))
-    marked = sum(delimiter in line for line in used)
-    if marked * 2 <= len(used) or (is_list and marked < max(len(used), 2)):
-        delimiter = "\t"
-    reader = csv.reader(lines, delimiter=delimiter, skipinitialspace=True)
-    rows = [(reader.line_num, [_COMMENT.sub("", cell).strip() for cell in row]) for row in reader]
+    lines = [
+        _COMMENT.sub("", line, 1) if '"' not in line.partition("#")[0] else line for line in lines
+    ]
+    reader = csv.reader(lines, delimiter=_delimiter(lines), skipinitialspace=True)
+    rows = [(reader.line_num, [cell.strip() for cell in row]) for row in reader]
     return [(number, cells) for number, cells in rows if any(cells)]
+
+
+def _delimiter(lines: list[str]) -> str:
+    """A tab if the file is a plain list, since no URL holds one."""
+    used = [line.strip() for line in lines if line.strip()]
+    mark = max(_DELIMITERS, key=lambda mark: sum(mark in line for line in used))
+    marked = [line for line in used if mark in line]
+    if len(marked) * 2 <= len(used):
+        return "\t"
+    # Commas and semicolons are legal in a URL, so these lines could be either.
+    if mark != "\t" and all(_is_address(line) and not re.search(r'[\s"]', line) for line in marked):
+        if all(_PAGE_SUFFIX.search(line) for line in marked):
+            return "\t"
+        if len(marked) == len(used) and all(f"{mark}http" not in line for line in marked):
+            raise ValueError(
+                f"{marked[0][:60]!r} may be one URL or two columns; "
+                "add a header, or put the URLs in quotes"
+            )
+        return "\t" if len(marked) < len(used) else mark
+    return mark
 
 
 def _address_column(header: list[str], rows: Rows) -> int:

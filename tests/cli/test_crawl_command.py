@@ -14,6 +14,7 @@ import pyarrow.parquet as pq
 import pytest
 import scrapy
 from support.crawls import ENVIRONMENT, HTMLPLAIN, htmlplain
+from support.datasets import read_rows
 from support.sites import Reply, Site, page
 
 PAGES = {"/": page("Welcome home", "/a", "/gone", title="Home"), "/a": page("Another page")}
@@ -34,6 +35,16 @@ def wait_for_hits(site, count):
     deadline = time.monotonic() + 60
     while len(site.hits) < count and time.monotonic() < deadline:
         time.sleep(0.01)
+
+
+def read_screen(screen, terminal):
+    os.close(terminal)
+    shown = b""
+    with suppress(OSError):  # how Linux says that the other end has closed
+        while data := os.read(screen, 4096):
+            shown += data
+    os.close(screen)
+    return shown
 
 
 def test_pages_go_to_standard_output_and_a_summary_to_standard_error():
@@ -76,7 +87,7 @@ def test_ctrl_c_and_resume_give_every_page_once(tmp_path):
             first.send_signal(signal.SIGINT)
             assert "run the same command again" in first.communicate(timeout=60)[1]
         assert first.returncode == 130
-        assert 0 < pq.read_metadata(tmp_path / "p.parquet").num_rows < 20
+        assert not (tmp_path / "p.parquet").exists()
         assert htmlplain("crawl", *command, cwd=tmp_path).returncode == 0
         again = htmlplain("crawl", *command, cwd=tmp_path)
     assert (again.returncode, "is complete" in again.stderr) == (0, True)
@@ -93,21 +104,45 @@ def test_downloads_cut_off_by_a_second_ctrl_c_are_resumed(tmp_path):
         with start(*command, cwd=tmp_path, stderr=subprocess.PIPE, text=True) as first:
             wait_for_hits(site, 5)
             first.send_signal(signal.SIGINT)
-            next(line for line in first.stderr if "SIGINT" in line)
+            next(line for line in first.stderr if "Ctrl-C again" in line)
             first.send_signal(signal.SIGINT)
             first.communicate(timeout=60)
         htmlplain("crawl", *command, cwd=tmp_path)
     assert site.paths(pq.read_table(tmp_path / "p.parquet").to_pylist()) == sorted(site.pages)
 
 
-def test_killed_crawl_is_not_passed_off_as_complete(tmp_path):
-    with Site(chain(20, delay=0.1)) as site:
-        command = [site.url("/0"), "-O", "p.jsonl", "--resume", "job"]
-        with start(*command, cwd=tmp_path) as first:
-            wait_for_hits(site, 3)
-            first.kill()
-        done = htmlplain("crawl", *command, cwd=tmp_path)
-    assert (done.returncode, "was killed" in done.stderr) == (1, True)
+def test_ctrl_c_leaves_the_old_file_and_names_the_partial_one(tmp_path):
+    (tmp_path / "p.jsonl").write_text("last week's pages")
+    with Site(chain(200, delay=0.05)) as site:
+        options = {"cwd": tmp_path, "stderr": subprocess.PIPE, "text": True}
+        with start(site.url("/0"), "-O", "p.jsonl", **options) as crawl:
+            wait_for_hits(site, 5)
+            second = htmlplain("crawl", site.url(), "-O", "p.jsonl", cwd=tmp_path)
+            crawl.send_signal(signal.SIGINT)
+            assert "p.jsonl.partial" in crawl.communicate(timeout=60)[1]
+    assert (crawl.returncode, second.returncode) == (130, 1)
+    assert (tmp_path / "p.jsonl").read_text() == "last week's pages"
+    assert read_rows(tmp_path / "p.jsonl.partial", "p.jsonl")
+
+
+def test_summary_of_many_sites():
+    shell = "<div id=app></div><script src=app.js></script>"
+    with Site({**PAGES, "/a": shell}) as site, Site({"/": Reply(status=403)}) as closed:
+        done = htmlplain("crawl", site.url(), closed.url())
+    assert done.returncode == 0
+    assert f"broken links on {site.url()}\n    {site.url('/gone')}: HTTP status 404" in done.stderr
+    assert f"the site {closed.url()} failed: HTTP status 403" in done.stderr
+    assert "1 empty without JavaScript (see --browser)" in done.stderr
+
+
+def test_pages_cannot_act_on_the_terminal():
+    screen, terminal = os.openpty()
+    with Site({"/": page("a\x1b]0;b\x07c\x9b2J", "/\x1b[2J", title="\x1b[31m")}) as site:
+        options = ["-O", "-:csv", "-s", "LOG_LEVEL=DEBUG"]
+        with start(site.url(), *options, stdout=terminal, stderr=terminal):
+            shown = read_screen(screen, terminal)
+    assert b"]0;b" in shown
+    assert not {"\x1b", "\x07", "\x9b"} & set(shown.decode())
 
 
 @pytest.mark.parametrize(
@@ -141,9 +176,11 @@ def test_resume_tries_again_after_a_failed_start(tmp_path):
     ("arguments", "message"),
     [
         (["--fields", "text"], "choose from url"),
-        (["-O", "pages.docx"], "Unrecognized output format"),
-        (["-o", "old.json"], "cannot be added to old.json"),
-        (["-o", "-:csv", "-O", "new.csv"], "only one of -o"),
+        (["-O", "pages.docx"], "the format is unknown"),
+        (["-o", "old.json"], "cannot add to old.json"),
+        (["--changes", "new.csv"], "need refresh"),
+        (["-O", "new.csv", "-o", "new.csv"], "new.csv"),
+        (["-s", "HTMLPLAIN_INDEX_PASWORD=x"], "HTMLPLAIN_INDEX_PASSWORD"),
         (["-O", "old.json/pages.csv"], "cannot write to"),
     ],
 )
@@ -168,12 +205,7 @@ def test_full_disk_stops_the_crawl_and_fails():
 
 def test_progress_on_a_terminal(tmp_path):
     screen, terminal = os.openpty()
-    shown = b""
     with Site(PAGES) as site, start(site.url(), "-O", tmp_path / "p.csv", stderr=terminal):
-        os.close(terminal)
-        with suppress(OSError):  # how Linux says that the other end has closed
-            while data := os.read(screen, 4096):
-                shown += data
-    os.close(screen)
+        shown = read_screen(screen, terminal)
     assert b"queued" in shown
-    assert b"\r\x1b[Khtmlplain: 2 pages" in shown
+    assert b"\r\x1b[Khtmlplain: broken links" in shown

@@ -3,7 +3,8 @@
 import mimetypes
 import threading
 import time
-from dataclasses import dataclass, field
+import zlib
+from dataclasses import dataclass, field, replace
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from pathlib import Path
 from urllib.parse import unquote, urlsplit
@@ -33,9 +34,11 @@ class Site:
 
     A page is HTML, a Reply, or a list of those to give in turn (the last one stays).
     Paths that `pages` lacks are looked up in `folder`. `hits` lists the paths requested.
+    `answer(path)`, if set, is asked first. With `etags`, `downloads` lists the pages sent whole.
     """
 
-    def __init__(self, pages=None, folder=None):
+    def __init__(self, pages=None, folder=None, answer=None, etags=False):
+        self.answer, self.etags, self.downloads = answer, etags, []
         self.pages = dict(pages or {})
         self.folder = Path(folder) if folder else None
         self.hits = []
@@ -59,7 +62,7 @@ class Site:
 
     def reply(self, path):
         self.hits.append(path)
-        found = self.pages.get(path)
+        found = (self.answer and self.answer(path)) or self.pages.get(path)
         if isinstance(found, list):
             found = found.pop(0) if len(found) > 1 else found[0]
         if found is None:
@@ -91,6 +94,13 @@ class _Handler(BaseHTTPRequestHandler):
         reply = self.server.site.reply(self.path)
         body = reply.body.encode() if isinstance(reply.body, str) else reply.body
         time.sleep(reply.delay)
+        if self.server.site.etags and reply.status == 200:
+            tag = f'"{zlib.crc32(body)}"'
+            if self.headers["If-None-Match"] == tag:
+                reply, body = Reply(status=304), b""
+            else:
+                reply = replace(reply, headers={**reply.headers, "ETag": tag})
+                self.server.site.downloads.append(self.path)
         self.send_response(reply.status)
         headers = {"Content-Type": reply.content_type, "Content-Length": len(body), **reply.headers}
         for name, value in headers.items():

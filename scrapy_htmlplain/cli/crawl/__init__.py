@@ -1,6 +1,5 @@
 """`htmlplain crawl`: its arguments. Scrapy is imported only to run it."""
 
-import re
 from argparse import ArgumentParser, ArgumentTypeError, Namespace
 from typing import Any
 
@@ -10,8 +9,6 @@ from scrapy_htmlplain.outputs import OUTPUTS
 
 
 def add_arguments(parser: ArgumentParser) -> None:
-    # So that argparse takes Scrapy's `-o -:csv` for a value, as it does a negative number.
-    parser._negative_number_matcher = re.compile("-:")
     parser.add_argument(
         "url", nargs="*", metavar="URL", help="a page or sitemap; one that ends in / sets --within"
     )

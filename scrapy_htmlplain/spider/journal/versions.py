@@ -91,7 +91,8 @@ class Versions:
     def unreached(self, depth: int) -> list[Link]:
         """Stored pages that this pass has not come to."""
         rows = self._run(
-            "SELECT DISTINCT url, site, root FROM versions WHERE key NOT IN (SELECT key FROM urls)"
+            "SELECT url, site, root FROM versions WHERE key NOT IN (SELECT key FROM urls) "
+            f"AND {_LATEST} AND sketch IS NOT NULL"
         )
         return [Link(url, site, root, Kind.PAGE, depth) for url, site, root in rows]
 
