@@ -3,8 +3,10 @@
 import gc
 import io
 import json
+import pickle
 import subprocess
 import sys
+from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 from parsel import Selector
@@ -152,8 +154,17 @@ def test_the_selector_sees_our_tree():
 
 
 def test_making_an_xexp_leaves_the_collector_on():
-    parse(PAGE).xexp()
+    document = parse("<p>a" * 500)
+    with ThreadPoolExecutor(8) as threads:
+        assert all(threads.map(lambda _: document.xexp(), range(40)))
     assert gc.isenabled()
+
+
+def test_pickled_document_is_the_same_page():
+    document = parse("<p>a <a href=b>b</a>", url="https://example.com/")
+    document.status = 200
+    copy = pickle.loads(pickle.dumps(document))
+    assert (copy.markdown(), copy.status) == ("a [b](https://example.com/b)", 200)
 
 
 def test_converting_a_string_never_imports_scrapy():

@@ -4,9 +4,14 @@ from typing import Final
 
 from scrapy.exceptions import IgnoreRequest
 from scrapy.spidermiddlewares.httperror import HttpError
-from twisted.python.failure import Failure
 
-from scrapy_htmlplain.crawling.fetch_errors import CutOff, Forbidden, HostClosed, RenderFailed
+from scrapy_htmlplain.crawling.fetch_errors import (
+    CutOff,
+    Forbidden,
+    HostClosed,
+    RenderFailed,
+    describe,
+)
 from scrapy_htmlplain.spider.visits import State
 
 _GONE: Final = (404, 410)
@@ -26,13 +31,4 @@ def classify(error: BaseException) -> tuple[State, str]:
         return State.NO_PAGE, str(error)
     may_pass = isinstance(error, CutOff | HostClosed | RenderFailed)
     is_final = isinstance(error, IgnoreRequest) and not may_pass
-    return State.REFUSED if is_final else State.UNAVAILABLE, _describe(error)
-
-
-def _describe(error: BaseException) -> str:
-    # Twisted wraps the real cause in a list of failures.
-    for wrapper in (error.__cause__, error):
-        reasons = getattr(wrapper, "reasons", None)
-        if reasons and isinstance(reasons[0], Failure):
-            return reasons[0].getErrorMessage() or type(reasons[0].value).__name__
-    return str(error) or type(error).__name__
+    return State.REFUSED if is_final else State.UNAVAILABLE, describe(error)

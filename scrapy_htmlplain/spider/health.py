@@ -26,10 +26,10 @@ class SiteHealth:
     def note_failure(self, site: Site, visit: Visit, error: BaseException) -> None:
         link, fault = visit.link, f"{visit.link.url}: {visit.cause}"
         is_only_start = link.kind == Kind.START and len(site.starts) == 1
-        if isinstance(error, HostClosed) or (is_only_start and visit.state == State.UNAVAILABLE):
+        if link.kind == Kind.SITEMAP and visit.state == State.UNAVAILABLE:
+            site.fault = site.fault or fault  # it may be on another host
+        elif isinstance(error, HostClosed) or (is_only_start and visit.state == State.UNAVAILABLE):
             site.stop(fault)
-        elif link.kind == Kind.SITEMAP and visit.state == State.UNAVAILABLE:
-            site.fault = site.fault or fault
         elif visit.state in (State.REFUSED, State.UNAVAILABLE):
             site.failures_since_good += 1
             if site.failures_since_good >= _FAILURES_BEFORE_A_PROBE:
@@ -56,6 +56,6 @@ class SiteHealth:
             assert failure.value
             site.stop(f"it has stopped answering; {url}: {classify(failure.value)[1]}")
 
-        meta = {SKIP_KEY: True, SITEMAP_KEY: True}
+        meta = {SKIP_KEY: True, SITEMAP_KEY: True, "handle_httpstatus_list": range(300, 400)}
         request = Request(url, answered, errback=failed, meta=meta, dont_filter=True)
         self._crawler.engine.crawl(request)

@@ -126,12 +126,15 @@ class Job:
 
     @contextmanager
     def guard(self, is_running: bool = True) -> Iterator[None]:
-        """A write that fails in here ends the run. Scrapy would log it and crawl on."""
+        """What fails in here ends the run. Scrapy would log it and crawl on."""
         try:
             yield
         except (sqlite3.Error, DatasetError, BrokenPipeError) as error:
             is_journals = isinstance(error, sqlite3.Error)
             self.stop(self.journal.explain(error) if is_journals else error, is_running)
+        except Exception as error:
+            logger.exception("Unexpected error")
+            self.stop(error, is_running)
 
     def stop(self, error: Exception, is_running: bool = True) -> None:
         if self.error is None:
@@ -191,7 +194,10 @@ class Job:
             is_forced and (verdict.pages or self.is_continued)
         )
         if has_failed and not outages:
-            self.problems.append(f"{verdict.problem}{f'; {_ACCEPT}' * bool(verdict.pages)}")
+            may_be_real = verdict.pages and not any(s.is_stopped for s in self._sites.values())
+            self.problems.append(
+                f"{verdict.problem}; {_ACCEPT}" if may_be_real else str(verdict.problem)
+            )
         elif verdict.old_pages_lost:
             self.problems.append(
                 f"the new dataset lacks {verdict.old_pages_lost:,} page(s) that the old one had "

@@ -188,9 +188,9 @@ class SiteSpider(Spider):
             links = [link for link in unreached if not self.sites[link.site].is_stopped]
             for link in links or journal.walk.settle_copies():
                 self.crawler.engine.crawl(self._navigator.request(link))
-            full = (site for site in self.sites.values() if not site.has_room())
-            if not frontier and any(journal.walk.first_waiting(s.name, False) for s in full):
-                raise CloseSpider("page_limit")
+        full = (site for site in self.sites.values() if not site.has_room())
+        if not frontier and any(journal.walk.first_waiting(site.name, False) for site in full):
+            raise CloseSpider("page_limit")
 
     def _closed(self, reason: str) -> None:
         self._reason = reason

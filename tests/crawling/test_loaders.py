@@ -29,3 +29,7 @@ def test_processor_converts_each_fragment():
 def test_unknown_output_is_refused_at_once():
     with pytest.raises(ValueError, match="choose from"):
         ConvertHtml("text")
+
+
+def test_one_selector_need_not_be_in_a_list():
+    assert ConvertHtml(exclude=".ad")("<p>a<p class=ad>b<a>c</a>") == ["a"]

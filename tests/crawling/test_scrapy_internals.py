@@ -22,7 +22,11 @@ class One(scrapy.Spider):
     def parse(self, response):
         yield {"url": response.url}
 
-    def closed(self, reason):
+    async def start(self):
+        self.crawler.signals.connect(self.stopped, scrapy.signals.engine_stopped)
+        yield {}
+
+    def stopped(self):
         mark_failed(self.crawler, "ours")
 """
 
@@ -98,7 +102,7 @@ def test_marked_crawl_exits_with_1(tmp_path):
 
 def test_scrapy_parse_shows_the_fields(tmp_path):
     (tmp_path / "scrapy.cfg").write_text("[settings]\ndefault = conf\n")
-    (tmp_path / "one.py").write_text(SPIDER.partition("    def closed")[0])
+    (tmp_path / "one.py").write_text(SPIDER.partition("    async def start")[0])
     (tmp_path / "conf.py").write_text(
         'SPIDER_MODULES = ["one"]\nADDONS = {"scrapy_htmlplain.Addon": 500}\n'
         "TELNETCONSOLE_ENABLED = REMOTE_CONTROL_ENABLED = False\n"

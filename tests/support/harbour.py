@@ -8,8 +8,9 @@ from support.datasets import read_rows
 
 from scrapy_htmlplain import SiteSpider
 
-WORDS = [first + last for first in ("bar", "cor", "dun", "fel", "gal", "hol", "mar", "tor")
-         for last in ("a", "en", "ick", "low", "mund", "ney", "ra", "set", "ton", "wick", "y")]  # fmt: skip
+STARTS = ["bar", "cor", "dun", "fel", "gal", "hol", "mar", "tor"]
+ENDS = ["a", "en", "ick", "low", "mund", "ney", "ra", "set", "ton", "wick", "y"]
+WORDS = [start + end for start in STARTS for end in ENDS]
 
 
 def article(name, *links, menu="Home", head="", more=""):

@@ -20,6 +20,7 @@ _SECONDS_ON_A_TERMINAL: Final = 0.25
 _SECONDS_IN_A_LOG: Final = (5, 10, 30, 60)  # then every minute
 # The summary has the same, with causes.
 _SUMMED_UP_LOGGERS: Final = (
+    "scrapy.core.downloader.handlers.http11",
     "scrapy.downloadermiddlewares.retry",
     answers.logger.name,
     job.logger.name,
@@ -91,7 +92,7 @@ class Progress(logging.Handler):
         pages = self._count("htmlplain/site/pages") + self._count("htmlplain/site/unchanged")
         waiting = max(self._count("scheduler/enqueued") - self._count("scheduler/dequeued"), 0)
         failed, rate = self._count("htmlplain/site/failed"), pages / self.seconds
-        return f"{pages:,} pages, {waiting:,} queued, {failed:,} failed, {rate:,.1f} pages/s"
+        return f"{pages:,} fetched, {waiting:,} queued, {failed:,} failed, {rate:,.1f} pages/s"
 
     def _say(self, message: str) -> None:
         # A closed terminal or a full disk under the log must not end the crawl.

@@ -39,8 +39,9 @@ _LINKS_LISTED: Final = 5
 
 def summarise(spider: SiteSpider, reason: str, seconds: float) -> None:
     job, stats, sites = spider.job, spider.crawler.stats.get_stats(), spider.sites
+    # A stopped site's failures all have one cause, which is given below.
+    _list_failures([failure for failure in job.failures if not sites[failure.site].is_stopped])
     failed_sites = job.verdict.failed_sites if job.verdict and len(sites) > 1 else {}
-    _list_failures([failure for failure in job.failures if failure.site not in failed_sites])
     for name, why in failed_sites.items():
         report(f"the site {name} failed: {why.removeprefix(f'{name}: ')}")
     pages = stats.get("htmlplain/site/pages", 0) + stats.get("htmlplain/site/unchanged", 0)
