@@ -128,6 +128,8 @@ class IndexGuard:
                     self._writer.add(pickle.loads(sighting).page)
                 while batch := self._writer.backlog():
                     await finished(batch)
+        if in_outage and not accept_loss:
+            await self._withdraw_notices(in_outage)
         await self.drain()
         if not self._writer.counts["lost"]:
             self.clear()
@@ -197,14 +199,33 @@ class IndexGuard:
     async def _follow_redirects(self) -> None:
         """Give each redirected page the text that it leads to: a page that moved is not lost."""
         for rows in self._batches("id, target_id", "target_id IS NOT NULL"):
-            answer = self._writer.read(partial(_read, set(), [target for _, target in rows]))
-            await finished(answer)
-            stored = {} if answer.exception() else answer.result().pages
+            stored = await self._pages([target for _, target in rows])
             for id, target in rows:
                 held = self._db.execute("SELECT after FROM index_changes WHERE id = ?", (target,))
                 indexed = _sketch(stored[target]).to_bytes() if target in stored else None
                 [after] = held.fetchone() or [indexed]
                 self._db.execute("UPDATE index_changes SET after = ? WHERE id = ?", (after, id))
+
+    async def _withdraw_notices(self, in_outage: set[str]) -> None:
+        """Remove new pages that are the outage's own text, such as /login?next=...
+
+        On a second such night they would count as known pages that are well.
+        """
+        lost = (change for change in self._changes() if change.url in in_outage)
+        notices = {hash(change.after.words) for change in lost if change.after}
+        for site in self.known_sites().intersection(map(site_of, in_outage)):
+            query = "SELECT url FROM index_urls WHERE site = ? AND known = ?"
+            known = {page_id(url) for [url] in self._db.execute(query, (site, True))}
+            new = list({page_id(url) for [url] in self._db.execute(query, (site, False))} - known)
+            for start in range(0, len(new), _PAGES_AT_ONCE):
+                for page in (await self._pages(new[start : start + _PAGES_AT_ONCE])).values():
+                    if hash(_sketch(page).words) in notices:
+                        self._writer.add(Page(page.id, page.url))
+
+    async def _pages(self, ids: list[str]) -> dict[str, Page]:
+        answer = self._writer.read(partial(_read, set(), ids))
+        await finished(answer)
+        return {} if answer.exception() else answer.result().pages
 
     def _changes(self) -> Iterator[Change]:
         for rows in self._batches("url, before, after, fate"):

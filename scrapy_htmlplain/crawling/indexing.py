@@ -65,11 +65,18 @@ class IndexPipeline(DocumentPipeline):
         crawler.signals.connect(self._checkpoint, state.checkpoint)
         crawler.signals.connect(self._guard.clear, state.new_pass)
 
-    def open_spider(self) -> None:
+    async def open_spider(self) -> None:
         super().open_spider()
         self._timer.start(_FLUSH_SECONDS, now=False)
         # Repeated Ctrl-C stops the reactor without closing the spider.
         atexit.register(self._writer.close)
+        if state.is_continued(self.crawler):
+            # They count as done, so this run would not fetch them again.
+            for page in self._writer.replay.pages():
+                self._writer.add(page)
+                while batch := self._writer.backlog():
+                    await finished(batch)
+            await finished(self._writer.drain())
 
     async def process_item(self, item: Any) -> Any:
         # A waiting item keeps its response alive, which in turn pauses the downloads.

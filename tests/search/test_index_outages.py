@@ -11,7 +11,7 @@ from scrapy_htmlplain import SiteSpider
 from scrapy_htmlplain.crawling import state
 from scrapy_htmlplain.search import Unavailable, open_index
 from scrapy_htmlplain.search.engine import page_id
-from scrapy_htmlplain.search.sqlite import SqliteEngine
+from scrapy_htmlplain.search.sqlite.engine import SqliteEngine
 
 TOPICS = ["anchors", "buoys", "cargo", "docks", "engines", "ferries", "gulls", "hulls", "islands"]
 TOPICS += ["jetties", "keels", "locks"]
@@ -80,7 +80,7 @@ async def test_an_outage_changes_nothing_and_fails_the_crawl(name, caplog):
         site.pages |= {login(path): page("Log in first.") for path in harbour()}
         result = await fetch(site, settings=settings)
     assert len(before) == 5
-    assert before.items() <= contents("site.db").items()
+    assert contents("site.db") == before
     assert ending(result) == ("outage", True)
     assert result.stats["htmlplain/index/held"] == 5
     assert f"outage of {site.url()}: of the 5 known" in caplog.text
@@ -121,7 +121,7 @@ async def test_a_spider_that_gets_no_further_than_the_front_page(reply):
         site.pages = {"/": reply, "/login": page("Log in first.")}
         result = await fetch(site, spider=Follower, paths=["/"])
     assert len(before) == 5
-    assert before.items() <= contents("site.db").items()
+    assert contents("site.db") == before
     assert ending(result) == ("outage", True)
 
 
@@ -208,12 +208,25 @@ async def test_new_pages_and_plain_edits_do_not_wait_for_the_end():
     assert sum("sails" in text for text in contents("site.db").values()) == 12
 
 
+class Down(SqliteEngine):
+    def write(self, pages):
+        raise Unavailable("down")
+
+
+@ensureDeferred
+async def test_a_resumed_crawl_first_indexes_what_was_saved(tmp_path):
+    job = {"JOBDIR": "job", "HTMLPLAIN_INDEX_RETRY_SECONDS": 0}
+    with Site(harbour(1)) as site:
+        for _ in range(2):
+            result = await fetch(site, settings={**job, "HTMLPLAIN_INDEX_ENGINE": Down})
+            assert ending(result) == ("index_failed", True)
+        assert ending(await fetch(site, settings=job)) == ("finished", False)
+    assert len(site.hits) == len(contents("site.db")) == 2
+    assert not list(tmp_path.glob("*.jsonl"))
+
+
 @ensureDeferred
 async def test_a_checkpoint_fails_if_a_page_is_nowhere(tmp_path):
-    class Down(SqliteEngine):
-        def write(self, pages):
-            raise Unavailable("down")
-
     (tmp_path / "file").touch()
     settings = {
         "HTMLPLAIN_INDEX_ENGINE": Down,

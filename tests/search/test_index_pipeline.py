@@ -17,7 +17,7 @@ from scrapy_htmlplain import SiteSpider
 from scrapy_htmlplain.cli import main
 from scrapy_htmlplain.crawling.settings import SettingError
 from scrapy_htmlplain.search import open_index
-from scrapy_htmlplain.search.sqlite import SqliteEngine
+from scrapy_htmlplain.search.sqlite.engine import SqliteEngine
 
 # Scrapy renamed the setting.
 ACTIVE_SIZE = (

@@ -10,7 +10,7 @@ from contextlib import closing, contextmanager
 from pathlib import Path
 
 import pytest
-from support.crawls import ENVIRONMENT, htmlplain
+from support.crawls import ENVIRONMENT, HTMLPLAIN, htmlplain
 from support.redis_server import redis_server
 from support.sites import Reply, Site, page
 
@@ -70,17 +70,19 @@ def test_ctrl_c_flushes_every_scraped_page(reactor):
 # Dies inside the transaction, with the old chunks deleted, the new ones in, and pages on disk.
 DYING_ENGINE = """
 import os, signal
-from scrapy_htmlplain.search.sqlite import SqliteEngine
+from scrapy_htmlplain.search.sqlite.engine import SqliteEngine as Dying
+from scrapy_htmlplain.search.sqlite.writer import Writer
 
-class Dying(SqliteEngine):
-    batches = 0
+index, batches = Writer._index, []
 
-    def _insert(self, fresh):
-        self._db.execute("PRAGMA cache_size = 1")
-        self.batches += bool(fresh)
-        super()._insert(fresh[:1] if self.batches == 3 else fresh)
-        if self.batches == 3:
-            os.kill(os.getpid(), signal.SIGKILL)
+def dying(self, pages):
+    self._db.execute("PRAGMA cache_size = 1")
+    batches.extend([pages] if pages else [])
+    index(self, dict(list(pages.items())[:1]) if len(batches) == 3 else pages)
+    if len(batches) == 3:
+        os.kill(os.getpid(), signal.SIGKILL)
+
+Writer._index = dying
 """
 
 
@@ -101,9 +103,28 @@ def test_kill_9_leaves_every_page_whole():
     assert old and new and not old & new and len(old | new) == 20
     with closing(sqlite3.connect("site.db")) as db:
         assert db.execute("PRAGMA integrity_check").fetchall() == [("ok",)]
-        db.execute("INSERT INTO words (words) VALUES ('integrity-check')")
+        db.execute("INSERT INTO stems (stems) VALUES ('integrity-check')")
         texts = db.execute("SELECT group_concat(text) FROM chunks GROUP BY page").fetchall()
     assert sorted(text.count("edition") for [text] in texts) == [0] + [12 * SECTIONS] * 20
+
+
+def test_edits_that_wait_for_the_verdict_survive_kill_9():
+    def editions(word):
+        with open_index("site.db") as index:
+            return len(index.search(f'"{word} edition"', 99))
+
+    with Site(site_of(12)) as site:
+        command = ["crawl", site.url(), "--index", "site.db", "-s", "HTMLPLAIN_INCLUDE=main,p"]
+        assert htmlplain(*command).returncode == 0
+        command += ["--resume", "state", "-s", "CONCURRENT_REQUESTS=1"]
+        site.pages = site_of(12, "second", delay=0.3)
+        site.hits.clear()
+        with running([*HTMLPLAIN, *command]):
+            wait_until(lambda: len(site.hits) > 8)
+        assert editions("first") == 12
+        site.pages = site_of(12, "second")
+        assert htmlplain(*command).returncode == 0
+    assert (editions("first"), editions("second")) == (0, 12)
 
 
 @pytest.fixture
