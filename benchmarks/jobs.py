@@ -1,15 +1,25 @@
 """Each job, as we do it and as the peers do. We start from bytes, the peers from a decoded str."""
 
+from functools import partial
+
+import chonkie
 import html_text
+import html_to_markdown
 import inscriptis
+import parsel
 import trafilatura
 import turbohtml
+from langchain_text_splitters import MarkdownTextSplitter
+from markdownify import markdownify
 from resiliparse.extract.html2text import extract_plain_text
+from semantic_text_splitter import MarkdownSplitter
 from turbohtml.treebuild import parse_into
 
 from scrapy_htmlplain import from_xexp, parse
 
 OURS = "scrapy_htmlplain"
+CHUNK_CHARS = 1500
+WITHOUT_BULLETS = turbohtml.PlainText(bullet="")  # as in a browser's innerText
 
 
 def document(body):
@@ -18,6 +28,25 @@ def document(body):
 
 def turbo_tree(html):
     return turbohtml.parse(html, positions=False)
+
+
+def turbo_markdown(html):
+    return turbo_tree(html).to_markdown()
+
+
+def pair(convert, split):
+    return lambda html: split(convert(html))
+
+
+LANGCHAIN = MarkdownTextSplitter(chunk_size=CHUNK_CHARS, chunk_overlap=0).split_text
+MARKDOWN_LEVELS = [["\n# ", "\n## ", "\n### ", "\n#### "], ["\n\n"], ["\n"], [". ", "! ", "? "]]
+CHONKIE = chonkie.RecursiveChunker(
+    chunk_size=CHUNK_CHARS,
+    rules=chonkie.RecursiveRules(
+        [chonkie.RecursiveLevel(marks, include_delim="next") for marks in MARKDOWN_LEVELS]
+        + [chonkie.RecursiveLevel(whitespace=True), chonkie.RecursiveLevel()]
+    ),
+).chunk
 
 
 class NestedLists:
@@ -45,7 +74,7 @@ class NestedLists:
 JOBS = {
     "plain text": {
         OURS: lambda body: document(body).text(),
-        "turbohtml": lambda html: turbo_tree(html).to_text(),
+        "turbohtml": lambda html: turbo_tree(html).to_text(WITHOUT_BULLETS),
         "resiliparse": lambda html: extract_plain_text(
             html, list_bullets=False, alt_texts=False, noscript=True
         ),
@@ -60,7 +89,22 @@ JOBS = {
     },
     "Markdown": {
         OURS: lambda body: document(body).markdown(),
-        "turbohtml": lambda html: turbo_tree(html).to_markdown(),
+        "turbohtml": turbo_markdown,
+        "html-to-markdown": html_to_markdown.convert,
+        "markdownify": markdownify,
+    },
+    "Markdown chunks": {
+        OURS: lambda body: document(body).chunks(CHUNK_CHARS, main=False, markdown=True),
+        "turbohtml + LangChain": pair(turbo_markdown, LANGCHAIN),
+        "turbohtml + Chonkie": pair(turbo_markdown, CHONKIE),
+        "turbohtml + semantic-text-splitter": pair(
+            turbo_markdown, MarkdownSplitter(CHUNK_CHARS).chunks
+        ),
+        "markdownify + LangChain": pair(partial(markdownify, heading_style="atx"), LANGCHAIN),
+    },
+    "selector": {
+        OURS: lambda body: document(body).selector(),
+        "parsel": parsel.Selector,
     },
     "xexp": {
         OURS: lambda body: document(body).xexp(),
@@ -76,10 +120,10 @@ JOBS = {
 OTHER_OUTPUTS = {
     "parse alone": document,
     "links": lambda body: document(body).links(),
-    "chunks": lambda body: document(body).chunks(),
+    "chunks of the main content": lambda body: document(body).chunks(),
+    "the same in Markdown": lambda body: document(body).chunks(markdown=True),
     "text with exclude": lambda body: document(body).text(exclude="nav, .sidebar"),
     "html": lambda body: document(body).html(),
     "sexp": lambda body: document(body).sexp(),
-    "selector": lambda body: document(body).selector(),
     "xexp and from_xexp": lambda body: from_xexp(document(body).xexp()),
 }

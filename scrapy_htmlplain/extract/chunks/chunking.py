@@ -37,7 +37,8 @@ def markdown_chunks(
     rendering = markdown_with_offsets(layout, switches, resolver)
     text = _decode_with_offsets(rendering.utf8, rendering.offsets)
     outline = Outline(layout, text, rendering.offsets, True)
-    return _chunks(Markdown(text, _formulas(rendering)), outline, budget, url)
+    source = Markdown(text, _formulas(rendering), budget.max_chars)
+    return _chunks(source, outline, budget, url)
 
 
 def _chunks(

@@ -4,26 +4,25 @@ A piece opens again what is open where it starts (list items, quotes, a fence, a
 inline spans), and closes what is open where it ends.
 """
 
-import re
 from bisect import bisect_right
 from typing import Final, final
 
 from ...render.markdown.escaping import NOWHERE, block_syntax
 from .markdown_blocks import FENCE, PARAGRAPH, RULE, TABLE, Block, read_blocks
-from .markdown_markup import CODE, FORMULA, PROSE, SYNTAX, Markup, Span
+from .markdown_markup import ESCAPE, FORMULA, PROSE, SYNTAX, Markup, Span
 from .plain import PlainText
 
 _SPECIAL: Final = "\\`*_[]<&~$!#"
 # The renderer leaves these unescaped where their neighbours make them harmless.
 _HARMLESS_AT_START: Final = "*_~["
 _HARMLESS_AT_END: Final = "*_~#\\"
-_CELL_EDGE: Final = re.compile(r"(?<!\\)\|")
 
 
 @final
 class Markdown(PlainText):
-    def __init__(self, text: str, formulas: list[int]) -> None:
+    def __init__(self, text: str, formulas: list[int], max_chars: int) -> None:
         super().__init__(text, [], formulas)
+        self._max_chars: Final = max_chars
         self._blocks: Final = read_blocks(text)
         self._ends: Final[list[int]] = [block.end for block in self._blocks]
         self._markups: Final[dict[int, Markup]] = {}
@@ -44,7 +43,9 @@ class Markdown(PlainText):
         block = self._block_around(at)
         if block is None:
             return True
-        if block.kind != PARAGRAPH and self.text[at] == "\n":
+        if block.body_start - block.start > self._max_chars:  # no piece could repeat that
+            return False
+        if self._starts_row(block, at) or (block.kind != PARAGRAPH and self.text[at] == "\n"):
             return block.body_start < at and at < block.body_end
         if self.text[at - 1] == "\\" and self.text[at] == "|":  # even in a cell's code
             return False
@@ -59,28 +60,21 @@ class Markdown(PlainText):
             wholes.append((block.start, block.end))
             if self.text[at] == "\n":
                 return wholes
+        markup = self._markup(block)
         if block.kind == TABLE:
-            row = self._line_start(block, at)
-            row_end = self.text.find("\n", max(at, block.body_start), block.end)
-            is_first = row <= block.body_start
-            wholes.append((block.start if is_first else row, row_end if row_end > 0 else block.end))
-        return wholes + [(span.start, span.end) for span in self._markup(block).spans_around(at)]
+            row, row_end = markup.line_around(max(at, block.body_start))
+            wholes.append((block.start if row <= block.body_start else row, row_end))
+        return wholes + [(span.start, span.end) for span in markup.spans_around(at)]
 
     def piece(self, start: int, end: int) -> str:
         first = self._blocks[bisect_right(self._ends, start)]
         last = self._block_around(end)
         if last is None:
-            end = self._ends[bisect_right(self._ends, end) - 1]
-        body, opening, closing = self.text[start:end], "", ""
-        if last is not None:
-            body, closing = self._close(last, end, body.rstrip())
+            text = self.text[start : self._ends[bisect_right(self._ends, end) - 1]]
+        else:
+            text = self._closed(last, start, end)
         if start > first.start:
-            opening, body = self._reopen(first, start, body)
-        text = opening + body + closing
-        if last is not None and last.kind == PARAGRAPH:
-            line = self._line_start(last, end)
-            if line > start and (newline := text.rfind("\n") + 1):
-                text = _as_paragraph(text, newline + line - self.text.rfind("\n", 0, line) - 1)
+            text = self._reopened(first, start, text)
         if first.kind == PARAGRAPH and (start > first.start or first is last):
             text = _as_paragraph(text, 0)
         return first.container.markers + text
@@ -96,7 +90,7 @@ class Markdown(PlainText):
                 characters.append(text[at : formula.end])
                 at = formula.end
                 continue
-            if markup.role(at) == PROSE and text[at] == "\\" and markup.is_glued(at + 1):
+            if markup.role(at) == ESCAPE:
                 at += 1
             if markup.role(at) != SYNTAX:
                 characters.append("\\" + text[at] if text[at] in _SPECIAL else text[at])
@@ -107,45 +101,52 @@ class Markdown(PlainText):
         spans = markup.spans_around(at + 1) if self.text[at] == FORMULA else []
         return spans[-1] if spans and spans[-1].kind == FORMULA and spans[-1].start == at else None
 
-    def _reopen(self, block: Block, at: int, body: str) -> tuple[str, str]:
+    def _reopened(self, block: Block, at: int, text: str) -> str:
+        """A text that starts at a position in a block, after what is open there."""
         opening = self.text[block.start : block.body_start]
-        row = self._line_start(block, at) if block.kind == TABLE else -1
-        if block.kind == FENCE or row == at:
-            return opening, body
-        if block.kind == TABLE:
-            opening += "| " * len(_CELL_EDGE.findall(self.text, row, at))
+        if block.kind == FENCE or self._starts_row(block, at):
+            return opening + text
         markup = self._markup(block)
+        if block.kind == TABLE:
+            opening += "| " * markup.cell_edges_between(markup.line_around(at)[0], at)
+        opening += "".join([span.opener for span in markup.spans_around(at)])
         run = 0
-        while run < len(body) and body[run] in _HARMLESS_AT_START:
-            if markup.role(at + run) != PROSE or body[run : run + 2] == "[^":
+        while run < len(text) and text[run] in _HARMLESS_AT_START:
+            if markup.role(at + run) != PROSE or text[run : run + 2] == "[^":
                 break
             run += 1
-        opening += "".join([span.opener for span in markup.spans_around(at)])
-        return opening, _escaped(body[:run]) + body[run:]
+        return opening + _escaped(text[:run]) + text[run:]
 
-    def _close(self, block: Block, at: int, body: str) -> tuple[str, str]:
+    def _closed(self, block: Block, start: int, end: int) -> str:
+        """The text up to a position in a block, and what closes all that is open there."""
         if block.kind == FENCE:
-            return body, self.text[block.body_end : block.end]
-        if block.kind == TABLE and self.text[at] == "\n":
-            return body, ""
+            return self.text[start:end].rstrip() + self.text[block.body_end : block.end]
+        if block.kind == TABLE and self.text[end] == "\n":
+            return self.text[start:end]
         markup = self._markup(block)
-        spans = markup.spans_around(at)
-        closing = "".join([span.closer for span in reversed(spans)])
-        if spans and spans[-1].kind == FORMULA and body.endswith("\\"):
-            closing = " {}" + closing  # or it would escape the `$`
-        elif not (spans and spans[-1].kind == CODE):
-            while self.text[at - 1].isspace():
-                at -= 1
-            run = 0
-            while run < len(body) and body[-run - 1] in _HARMLESS_AT_END:
-                if markup.role(at - run - 1) != PROSE or self._is_escaped(markup, at - run - 1):
-                    break
-                run += 1
-            body = body[: len(body) - run] + _escaped(body[len(body) - run :])
-        return body, closing + (" |" if block.kind == TABLE and not body.endswith(" |") else "")
+        line = markup.line_around(end)[0]
+        if line == end:
+            end -= len(block.container.indent) + 1
+            line = markup.line_around(end)[0]
+        spans = markup.spans_around(end)
+        text = self.text[start:end].rstrip()
+        end = at = start + len(text)
+        while at > max(start, block.body_start) and self.text[at - 1] in _HARMLESS_AT_END:
+            if markup.role(at - 1) != PROSE or (at - 1 > start and markup.role(at - 2) == ESCAPE):
+                break
+            at -= 1
+        text = text[: at - start] + _escaped(self.text[at:end])
+        if spans and spans[-1].kind == FORMULA and text.endswith("\\"):
+            text += " {}"  # or it would escape the `$`
+        text += "".join([span.closer for span in reversed(spans)])
+        if block.kind == TABLE and not text.endswith(" |"):
+            return text + " |"
+        is_later_line = block.kind == PARAGRAPH and line > max(start, block.start)
+        return _as_paragraph(text, line - start) if is_later_line else text
 
-    def _is_escaped(self, markup: Markup, at: int) -> bool:
-        return self.text[at - 1] == "\\" and markup.is_glued(at)
+    def _starts_row(self, block: Block, at: int) -> bool:
+        """The usual cut in a table, for which its markup need not be read."""
+        return block.kind == TABLE and self.text[at - len(block.container.indent) - 1] == "\n"
 
     def _skip_space(self, block: Block, at: int) -> int:
         """Also the indent of a line, but not the indentation of code."""
@@ -168,13 +169,9 @@ class Markdown(PlainText):
             return self._blocks[index]
         return None
 
-    def _line_start(self, block: Block, at: int) -> int:
-        newline = self.text.rfind("\n", block.start, at)
-        return newline + 1 + len(block.container.indent) if newline >= 0 else block.start
-
     def _markup(self, block: Block) -> Markup:
         if block.start not in self._markups:
-            self._markups[block.start] = Markup(self.text, block, self.formulas)
+            self._markups[block.start] = Markup(self.text, block, self.formulas, self._max_chars)
         return self._markups[block.start]
 
 

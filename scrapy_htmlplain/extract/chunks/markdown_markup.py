@@ -10,12 +10,14 @@ from .markdown_blocks import FENCE, TABLE, Block
 PROSE: Final = 0  # escaped already
 SYNTAX: Final = 1
 VERBATIM: Final = 2
+ESCAPE: Final = 3  # the backslash
 
-CODE: Final = "`"
+_CODE: Final = "`"
 FORMULA: Final = "$"
-LINK: Final = "["
-BRACKETS: Final = "]"
+_LINK: Final = "["
+_BRACKETS: Final = "]"
 _IMAGE: Final = "!["
+_CELL_EDGE: Final = re.compile(r"\|(?<!\\\|)")
 _TOKEN: Final = re.compile(
     r"""(?=[\\`\[\]!*~])(?:
       (?P<escape>  \\[!-/:-@\[-`{-~] )
@@ -23,7 +25,8 @@ _TOKEN: Final = re.compile(
     | (?P<brackets> \[ [^\[\]\\`*~\n]*+ \] (?!\() )
     | (?P<opener>  !?\[ (?![^\[\]\\`*~\n]*+ \] (?!\()) )
     | (?P<target>  \]\( (?:\\.|[^\\()\s]|\([^()\s]*+\))*+ \) )
-    | (?P<emphasis> (?<![\ *])\*++ | (?<!\*)\*++(?!\ ) | (?<![\ ~])~~ | (?<!~)~~(?![\ ~]) )
+    | (?P<lone>    (?<=\ ) (?:\*++|~++) (?=\ ) )
+    | (?P<emphasis> \*++ | ~~ )
     )""",
     re.X,
 )
@@ -43,10 +46,14 @@ class Span:
 
 @final
 class Markup:
-    """Positions are offsets in the whole Markdown."""
+    """Positions are offsets in the whole Markdown. No chunk is longer than `max_chars`."""
 
-    def __init__(self, text: str, block: Block, formulas: list[int]) -> None:
+    def __init__(self, text: str, block: Block, formulas: list[int], max_chars: int) -> None:
         self._text: Final = text
+        self._block: Final = block
+        self._max_chars: Final = max_chars
+        self._line_ends: Final[list[int]] = []
+        self._cell_edges: Final[list[int]] = []
         self._start: Final = int(block.start)
         size = block.end - block.start + 1
         self._roles: Final = bytearray([VERBATIM if block.kind == FENCE else PROSE]) * size
@@ -57,12 +64,26 @@ class Markup:
         self._read_frame(block)
         if block.kind != FENCE:
             self._read_inline(block, formulas)
+        if block.kind == TABLE:
+            self._cell_edges.extend(
+                [edge.start() for edge in _CELL_EDGE.finditer(text, block.start, block.end)]
+            )
 
     def role(self, at: int) -> int:
         return self._roles[at - self._start]
 
     def is_glued(self, at: int) -> bool:
         return self._glued[at - self._start] != 0
+
+    def line_around(self, at: int) -> tuple[int, int]:
+        """Without its indent."""
+        index = bisect_left(self._line_ends, at)
+        indent = len(self._block.container.indent)
+        start = self._line_ends[index - 1] + 1 + indent if index else self._start
+        return start, self._line_ends[index]
+
+    def cell_edges_between(self, start: int, end: int) -> int:
+        return bisect_left(self._cell_edges, end) - bisect_left(self._cell_edges, start)
 
     def spans_around(self, at: int) -> list[Span]:
         """Outermost first."""
@@ -89,7 +110,9 @@ class Markup:
             content = min(line + indent, following - 1 if following else block.end)
             self._mark(line, content, SYNTAX)
             self._glue(line - 1, content)
+            self._line_ends.append(line - 1)
             line = following
+        self._line_ends.append(block.end)
 
     def _read_inline(self, block: Block, formulas: list[int]) -> None:
         at = int(block.start)
@@ -108,19 +131,22 @@ class Markup:
     def _read_token(self, token: re.Match[str]) -> None:
         start, end, kind = token.start(), token.end(), token.lastgroup
         if kind == "escape":
+            self._mark(start, start + 1, ESCAPE)
             self._glue(start, end)
         elif kind == "code":
             ticks = token["ticks"]
             pad = " " * (len(ticks) > 1)  # a piece may start or end with a backtick
-            self._add_verbatim(CODE, start, end, ticks + pad, len(ticks) + len(token["pad"] or ""))
+            self._add_verbatim(_CODE, start, end, ticks + pad, len(ticks) + len(token["pad"] or ""))
         elif kind == "brackets":
-            self._spans.setdefault(BRACKETS, []).append(Span(BRACKETS, start, ""))
-            self._spans[BRACKETS][-1].end = end
+            self._spans.setdefault(_BRACKETS, []).append(Span(_BRACKETS, start, ""))
+            self._spans[_BRACKETS][-1].end = end
+            if _LINK in self._open or _IMAGE in self._open:  # there they must stay paired
+                self._glue(start, end)
         elif kind == "opener":
             self._open_span(token[0], start, end, token[0])
         elif kind == "target":
-            self._close_span(_IMAGE if _IMAGE in self._open else LINK, start, end, token[0])
-        else:
+            self._close_span(_IMAGE if _IMAGE in self._open else _LINK, start, end, token[0])
+        elif kind == "emphasis":
             for mark in ["*", "**"] if token[0] == "***" else [token[0]]:
                 if mark in self._open:
                     self._close_span(mark, start, end, mark)
@@ -143,7 +169,7 @@ class Markup:
             span.end, span.closer = end, closer
             self._spans.setdefault(kind, []).append(span)
             self._mark(start, end, SYNTAX)
-            self._glue(start - 1, end)
+            self._glue(span.start if len(closer) > self._max_chars else start - 1, end)
 
     def _mark(self, start: int, end: int, role: int) -> None:
         self._roles[start - self._start : end - self._start] = bytes([role]) * (end - start)
