@@ -1,11 +1,12 @@
 """Time, memory and output size on awkward pages, and the peak memory for a 50 MB page.
 
-    python benchmarks/hostile.py
+    python benchmarks/hostile.py [--repetitions N] [SHAPE...]
 
-Each page is converted in a process of its own, under a memory cap. Growth is the ratio between
-100,000 and 10,000 repetitions, so linear is 10. Linux only.
+Each page is converted in a process of its own, under a memory cap. Growth is the ratio between N
+repetitions and a tenth as many, so linear is 10. Linux only.
 """
 
+import argparse
 import json
 import resource
 import sys
@@ -16,9 +17,10 @@ from pathlib import Path
 from scrapy_htmlplain import from_xexp, parse
 
 sys.path.append(str(Path(__file__).parents[1] / "tests"))
-from support.hostile import SHAPES
+from support.hostile import SHAPES as BROKEN_MARKUP
 
 MEMORY_CAP = 1 << 30
+MEASURABLE = 0.02  # seconds; the growth of a shorter time is noise
 OUTPUTS = {
     "text": lambda doc: doc.text(),
     "main": lambda doc: doc.text(main=True),
@@ -31,7 +33,47 @@ OUTPUTS = {
     "markdown": lambda doc: doc.markdown(),
     "metadata": lambda doc: doc.metadata(),
     "links": lambda doc: doc.links(),
+    "language": lambda doc: doc.language(),
     "chunks": lambda doc: doc.chunks(main=False),
+    "markdown_chunks": lambda doc: doc.chunks(main=False, markdown=True, overlap=100),
+    "chunks by tokens": lambda doc: doc.chunks(
+        main=False, markdown=True, max_tokens=200, tokenizer=str.split
+    ),
+}
+# Beside the tests' shapes, these repeat what the renderers recognise and what chunks must mend.
+SHAPES = {
+    **BROKEN_MARKUP,
+    "formulas": lambda n: '<p>w <span class="math">\\(x^2\\)</span> ' * n,
+    "one long formula": lambda n: '<script type="math/tex">' + "x + " * n + "1</script>",
+    "nested MathML": lambda n: "<math>" + "<mfrac><mi>w</mi><mrow>" * n,
+    "unclosed formulas": lambda n: "<script src=mathjax.js></script>" + "w \\( $$ $5 \\[ " * n,
+    "nested superscripts": lambda n: "2<sup>w" * n,
+    "numbered code": lambda n: "<pre>" + '<span class="linenos">1</span>w\n' * n,
+    "tabs": lambda n: (
+        "<div role=tablist>"
+        + "".join(f"<button role=tab id=t{i} aria-controls=p{i}>w</button>" for i in range(n))
+        + "</div>"
+        + "".join(
+            f"<div role=tabpanel id=p{i} aria-labelledby=t{i} hidden>w</div>" for i in range(n)
+        )
+    ),
+    "nested tabs": lambda n: (
+        "<button role=tab aria-controls=p>w</button><div role=tabpanel id=p hidden>" * n
+    ),
+    "footnotes": lambda n: (
+        "".join(f'w<sup><a href="#fn{i}" role="doc-noteref">{i}</a></sup> ' for i in range(n))
+        + '<section class="footnotes" role="doc-endnotes"><ol>'
+        + "".join(f'<li id="fn{i}">w' for i in range(n))
+    ),
+    "nested admonitions": lambda n: (
+        '<div class="admonition note"><p class="admonition-title">w</p>' * n
+    ),
+    "nested entries": lambda n: "".join(f'<dl><dt id=e{i} class="sig">w()<dd>' for i in range(n)),
+    "small sections": lambda n: "".join(f"<h2 id=s{i}>w</h2>w" for i in range(n)),
+    "one long paragraph": lambda n: "<b>w <i>w</i> <code>w</code> " * n,
+    "one long link": lambda n: f'<a href="/{"u" * n}">' + "w " * n,
+    "long table head": lambda n: "<table><tr><th>w<th>" + "w " * n + "<tr><td>w<td>w" * n,
+    "one long cell": lambda n: "<table><tr><th>w<th>w<tr><td>w<td>" + "w | " * n,
 }
 
 
@@ -66,16 +108,21 @@ def in_new_process(function, *arguments):
         return pool.apply(function, arguments)
 
 
-def main():
-    print(f"{'':26}{'slowest output':>24}{'growth':>8}{'MB':>6}{'growth':>8}{'output growth':>15}")
-    for shape in SHAPES:
-        few, few_memory, few_size = in_new_process(convert, shape, 10_000)
-        many, memory, size = in_new_process(convert, shape, 100_000)
-        slowest = max(many, key=many.get)
-        print(
-            f"{shape:26}{slowest:>16}{many[slowest]:6.2f} s{many[slowest] / few[slowest]:8.1f}"
-            f"{memory:6.0f}{memory / max(few_memory, 1):8.1f}{size / few_size:15.1f}"
-        )
+def report_growth(shape, count):
+    few, few_memory, few_size = in_new_process(convert, shape, count // 10)
+    many, memory, size = in_new_process(convert, shape, count)
+    slowest = max(many, key=many.get)
+    growths = {name: many[name] / few[name] for name in many if many[name] > MEASURABLE}
+    steepest = max(growths, key=growths.get, default=slowest)
+    print(
+        f"{shape:24}{slowest:>17}{many[slowest]:6.2f} s"
+        f"{steepest:>17}{many[steepest] / few[steepest]:6.1f}"
+        f"{memory:6.0f}{memory / max(few_memory, 1):8.1f}{size / few_size:15.1f}",
+        flush=True,
+    )
+
+
+def report_large_pages():
     sentence = (
         "The ferry leaves at dawn, and the <a href='/crossing'>crossing</a> takes two hours. "
     )
@@ -86,6 +133,23 @@ def main():
     }.items():
         peak = in_new_process(large_page, unit)
         print(f"50 MB of {name} to text: the process peaks at {peak:.0f} MB, {peak / 50:.1f}x")
+
+
+def main():
+    parser = argparse.ArgumentParser(
+        description=__doc__, formatter_class=argparse.RawTextHelpFormatter
+    )
+    parser.add_argument("shapes", nargs="*", metavar="SHAPE", help="run only these")
+    parser.add_argument("--repetitions", type=int, default=100_000, metavar="N")
+    arguments = parser.parse_args()
+    print(f"{len(OUTPUTS)} outputs on {len(arguments.shapes or SHAPES)} kinds of page")
+    print(
+        f"{'slowest output':>49}{'steepest growth':>23}{'MB':>6}{'growth':>8}{'output growth':>15}"
+    )
+    for shape in arguments.shapes or SHAPES:
+        report_growth(shape, arguments.repetitions)
+    if not arguments.shapes:
+        report_large_pages()
 
 
 if __name__ == "__main__":

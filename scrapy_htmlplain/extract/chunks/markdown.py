@@ -4,6 +4,7 @@ A piece opens again what is open where it starts (list items, quotes, a fence, a
 inline spans), and closes what is open where it ends.
 """
 
+import re
 from bisect import bisect_right
 from typing import Final, final
 
@@ -14,8 +15,9 @@ from .plain import PlainText
 
 _SPECIAL: Final = "\\`*_[]<&~$!#"
 # The renderer leaves these unescaped where their neighbours make them harmless.
-_HARMLESS_AT_START: Final = "*_~["
+_HARMLESS_AT_START: Final = "*_~"
 _HARMLESS_AT_END: Final = "*_~#\\"
+_LABEL: Final = re.compile(r"\[(?:[ xX]\]|[^\]]*\]:)")  # of a task, or of a link's definition
 
 
 @final
@@ -47,8 +49,6 @@ class Markdown(PlainText):
             return False
         if self._starts_row(block, at) or (block.kind != PARAGRAPH and self.text[at] == "\n"):
             return block.body_start < at and at < block.body_end
-        if self.text[at - 1] == "\\" and self.text[at] == "|":  # even in a cell's code
-            return False
         return not self._markup(block).is_glued(at)
 
     def wholes_around(self, at: int) -> list[tuple[int, int]]:
@@ -110,9 +110,9 @@ class Markdown(PlainText):
         if block.kind == TABLE:
             opening += "| " * markup.cell_edges_between(markup.line_around(at)[0], at)
         opening += "".join([span.opener for span in markup.spans_around(at)])
-        run = 0
+        run = 1 if not opening and _LABEL.match(text) and markup.role(at) == PROSE else 0
         while run < len(text) and text[run] in _HARMLESS_AT_START:
-            if markup.role(at + run) != PROSE or text[run : run + 2] == "[^":
+            if markup.role(at + run) != PROSE:
                 break
             run += 1
         return opening + _escaped(text[:run]) + text[run:]
@@ -141,7 +141,7 @@ class Markdown(PlainText):
         text += "".join([span.closer for span in reversed(spans)])
         if block.kind == TABLE and not text.endswith(" |"):
             return text + " |"
-        is_later_line = block.kind == PARAGRAPH and line > max(start, block.start)
+        is_later_line = block.kind == PARAGRAPH and line > start
         return _as_paragraph(text, line - start) if is_later_line else text
 
     def _starts_row(self, block: Block, at: int) -> bool:
@@ -149,9 +149,9 @@ class Markdown(PlainText):
         return block.kind == TABLE and self.text[at - len(block.container.indent) - 1] == "\n"
 
     def _skip_space(self, block: Block, at: int) -> int:
-        """Also the indent of a line, but not the indentation of code."""
+        """Also the edges of cells and the indent of a line, but not the indentation of code."""
         text, line = self.text, -1
-        while at < block.body_end and text[at].isspace():
+        while at < block.body_end and (text[at].isspace() or self._ends_cell(block, at)):
             if text[at] == "\n":
                 line_end = text.find("\n", at + 1, block.end)
                 at += 1 + len(block.container.indent)
@@ -161,6 +161,10 @@ class Markdown(PlainText):
         if at >= block.body_end:
             return block.end
         return line if line >= 0 and block.kind == FENCE else at
+
+    def _ends_cell(self, block: Block, at: int) -> bool:
+        is_pipe = block.kind == TABLE and self.text[at] == "|" and not self._starts_row(block, at)
+        return is_pipe and self.text[at - 1] == " " and at > block.body_start
 
     def _block_around(self, at: int) -> Block | None:
         """The block that has characters on both sides of a position."""

@@ -17,7 +17,6 @@ FORMULA: Final = "$"
 _LINK: Final = "["
 _BRACKETS: Final = "]"
 _IMAGE: Final = "!["
-_CELL_EDGE: Final = re.compile(r"\|(?<!\\\|)")
 _TOKEN: Final = re.compile(
     r"""(?=[\\`\[\]!*~])(?:
       (?P<escape>  \\[!-/:-@\[-`{-~] )
@@ -65,9 +64,7 @@ class Markup:
         if block.kind != FENCE:
             self._read_inline(block, formulas)
         if block.kind == TABLE:
-            self._cell_edges.extend(
-                [edge.start() for edge in _CELL_EDGE.finditer(text, block.start, block.end)]
-            )
+            self._read_pipes(block)
 
     def role(self, at: int) -> int:
         return self._roles[at - self._start]
@@ -128,11 +125,24 @@ class Markup:
             self._add_verbatim(FORMULA, stop, at, dollars, len(dollars))
             index += 2
 
+    def _read_pipes(self, table: Block) -> None:
+        """In a table they are escaped even in code."""
+        at = self._text.find("|", table.start, table.end)
+        while at >= 0:
+            if at > table.start and self._text[at - 1] == "\\":
+                self._add_escape(at - 1)
+            else:
+                self._cell_edges.append(at)
+            at = self._text.find("|", at + 1, table.end)
+
+    def _add_escape(self, at: int) -> None:
+        self._mark(at, at + 1, ESCAPE)
+        self._glue(at, at + 2)
+
     def _read_token(self, token: re.Match[str]) -> None:
         start, end, kind = token.start(), token.end(), token.lastgroup
         if kind == "escape":
-            self._mark(start, start + 1, ESCAPE)
-            self._glue(start, end)
+            self._add_escape(start)
         elif kind == "code":
             ticks = token["ticks"]
             pad = " " * (len(ticks) > 1)  # a piece may start or end with a backtick

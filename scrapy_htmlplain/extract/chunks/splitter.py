@@ -6,10 +6,8 @@ section depend on nothing outside it.
 """
 
 import re
-from typing import Any, Final, final
+from typing import Final, final
 
-from ...parser.tree import Tree
-from ...render.layout import Layout, Stylesheet
 from .budget import Budget
 from .plain import PlainText
 
@@ -172,9 +170,3 @@ class Splitter:
 def _worth_trying(guess: int, rest: int) -> int:
     """The rest of a section, if that has a chance to fit."""
     return rest if rest * _ROOMY <= guess else guess
-
-
-def split_chunks(tree: Tree, stylesheet: Stylesheet, size: int, url: str | None) -> list[Any]:
-    from .chunking import text_chunks
-
-    return text_chunks(Layout(tree, stylesheet), Budget(size, None, None, 0), url)
