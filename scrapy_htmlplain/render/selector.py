@@ -14,7 +14,7 @@ from parsel import Selector
 
 from ..parser.attributes import Attributes
 from ..parser.references import verbatim
-from ..parser.tags import COMMENT, local_name
+from ..parser.tags import local_name
 from ..parser.tree import Tree
 from .selector_xml import XmlWriter, xml_text
 from .xexp import xexp_attributes
@@ -38,8 +38,8 @@ def render_selector(tree: Tree) -> Selector:
     root.extend(parsed)
     attributes = Attributes(tree)
     for index, node, written in writer.unfinished:
-        if tree.kind(node) == COMMENT:
-            made[index].text = xml_text(verbatim(tree.source, tree.start(node), tree.end(node)))
+        if not tree.is_element(node):
+            _set_text(made[index], verbatim(tree.source, tree.start(node), tree.end(node)))
         elif index:
             _set_attributes(made[index], attributes, node, written)
         elif not root.attrib:
@@ -51,6 +51,13 @@ def render_selector(tree: Tree) -> Selector:
 
 def _parse(xml: bytes) -> Any:
     return etree.fromstring(xml, etree.XMLParser(huge_tree=True, collect_ids=False))
+
+
+def _set_text(element: Any, text: str) -> None:
+    try:
+        element.text = text
+    except ValueError:
+        element.text = xml_text(text)
 
 
 def _set_attributes(element: Any, attributes: Attributes, node: i64, written: i64) -> None:

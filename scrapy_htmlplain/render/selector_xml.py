@@ -9,10 +9,8 @@ from mypy_extensions import i64, u8, u64
 
 from ..parser.attributes import Attributes
 from ..parser.references import (
-    REPLACEMENT,
     escape_attribute,
     escape_text,
-    normalised,
     unescaped,
     verbatim,
 )
@@ -66,7 +64,7 @@ class XmlWriter:
     """
 
     def __init__(self, tree: Tree, careful: bool) -> None:
-        # An index, its node, and how many of its attributes were written.
+        # An index, the node that has its text or attributes, and how many of those were written.
         self.unfinished: Final[list[tuple[i64, i64, i64]]] = []
         self.misnamed: Final[list[tuple[i64, i64]]] = []
         self._tree: Final = tree
@@ -89,7 +87,7 @@ class XmlWriter:
                 self._open(node)
                 current = node
             elif kind == LITERAL:
-                self._literal(tree.start(node), tree.end(node))
+                self._literal(node)
             elif kind < LITERAL and (current or kind == TEXT or self._index):
                 self._text(tree.start(node), tree.end(node), False)
             elif kind == COMMENT:
@@ -170,7 +168,7 @@ class XmlWriter:
 
     def _text(self, start: i64, end: i64, in_attribute: bool) -> None:
         at = start if self._careful else self._copy_plain(start, end, in_attribute)
-        if at > start and self._tree.source[at - 1] == RETURN:  # or it joins a line feed
+        while at > start and self._tree.source[at - 1] == RETURN:  # or it joins a line feed
             at -= 1
             self._out.truncate(len(self._out) - 1)
         if at < end:
@@ -200,16 +198,16 @@ class XmlWriter:
             at += WORD
         return at
 
-    def _literal(self, start: i64, end: i64) -> None:
-        source, out = self._tree.source, self._out
-        raw = normalised(source[start:end], REPLACEMENT)
-        if self._careful or b"]]>" in raw:
-            text = verbatim(source, start, end)
-            out.write(escape_text(xml_text(text) if self._careful else text).encode())
-        elif raw:
-            out.write(b"<![CDATA[")
-            out.write(raw)
-            out.write(b"]]>")
+    def _literal(self, node: i64) -> None:
+        """A script is set afterwards, which is quicker than to escape it and read it again."""
+        tree = self._tree
+        parent = tree.parent(node)
+        is_alone = parent == node - 1 and tree.after(parent) == node + 1
+        if is_alone and self._depth > 0 and self._depth <= _DEEPEST:
+            self.unfinished.append((self._index, node, i64(0)))
+        else:
+            text = xml_text(verbatim(tree.source, tree.start(node), tree.end(node)))
+            self._out.write(escape_text(text).encode())
 
     def _comment(self, node: i64) -> None:
         tree, out = self._tree, self._out

@@ -3,15 +3,19 @@
 from hashlib import sha256
 from typing import Any, Final
 
-_BYTES: Final = 16  # as many as a UUID, which some vector stores ask for
+_DIGITS: Final = 32  # as many as a UUID, which some vector stores ask for
 
 
 def add_ids(chunks: list[dict[str, Any]], url: str | None) -> None:
     """Chunks with the same text are told apart by how many of them came before."""
-    page = (url or "").partition("#")[0]
-    repeats: dict[str, int] = {}
+    page = (url or "").partition("#")[0].encode("utf-8", "surrogatepass")
+    counts: dict[str, int] = {}  # by the id of the first with a text
     for chunk in chunks:
-        text: str = chunk["text"]
-        repeat = repeats[text] = repeats.get(text, -1) + 1
-        key = f"{page}\0{repeat}\0{text}".encode("utf-8", "surrogatepass")
-        chunk["id"] = sha256(key).digest()[:_BYTES].hex()
+        first = _id(page, 0, chunk["text"])
+        earlier = counts.get(first, 0)
+        counts[first] = earlier + 1
+        chunk["id"] = _id(page, earlier, chunk["text"]) if earlier else first
+
+
+def _id(page: bytes, earlier: int, text: str) -> str:
+    return sha256(b"%b\0%d\0%b" % (page, earlier, text.encode())).hexdigest()[:_DIGITS]

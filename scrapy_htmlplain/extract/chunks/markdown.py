@@ -5,8 +5,9 @@ inline spans), and closes what is open where it ends.
 """
 
 import re
-from bisect import bisect_right
 from typing import Final, final
+
+from mypy_extensions import i64
 
 from ...render.markdown.escaping import NOWHERE, block_syntax
 from .markdown_blocks import FENCE, PARAGRAPH, RULE, TABLE, Block, read_blocks
@@ -26,11 +27,10 @@ class Markdown(PlainText):
         super().__init__(text, [], formulas)
         self._max_chars: Final = max_chars
         self._blocks: Final = read_blocks(text)
-        self._ends: Final[list[int]] = [block.end for block in self._blocks]
         self._markups: Final[dict[int, Markup]] = {}
 
     def next_start(self, at: int, end: int) -> int:
-        for index in range(bisect_right(self._ends, at), len(self._blocks)):
+        for index in range(self._index_after(at), len(self._blocks)):
             block = self._blocks[index]
             if block.start >= end:
                 break
@@ -67,10 +67,10 @@ class Markdown(PlainText):
         return wholes + [(span.start, span.end) for span in markup.spans_around(at)]
 
     def piece(self, start: int, end: int) -> str:
-        first = self._blocks[bisect_right(self._ends, start)]
+        first = self._blocks[self._index_after(start)]
         last = self._block_around(end)
         if last is None:
-            text = self.text[start : self._ends[bisect_right(self._ends, end) - 1]]
+            text = self.text[start : self._blocks[self._index_after(end) - 1].end]
         else:
             text = self._closed(last, start, end)
         if start > first.start:
@@ -80,7 +80,7 @@ class Markdown(PlainText):
         return first.container.markers + text
 
     def bare_piece(self, start: int, end: int) -> tuple[int, str]:
-        block = self._blocks[bisect_right(self._ends, start)]
+        block = self._blocks[self._index_after(start)]
         markup, text = self._markup(block), self.text
         characters: list[str] = []
         at, end = start, min(end, block.end)
@@ -166,9 +166,21 @@ class Markdown(PlainText):
         is_pipe = block.kind == TABLE and self.text[at] == "|" and not self._starts_row(block, at)
         return is_pipe and self.text[at - 1] == " " and at > block.body_start
 
+    def _index_after(self, at: i64) -> i64:
+        """Of the first block that ends after a position. Compiled, this outruns `bisect`."""
+        low: i64 = 0
+        high: i64 = len(self._blocks)
+        while low < high:
+            middle = (low + high) >> 1
+            if self._blocks[middle].end > at:
+                high = middle
+            else:
+                low = middle + 1
+        return low
+
     def _block_around(self, at: int) -> Block | None:
         """The block that has characters on both sides of a position."""
-        index = bisect_right(self._ends, at)
+        index = self._index_after(at)
         if index < len(self._blocks) and self._blocks[index].start < at:
             return self._blocks[index]
         return None

@@ -4,6 +4,8 @@ import re
 from bisect import bisect_left, bisect_right
 from typing import Final, final
 
+from mypy_extensions import i64
+
 from .markdown_blocks import FENCE, TABLE, Block
 
 # What a character is.
@@ -17,8 +19,9 @@ FORMULA: Final = "$"
 _LINK: Final = "["
 _BRACKETS: Final = "]"
 _IMAGE: Final = "!["
+_STARTS_TOKEN: Final = bytes([chr(code) in "\\`[]!*~" for code in range(128)])
 _TOKEN: Final = re.compile(
-    r"""(?=[\\`\[\]!*~])(?:
+    r"""
       (?P<escape>  \\[!-/:-@\[-`{-~] )
     | (?P<code>    (?P<ticks>`++) (?P<pad>\ )? .+? (?P=ticks) )
     | (?P<brackets> \[ [^\[\]\\`*~\n]*+ \] (?!\() )
@@ -26,7 +29,7 @@ _TOKEN: Final = re.compile(
     | (?P<target>  \]\( (?:\\.|[^\\()\s]|\([^()\s]*+\))*+ \) )
     | (?P<lone>    (?<=\ ) (?:\*++|~++) (?=\ ) )
     | (?P<emphasis> \*++ | ~~ )
-    )""",
+    """,
     re.X,
 )
 
@@ -116,14 +119,26 @@ class Markup:
         index = bisect_right(formulas, at) // 2 * 2
         while True:
             stop = min(formulas[index], block.end) if index < len(formulas) else int(block.end)
-            for token in _TOKEN.finditer(self._text, at, stop):
-                self._read_token(token)
+            self._read_tokens(at, stop)
             if stop == block.end:
                 return
             at = formulas[index + 1]
             dollars = "$$" if self._text[stop + 1] == "$" else "$"
             self._add_verbatim(FORMULA, stop, at, dollars, len(dollars))
             index += 2
+
+    def _read_tokens(self, at: i64, stop: i64) -> None:
+        text = self._text
+        while at < stop:
+            character = ord(text[at])
+            token = None
+            if character < len(_STARTS_TOKEN) and _STARTS_TOKEN[character]:
+                token = _TOKEN.match(text, at, stop)
+            if token is None:
+                at += 1
+            else:
+                self._read_token(token)
+                at = token.end()
 
     def _read_pipes(self, table: Block) -> None:
         """In a table they are escaped even in code."""
