@@ -4,7 +4,9 @@ import atexit
 import logging
 import shlex
 import sqlite3
+from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor, wait
+from contextlib import contextmanager
 from typing import Any, Final
 from urllib.parse import urldefrag
 
@@ -15,6 +17,7 @@ from scrapy.http import Response
 from scrapy.http.request import NO_CALLBACK
 from scrapy.utils.asyncio import create_looping_call
 
+from scrapy_htmlplain import Document
 from scrapy_htmlplain.crawling import state
 from scrapy_htmlplain.crawling.filtering import PageDropped
 from scrapy_htmlplain.crawling.index_guard import IndexGuard
@@ -55,6 +58,7 @@ class IndexPipeline(DocumentPipeline):
         self._agent = product_token(crawler.settings)
         self._revisited: set[str] = set()
         self._pages_held = 0
+        self._has_failed = False
         self._is_closed = False
         self._timer = create_looping_call(self._tick)
         crawler.signals.connect(self._request_scheduled, signals.request_scheduled)
@@ -87,10 +91,8 @@ class IndexPipeline(DocumentPipeline):
         if document is None or (response and not is_indexable(response, self._agent)):
             self.reader.count("index/skipped")
             return item
-        try:
+        with self._converting(document):
             self._drafts.add(item, document, response)
-        except Exception:
-            self.reader.report_failure("index", document.url)
         self._hand_over()
         return item
 
@@ -137,6 +139,17 @@ class IndexPipeline(DocumentPipeline):
         lost = self._writer.counts["lost"]
         return f"{lost} page(s) were neither indexed nor saved" if lost else None
 
+    @contextmanager
+    def _converting(self, document: Document) -> Iterator[None]:
+        """A failure fails the crawl, but costs the datasets no item."""
+        try:
+            yield
+        except Exception as error:
+            self.reader.report_failure("index", document.url)
+            self._has_failed = True
+            # A resumed crawl must fetch it again, unless it would only fail again.
+            self._writer.counts["lost"] += isinstance(error, OSError | MemoryError)
+
     def _hand_over(self) -> None:
         for sighting in self._drafts.finished(being_scraped(self.crawler)):
             self._guard.add(sighting)
@@ -163,7 +176,8 @@ class IndexPipeline(DocumentPipeline):
         if isinstance(exception, PageDropped) and isinstance(response, Response):
             document = self.reader.item_document(item)
             if document and is_indexable(response, self._agent):
-                self._drafts.drop(document, response)
+                with self._converting(document):
+                    self._drafts.drop(document, response)
 
     def _spider_idle(self, spider: Any) -> None:
         """Ask for the indexed pages that no link led to: a deleted page loses its links too."""
@@ -185,7 +199,7 @@ class IndexPipeline(DocumentPipeline):
 
     def _spider_closed(self) -> None:
         writer, loss = self._writer, self._loss()
-        failed = loss or writer.counts["failed"]
+        failed = loss or self._has_failed or writer.counts["failed"]
         if failed or self._pages_held:
             mark_failed(self.crawler, "outage" if self._pages_held else "index_failed")
         if loss:

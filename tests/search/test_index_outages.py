@@ -239,6 +239,19 @@ async def test_a_checkpoint_fails_if_a_page_is_nowhere(tmp_path):
     assert ending(result) == ("index_failed", True)
 
 
+@pytest.mark.parametrize(("error", "is_safe"), [(OSError, False), (ValueError, True)])
+@ensureDeferred
+async def test_a_page_that_cannot_be_converted_fails_the_crawl(error, is_safe, monkeypatch):
+    def fail(*_):
+        raise error
+
+    monkeypatch.setattr("scrapy_htmlplain.crawling.index_pages.page_of", fail)
+    with Site(harbour(1)) as site:
+        result = await fetch(site, spider=Checkpoints, seen=(seen := []))
+    assert (len(result.items), not seen[1]) == (2, is_safe)
+    assert ending(result) == ("index_failed", True)
+
+
 @pytest.mark.parametrize("failures", [1, 1000])
 @ensureDeferred
 async def test_an_index_that_cannot_be_read_is_still_guarded(failures):
