@@ -4,6 +4,7 @@ A new or unchanged page passes at once. A change to a known page waits in the cr
 stays there until the index has it, so a resumed crawl still has it and judges all of them together.
 """
 
+import logging
 import pickle
 import sqlite3
 from collections.abc import Iterator
@@ -17,6 +18,8 @@ from scrapy_htmlplain.crawling.threads import finished
 from scrapy_htmlplain.filters.outages import Change, Outage, SiteSize, Sketch, find_outages, site_of
 from scrapy_htmlplain.search.engine import Engine, Page, page_id
 from scrapy_htmlplain.search.writer import BatchWriter
+
+logger = logging.getLogger(__name__)
 
 _PAGES_AT_ONCE: Final = 100
 # An edit does not wait for the crawl's end once this many more pages of its site have changed,
@@ -50,7 +53,7 @@ class IndexGuard:
     def __init__(self, db: sqlite3.Connection, writer: BatchWriter) -> None:
         self._db = db
         self._writer = writer
-        self.error: sqlite3.Error | None = None  # once set, a change may have been lost
+        self.error: Exception | None = None  # once set, a change may have been lost
         for statement in _SCHEMA:
             db.execute(statement)
         self._has_pages: dict[str, bool] = dict(db.execute("SELECT * FROM index_sites"))
@@ -58,6 +61,7 @@ class IndexGuard:
         self._waiting: dict[str, Sighting] = {}
         self._asked: dict[str, Sighting] = {}
         self._answer: Future[_Stored] | None = None
+        self._has_warned = False
 
     def reach(self, url: str) -> None:
         """The site answered for this URL, in whatever way."""
@@ -78,7 +82,7 @@ class IndexGuard:
             answer, self._answer = self._answer, None
             asked, self._asked = self._asked, {}
             with self._saving():
-                self._sort_out(asked, None if answer.exception() else answer.result())
+                self._sort_out(asked, self._result(answer))
             for id in list(self._waiting):
                 self._route(self._waiting.pop(id))
         if not self._answer and (self._waiting or self._unlisted):
@@ -225,7 +229,16 @@ class IndexGuard:
     async def _pages(self, ids: list[str]) -> dict[str, Page]:
         answer = self._writer.read(partial(_read, set(), ids))
         await finished(answer)
-        return {} if answer.exception() else answer.result().pages
+        stored = self._result(answer)
+        return stored.pages if stored else {}
+
+    def _result(self, answer: Future[_Stored]) -> _Stored | None:
+        if (error := answer.exception()) is None:
+            return answer.result()
+        if not self._has_warned:
+            self._has_warned = True
+            logger.warning("Cannot read which pages the index has: %s", error)
+        return None
 
     def _changes(self) -> Iterator[Change]:
         for rows in self._batches("url, before, after, fate"):

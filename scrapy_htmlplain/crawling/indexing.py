@@ -3,7 +3,6 @@
 import atexit
 import logging
 import shlex
-import sqlite3
 from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor, wait
 from contextlib import contextmanager
@@ -103,7 +102,7 @@ class IndexPipeline(DocumentPipeline):
             await self._guard.drain()
             if not state.will_resume(self.crawler):
                 await self._conclude()
-        except sqlite3.Error as error:
+        except Exception as error:  # Scrapy would log it, and end as "finished"
             self._guard.error = error
         self._is_closed = True
         with ThreadPoolExecutor(1) as thread:

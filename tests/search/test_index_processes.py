@@ -139,14 +139,13 @@ def test_two_workers_share_a_crawl_into_one_index(opensearch, redis_url, http):
         command = ["env", "SCRAPY_PROJECT=distributed", sys.executable, "-m", "scrapy", "crawl"]
         command += ["site", "-a", f"url={site.url()}", "-s", f"REDIS_URL={redis_url}"]
         command += ["-s", f"HTMLPLAIN_INDEX={opensearch}", "-s", "MAX_IDLE_TIME_BEFORE_CLOSE=3"]
-        # One slow request at a time, so that the first worker cannot finish alone.
-        command += ["-s", "CONCURRENT_REQUESTS=1", "-s", "DOWNLOAD_DELAY=0.1"]
         first, second = ([*command, "-O", f"{Path.cwd()}/{n}.jl"] for n in "12")
-        with (
-            running(first, cwd=EXAMPLE_PROJECT) as one,
-            running(second, cwd=EXAMPLE_PROJECT) as two,
-        ):
-            assert (one.wait(120), two.wait(120)) == (0, 0)
+        # The first is too slow to finish alone, and the second joins once there is a queue.
+        slowly = ["-s", "CONCURRENT_REQUESTS=1", "-s", "DOWNLOAD_DELAY=1"]
+        with running([*first, *slowly], cwd=EXAMPLE_PROJECT) as one:
+            wait_until(lambda: len(site.hits) > 2)
+            with running(second, cwd=EXAMPLE_PROJECT) as two:
+                assert (one.wait(120), two.wait(120)) == (0, 0)
 
     shares = [len(Path(f"{n}.jl").read_text().splitlines()) for n in "12"]
     assert min(shares) > 0
