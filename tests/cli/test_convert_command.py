@@ -336,6 +336,8 @@ def test_an_archives_urls_stay_inside_the_output_folder(convert):
         ("a.html -t html -d .", "would overwrite the inputs"),
         ("a.html -o old.json", "cannot add to old.json"),
         ("typo.html -O old.json", "typo.html: No such file"),
+        ("a.html -t embedded_chunks", "needs a model"),
+        ("a.html --embed model", "needs an index"),
         ("empty", "found no HTML pages"),
         ("http://127.0.0.1/", "use `htmlplain crawl`"),
     ],

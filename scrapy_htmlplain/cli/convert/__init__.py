@@ -80,7 +80,7 @@ def run(args: Namespace) -> int:
         has_old_rows = bool(path and path.is_file() and path.stat().st_size)
         parts = find_parts(inputs.names, args.url, destination.own_files() if destination else ())
         # The model's runtime uses every core itself, and does not survive a fork.
-        processes = args.jobs or (1 if "embedded_chunks" in job.outputs else _cores())
+        processes = 1 if "embedded_chunks" in job.outputs else args.jobs or _cores()
         results = always.enter_context(closing(convert_all(parts, job, processes)))
         page_filter = always.enter_context(closing(PageFilter())) if job.filters else None
         tally = _deliver(results, page_filter, destination, index)
@@ -108,15 +108,15 @@ def run(args: Namespace) -> int:
 
 
 def _read_job(args: Namespace) -> Job:
+    options = output_options(args)
     try:
         if args.encoding:
             check_encoding(args.encoding)
         outputs = tuple(name_fields(",".join(args.to or []).split(","))) or ("plain_text",)
-    except ValueError as error:
+        options.check_embedding(outputs, has_index=bool(args.index))
+    except Exception as error:  # not only ValueError: a model that won't load is an IndexingError
         raise CommandError(error) from error
-    if args.embed and not (args.index or "embedded_chunks" in outputs):
-        raise CommandError("--embed needs --index, or the output embedded_chunks")
-    return Job(outputs, output_options(args), filter_options(args), args.encoding)
+    return Job(outputs, options, filter_options(args), args.encoding)
 
 
 def _deliver(

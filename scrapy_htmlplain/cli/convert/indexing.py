@@ -3,7 +3,7 @@
 from argparse import Namespace
 from collections.abc import Iterator, Sequence
 from pathlib import Path
-from typing import Self
+from typing import Final, Self
 
 from scrapy_htmlplain import Document
 from scrapy_htmlplain.cli.errors import CommandError
@@ -16,8 +16,8 @@ from scrapy_htmlplain.search.pages import page_of
 from scrapy_htmlplain.search.writer import BatchWriter
 
 # A folder that has lost more of its pages is more likely half built than meant.
-_SHARE_GONE = 0.5
-_FEW_PAGES = 2
+_SHARE_GONE: Final = 0.5
+_FEW_PAGES: Final = 2
 
 
 def index_page(saved: SavedPage, document: Document, options: OutputOptions) -> Page:
@@ -58,10 +58,7 @@ class Index:
         for prefix in self._prefixes(inputs):
             if not any(url.startswith(prefix) for url in self._seen):
                 continue
-            try:
-                known = self._writer.urls(prefix).result()
-            except IndexingError as error:
-                raise CommandError(error) from error
+            known = self._stored_urls(prefix)
             gone = [url for url in known if url not in self._seen]
             if self._accepts_loss or len(gone) <= max(_FEW_PAGES, _SHARE_GONE * len(known)):
                 for url in gone:
@@ -89,6 +86,12 @@ class Index:
             self.problems.append(f"{counts['failed']} page(s) wait in {self._writer.replay.path}")
         if counts["lost"]:
             self.problems.append(f"{counts['lost']} page(s) could be neither indexed nor saved")
+
+    def _stored_urls(self, prefix: str) -> list[str]:
+        try:
+            return self._writer.read(lambda engine: list(engine.urls(prefix))).result()
+        except IndexingError as error:
+            raise CommandError(error) from error
 
     def _prefixes(self, inputs: Sequence[str]) -> Iterator[str]:
         folders = [name for name in inputs if name != STANDARD_INPUT and Path(name).is_dir()]
