@@ -21,15 +21,7 @@ CHUNKS_A_PAGE = 10
 CHUNK_CHARS = 700
 VOCABULARY = 200_000
 SYLLABLES = [consonant + vowel for consonant in "bcdfghklmnprstvz" for vowel in "aeiou"]
-# Ranks of the words to ask for. By Zipf's law, the first is in nearly every chunk.
-QUERIES = {
-    "rare word": [range(50_000, 50_020)],
-    "ordinary word": [range(1000, 1020)],
-    "two ordinary words": [range(1000, 1020), range(2000, 2020)],
-    "common and ordinary word": [range(20), range(1000, 1020)],
-    "common word": [range(50, 55)],
-    "the commonest word": [range(1)],
-}
+WEIGHTS = list(accumulate(1 / (rank + 1) for rank in range(VOCABULARY)))  # Zipf's law
 
 
 def word(rank: int) -> str:
@@ -42,10 +34,9 @@ def word(rank: int) -> str:
 def pages(count: int) -> Iterator[Page]:
     chance = random.Random(0)
     vocabulary = [word(rank) for rank in range(VOCABULARY)]
-    weights = list(accumulate(1 / (rank + 1) for rank in range(VOCABULARY)))
     # Cutting from one long text costs next to nothing beside the indexing.
     text = " ".join(
-        " ".join(chance.choices(vocabulary, cum_weights=weights, k=1000)) for _ in range(3000)
+        " ".join(chance.choices(vocabulary, cum_weights=WEIGHTS, k=1000)) for _ in range(3000)
     )
 
     def cut(length: int) -> str:
@@ -86,15 +77,46 @@ def measure_indexing(config: IndexConfig, page_count: int) -> None:
         print(f"file size: {Path(config.location).stat().st_size / 1e6:,.0f} MB")
 
 
+def queries() -> dict[str, list[str]]:
+    """By rank. The first word is in nearly every chunk, and no list of small words has it."""
+    chance = random.Random(1)
+
+    def drawn(count: int) -> str:
+        """Words as often as the text has them, so about half are among the commonest 300."""
+        return " ".join(map(word, chance.choices(range(VOCABULARY), cum_weights=WEIGHTS, k=count)))
+
+    ordinary = [word(rank) for rank in range(1000, 1020)]
+    rare = [word(rank) for rank in range(50_000, 50_020)]
+    return {
+        "rare word": rare,
+        "ordinary word": ordinary,
+        "common word": [word(rank) for rank in range(50, 70)],
+        "the commonest words": [word(rank) for rank in range(10)],
+        "two ordinary words": [f"{first} {word(2000 + n)}" for n, first in enumerate(ordinary)],
+        "common and ordinary word": [f"{word(n)} {second}" for n, second in enumerate(ordinary)],
+        "two or three words": [drawn(2 + n % 2) for n in range(40)],
+        "question of 4 to 12 words": [f"how do I {drawn(4 + n % 9)}?" for n in range(60)],
+        "quoted phrase": [f'"{drawn(2)}"' for _ in range(20)],
+        "typo": [f"{each[:3]}x{each[3:]}" for each in rare],
+        "prefix": [each[:3] for each in rare],
+    }
+
+
 def measure_queries(config: IndexConfig) -> None:
+    # A server works in its own process.
+    clock = time.process_time if Path(config.location).is_file() else time.perf_counter
+    times: dict[str, list[float]] = {}
     with config.open() as index:
-        for kind, ranks in QUERIES.items():
-            times = []
-            for query in zip(*ranks, strict=True):
-                start = time.perf_counter()
-                index.search(" ".join(map(word, query)))
-                times.append((time.perf_counter() - start) * 1000)
-            print(f"{kind}: median {statistics.median(times):.1f} ms, worst {max(times):.1f} ms")
+        for kind, texts in queries().items():
+            for query in texts:
+                start = clock()
+                index.search(query)
+                times.setdefault(kind, []).append((clock() - start) * 1000)
+    times["all"] = [each for some in times.values() for each in some]
+    for kind, some in times.items():
+        slow = statistics.quantiles(some, n=20, method="inclusive")[-1]
+        median = statistics.median(some)
+        print(f"{kind}: median {median:.0f} ms, 95% under {slow:.0f} ms, worst {max(some):.0f} ms")
 
 
 def main() -> None:

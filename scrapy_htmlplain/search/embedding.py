@@ -1,6 +1,7 @@
 """Turns text into vectors of length 1, with a sentence-embedding model on ONNX Runtime."""
 
 import os
+import re
 from collections.abc import Sequence
 from functools import cache
 from operator import mul
@@ -31,6 +32,7 @@ _FILES = [
     _LENGTH,
     _PROMPTS,
 ]
+_HUB_NAME = re.compile(r"\w[\w.-]*(/[\w.-]+)?")
 _MAX_TOKENS = 512
 _PROBE = "The ferry leaves the harbour at nine, weather permitting."
 _SAME_MODEL_COSINE = 0.99
@@ -118,6 +120,8 @@ def embedded_chunks(chunks: Sequence[Chunk], model: str) -> list[dict[str, Any]]
 
 def _download(name: str) -> Path:
     """A model that is here already is not asked for again, so searching needs no network."""
+    if not _HUB_NAME.fullmatch(name):
+        raise ValueError("no such folder")
     from huggingface_hub import snapshot_download, try_to_load_from_cache
 
     cached = try_to_load_from_cache(name, _TOKENIZER)

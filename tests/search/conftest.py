@@ -1,12 +1,15 @@
 import base64
+import json
 import os
 import threading
 import uuid
 from http.client import HTTPConnection
 from http.server import BaseHTTPRequestHandler, HTTPServer
+from pathlib import Path
 from urllib.parse import urlsplit
 
 import pytest
+from support.crawls import HTMLPLAIN, run
 
 
 def ask(url, method="GET", body=None):
@@ -31,6 +34,7 @@ class Gateway:
         self.tls = None
         self.credentials = None
         self.on_bulk = lambda body, forward: forward(body)
+        self.on_other = lambda path, body, forward: forward(body)
         self._server = None
 
     @property
@@ -46,7 +50,9 @@ class Gateway:
         def forward(body):
             return ask(self.upstream + path, method, body)
 
-        return self.on_bulk(body, forward) if "_bulk" in path else forward(body)
+        if "_bulk" in path:
+            return self.on_bulk(body, forward)
+        return self.on_other(path, body, forward)
 
     def start(self):
         gateway = self
@@ -95,7 +101,7 @@ def opensearch():
         (pytest.fail if os.environ.get("CI") == "true" else pytest.skip)(reason)
     url = f"{server.rstrip('/')}/test-{uuid.uuid4().hex}"
     yield url
-    ask(url, "DELETE")
+    ask(f"{url}*", "DELETE")  # A migrated index has a longer name.
 
 
 @pytest.fixture
@@ -115,3 +121,21 @@ def location(request, tmp_path):
 @pytest.fixture(autouse=True)
 def replay_files_stay_out_of_the_checkout(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
+
+
+@pytest.fixture
+def as_a_reader(tmp_path):
+    """Searches from a process that may write neither the file nor its folder. Gives the URLs."""
+    # Root ignores permissions unless it gives up that power.
+    unprivileged = ["setpriv", "--bounding-set=-dac_override"] if os.geteuid() == 0 else []
+
+    def search(name, query):
+        Path(name).chmod(0o444)
+        tmp_path.chmod(0o555)
+        assert run([*unprivileged, "touch", "proof"]).returncode != 0
+        result = run([*unprivileged, *HTMLPLAIN, "search", name, query, "--json"])
+        assert result.returncode == 0, result.stderr
+        return [hit["url"] for hit in json.loads(result.stdout)]
+
+    yield search
+    tmp_path.chmod(0o755)

@@ -1,29 +1,12 @@
 """What both engines must do alike."""
 
+from concurrent.futures import ThreadPoolExecutor
+
 from hypothesis import given, settings
 from hypothesis import strategies as st
+from support.indexes import SITE, found, page, write
 
 from scrapy_htmlplain.search import Outcome, Page, open_index
-
-SITE = "https://example.com/"
-
-
-def page(name, *texts, title=None, headings=()):
-    chunks = [
-        {"text": text, "headings": list(headings), "url": f"{SITE}{name}#s{n}"}
-        for n, text in enumerate(texts)
-    ]
-    return Page.at(SITE + name, title, chunks)
-
-
-def write(location, *pages):
-    with open_index(location, create=True) as index:
-        return list(index.write(pages))
-
-
-def found(location, query, limit=10):
-    with open_index(location) as index:
-        return [hit.url.removeprefix(SITE) for hit in index.search(query, limit)]
 
 
 def test_pages_are_replaced_whole_and_removed(location):
@@ -199,3 +182,30 @@ def test_a_snippet_shows_where_the_terms_meet(location):
     assert hit.snippet.endswith(" padding…")
     assert len(hit.snippet) <= 202
     assert [hit.snippet[a:b] for a, b in hit.highlights] == ["otter", "swims"]
+
+
+def test_stored_pages_come_back_with_their_digests(location):
+    pages = [page("a", "one", "two", title="A", headings=["H"], language="de"), page("b", "three")]
+    pages[1].chunks[0] |= {"id": "1f", "url": None}
+    write(location, *pages)
+    with open_index(location) as index:
+        stored = index.stored([pages[0].id, "unknown", pages[1].id])
+    assert stored[0] == pages[0]
+    assert [each.digest() for each in stored] == [each.digest() for each in pages]
+
+
+def test_a_page_is_stemmed_again_when_only_its_language_changes(location):
+    write(location, page("a", "Häuser"))
+    assert found(location, "Haus x1") == []
+    assert write(location, page("a", "Häuser", language="de")) == [Outcome.WRITTEN]
+    assert write(location, page("a", "Häuser")) == [Outcome.UNCHANGED]
+    assert found(location, "Haus x1") == ["a#s0"]
+
+
+def test_one_open_index_serves_many_threads_while_it_is_written(location):
+    write(location, page("a", "the ferry"))
+    with open_index(location, create=True) as index, ThreadPoolExecutor(6) as pool:
+        writes = [pool.submit(index.write, [page(f"p{n}", "other")]) for n in range(8)]
+        searches = list(pool.map(index.search, ["ferries"] * 30))
+    assert [job.result() for job in writes] == [[Outcome.WRITTEN]] * 8
+    assert {hit.url for [hit] in searches} == {SITE + "a#s0"}

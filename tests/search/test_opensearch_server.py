@@ -11,10 +11,18 @@ from cryptography import x509
 from cryptography.hazmat.primitives import hashes, serialization
 from cryptography.hazmat.primitives.asymmetric import ec
 
-from scrapy_htmlplain.search import IndexConfig, IndexingError, Outcome, Page, open_index
+from scrapy_htmlplain.search import (
+    IndexConfig,
+    IndexingError,
+    Outcome,
+    Page,
+    Unavailable,
+    open_index,
+)
 from scrapy_htmlplain.search.writer import BatchWriter
 
 PASSWORD = "s3cr/t@wörd#1"
+FLAWS = [{"timed_out": True}, {"_shards": {"total": 2, "successful": 1, "failed": 1}}]
 
 
 def pages(count):
@@ -108,7 +116,7 @@ def test_429s_are_retried_for_the_request_and_for_single_items(gateway, opensear
             return forward(body)
         reply = json.loads(forward(b"".join(lines[2:]))[1])
         rejected = {"status": 429, "error": {"type": "rejected_execution_exception"}}
-        reply["items"].insert(0, {"update": rejected})
+        reply["items"].insert(0, {"index": rejected})
         return 200, json.dumps(reply).encode()
 
     gateway.on_bulk = busy
@@ -133,3 +141,42 @@ def test_a_request_that_is_too_large_is_split(gateway, opensearch):
     gateway.on_bulk = lambda body, forward: (413, b"") if len(body) > 600 else forward(body)
     assert deliver(gateway.start().url, pages(7)).counts["written"] == 7
     assert len(stored(opensearch)) == 7
+
+
+@pytest.mark.parametrize("flaw", FLAWS)
+@pytest.mark.parametrize("step", [b'"aggs"', b'"track_total_hits":true', b'"inner_hits"'])
+def test_a_partial_reply_to_any_step_of_a_search_is_an_error(gateway, opensearch, flaw, step):
+    def partial(path, body, forward):
+        status, whole = forward(body)
+        if step not in body:
+            return status, whole
+        reply = json.loads(whole)
+        reply.get("responses", [reply])[-1].update(flaw)
+        return status, json.dumps(reply).encode()
+
+    deliver(opensearch, pages(1))
+    gateway.on_other = partial
+    with open_index(gateway.start().url) as index, pytest.raises(Unavailable, match="only in part"):
+        index.search("text")
+
+
+@pytest.mark.parametrize("flaw", FLAWS)
+def test_a_partial_list_of_urls_is_an_error(gateway, opensearch, flaw):
+    def partial(path, body, forward):
+        status, whole = forward(body)
+        return status, json.dumps(json.loads(whole) | flaw).encode() if "scroll" in path else whole
+
+    deliver(opensearch, pages(1))
+    gateway.on_other = partial
+    with pytest.raises(Unavailable, match="only in part"):
+        stored(gateway.start().url)
+
+
+def test_pages_that_a_bulk_reply_leaves_out_are_not_taken_as_written(gateway):
+    def short(body, forward):
+        reply = json.loads(forward(body)[1])
+        return 200, json.dumps({"items": reply["items"][1:]}).encode()
+
+    gateway.on_bulk = short
+    with open_index(gateway.start().url, create=True) as index:
+        assert [type(result) for result in index.write(pages(2))] == [Unavailable] * 2

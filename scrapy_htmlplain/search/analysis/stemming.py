@@ -23,7 +23,7 @@ STEMMERS: Final = {
 }  # fmt: skip
 # Anything longer is a hash or the like.
 LONGEST_WORD: Final = 40
-_MAX_REMEMBERED: Final = 200_000
+_MAX_REMEMBERED: Final = 400_000
 
 
 def language_tag(language: str | None) -> str:
@@ -57,7 +57,8 @@ class Stems(dict[str, str]):
         with self._lock:
             # To the English stemmer, an accented vowel is no vowel.
             stem: str = self._stem(fold(word) if self.stemmer == ENGLISH else word)
-        return fold(stem or word)
+        # One string for both halves the memory that a lookup has to touch.
+        return fold(word if stem in (word, "") else stem)
 
 
 shared_stems = cache(Stems)

@@ -7,7 +7,7 @@ need them.
 
 import re
 import unicodedata
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 
 # Character classes that Python's and Java's regular expressions both read.
 HIRAGANA = "\u3041-\u3096\u309d-\u309f"
@@ -84,6 +84,11 @@ def split_words(text: str) -> list[str]:
     if "+" in text or "#" in text:
         text = _SHARP.sub(" \uff03 ", _PLUS_PLUS.sub(" \uff0b ", text))
     return text.encode().translate(_ASCII_WORDS).decode().split()
+
+
+def join_words(words: Iterable[str]) -> str:
+    """Text that splits into these words again."""
+    return " ".join(words).replace(" \uff0b", "++").replace(" \uff03", "#")
 
 
 def placed_words(text: str) -> Iterator[tuple[str, int, int]]:

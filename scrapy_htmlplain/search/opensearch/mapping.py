@@ -8,9 +8,9 @@ does it, and in the stems of its page's language.
 from collections.abc import Sequence
 from typing import TYPE_CHECKING, Final
 
-from scrapy_htmlplain.search.analysis.fields import Fields, fields_of
+from scrapy_htmlplain.search.analysis.fields import Fields, fields_of, title_words
 from scrapy_htmlplain.search.analysis.stemming import ENGLISH, STEMMERS, language_tag, stemmer_for
-from scrapy_htmlplain.search.analysis.tokenizer import IGNORED, UNSPACED, fold
+from scrapy_htmlplain.search.analysis.tokenizer import IGNORED, UNSPACED, fold, join_words
 from scrapy_htmlplain.search.embedding import Model
 from scrapy_htmlplain.search.engine import Chunk, Page
 from scrapy_htmlplain.search.opensearch.server import Json
@@ -81,12 +81,16 @@ def vector_field(model: Model | None) -> Json:
 
 def document_of(page: Page, vectors: Sequence["Vector"] = ()) -> Json:
     stemmer = stemmer_for(page.language)
+    title_once = title_words(page.title)
     chunks = []
     for chunk in page.chunks:
         # Each chunk repeats the title, so that one nested query can weigh all the fields.
-        fields = fields_of(page.title, chunk)
-        stemmed = {"names": [fields.title, fields.headings, fields.anchor], "text": fields.text}
-        chunks.append({**fields._asdict(), **chunk_of(chunk), stemmer: stemmed})
+        fields = fields_of(title_once, chunk)
+        short = {name: join_words(getattr(fields, name)) for name in ("title", "anchor", "lead")}
+        names = [short["title"], *chunk["headings"], short["anchor"]]
+        chunks.append(
+            {**short, **chunk_of(chunk), stemmer: {"names": names, "text": chunk["text"]}}
+        )
     for stored, vector in zip(chunks, vectors, strict=False):
         stored["vector"] = vector
     return {

@@ -9,7 +9,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from typing import TYPE_CHECKING, Any, Final
 
 from scrapy_htmlplain.search.analysis.stemming import ENGLISH, language_tag, stemmer_for
-from scrapy_htmlplain.search.analysis.tokenizer import fold, split_words
+from scrapy_htmlplain.search.analysis.tokenizer import fold, join_words, split_words
 from scrapy_htmlplain.search.embedding import Model
 from scrapy_htmlplain.search.engine import Scope
 from scrapy_htmlplain.search.opensearch import mapping
@@ -35,8 +35,6 @@ _MAX_RESULTS: Final = 10_000
 _MAX_CLAUSES: Final = 1000
 _PAGES_FOR_COMPLETIONS: Final = 20
 _MOST_SUGGESTIONS: Final = 20
-# The tokenizer's words for the signs of C++ and C#.
-_SIGNS: Final = {" \uff0b": "++", " \uff03": "#"}
 
 
 class OpenSearchReader(Reader):
@@ -142,9 +140,7 @@ class OpenSearchReader(Reader):
         return fitting
 
     def _match(self, phrase: Phrase, is_exact: bool = False) -> Json:
-        text = " ".join(phrase)
-        for word, sign in _SIGNS.items():
-            text = text.replace(word, sign)
+        text = join_words(phrase)
         fields = self._fields(is_exact)
         return {
             "multi_match": {"query": text, "type": "phrase", "fields": fields, "tie_breaker": 0.5}

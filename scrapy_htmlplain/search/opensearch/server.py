@@ -2,12 +2,12 @@
 
 import logging
 from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from typing import Any, Final
 from urllib.parse import unquote, urlsplit
 
 import orjson
-from opensearchpy import OpenSearch, exceptions, helpers
+from opensearchpy import OpenSearch, exceptions
 from urllib3 import make_headers
 
 from scrapy_htmlplain.search.config import IndexConfig
@@ -16,6 +16,7 @@ from scrapy_htmlplain.search.engine import IndexingError, Outcome, Unavailable
 Json = dict[str, Any]
 
 _TIMEOUT_SECONDS: Final = 30
+_SCROLL_LIFE: Final = "5m"
 _CONNECTIONS: Final = 10
 _TOO_LARGE: Final = 413
 # 409: another worker wrote the same page at the same moment.
@@ -63,8 +64,18 @@ class Server:
         return [self._whole(reply) for reply in replies]
 
     def scan(self, body: Json, at_once: int = 1000, index: str = "") -> Iterator[Json]:
+        """Every hit. The client's own helper takes a reply that timed out for a whole one."""
         with self.errors():
-            yield from helpers.scan(self.client, body, index=index or self.index, size=at_once)
+            body = {**body, "size": at_once, "sort": "_doc"}
+            reply = self.client.search(index=index or self.index, body=body, scroll=_SCROLL_LIFE)
+            try:
+                while hits := self._whole(reply)["hits"]["hits"]:
+                    yield from hits
+                    step = {"scroll_id": reply["_scroll_id"], "scroll": _SCROLL_LIFE}
+                    reply = self.client.scroll(body=step)
+            finally:
+                with suppress(exceptions.TransportError):
+                    self.client.clear_scroll(body={"scroll_id": [reply.get("_scroll_id")]})
 
     def get(self, ids: Sequence[str], **parameters: str) -> dict[str, Json]:
         """The documents as they are now, refreshed or not."""
@@ -115,8 +126,6 @@ class Server:
             yield
         except exceptions.TransportError as error:
             raise self._explain(error) from None
-        except helpers.ScanError as error:
-            raise Unavailable(f"{self.name} answered only in part: {error.args[-1]}") from None
         except (exceptions.OpenSearchException, ValueError) as error:
             raise IndexingError(f"{self.name}: {error}") from None
 

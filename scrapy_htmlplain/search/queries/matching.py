@@ -4,8 +4,8 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from scrapy_htmlplain.search.analysis.stemming import shared_stems
-from scrapy_htmlplain.search.analysis.tokenizer import fold, split_words
-from scrapy_htmlplain.search.queries.reader import Phrase, Term
+from scrapy_htmlplain.search.analysis.tokenizer import fold
+from scrapy_htmlplain.search.queries.reader import Term
 
 
 class Match(NamedTuple):
@@ -53,9 +53,9 @@ class Matcher:
         return list(found.values())
 
 
-def has_phrase(text: str, phrase: Phrase) -> bool:
+def has_phrase(words: Sequence[str], phrase: Sequence[str]) -> bool:
     """Whether these very words stand in a row."""
-    return f" {' '.join(_folded(phrase))} " in f" {' '.join(_folded(split_words(text)))} "
+    return f" {' '.join(_folded(phrase))} " in f" {' '.join(_folded(words))} "
 
 
 def _folded(words: Sequence[str]) -> list[str]:

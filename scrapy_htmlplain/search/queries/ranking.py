@@ -11,12 +11,12 @@ from functools import cache
 from math import log
 from typing import Final, NamedTuple
 
-from scrapy_htmlplain.search.analysis.fields import fields_of
+from scrapy_htmlplain.search.analysis.fields import fields_of, title_words
 from scrapy_htmlplain.search.analysis.small_words import SMALL_WORDS
 from scrapy_htmlplain.search.analysis.stemming import stemmer_for
 from scrapy_htmlplain.search.analysis.tokenizer import split_words
 from scrapy_htmlplain.search.engine import Chunk, Scope
-from scrapy_htmlplain.search.queries.matching import Match, Matcher
+from scrapy_htmlplain.search.queries.matching import Match, Matcher, has_phrase
 from scrapy_htmlplain.search.queries.reader import DEMOTION, Candidate, Reader
 from scrapy_htmlplain.search.queries.understanding import Query
 
@@ -49,7 +49,8 @@ def rank(pool: list[Candidate], query: Query, reader: Reader, scope: Scope) -> l
     scorer_for = cache(lambda stemmer: _Scorer(query, shares, stemmer))
     for page in pool:
         scorer = scorer_for(stemmer_for(page.language))
-        scores = [scorer.score(page.title, chunk) for chunk in page.chunks]
+        title = scorer.read(title_words(page.title))
+        scores = [scorer.score(title, chunk) for chunk in page.chunks]
         page.chunks = [page.chunks[scores.index(max(scores))]]
         share = page.matching_chunks / (page.all_chunks + _DOUBTED_CHUNKS)
         breadth = 1 + _MANY_CHUNKS * log(page.matching_chunks) + _SHARE_OF_CHUNKS * share
@@ -71,25 +72,24 @@ class _Scorer:
         self._small_words = SMALL_WORDS.get(stemmer, frozenset())
         self._shares = shares
         self._typed = query.words
-        self._read = cache(self._read_field)  # Titles and headings repeat.
+        self._read_heading = cache(lambda text: self.read(split_words(text)))  # Headings repeat.
 
-    def score(self, page_title: str | None, chunk: Chunk) -> float:
-        fields = fields_of(page_title, chunk)
-        title, _, anchor, lead, text = map(self._read, fields._replace(headings=""))
-        *outer, heading = map(self._read, chunk["headings"] or [""])
+    def score(self, title: _Field, chunk: Chunk) -> float:
+        fields = fields_of(title.words, chunk)
+        anchor, lead, text = map(self.read, (fields.anchor, fields.lead, fields.text))
+        *outer, heading = map(self._read_heading, chunk["headings"] or [""])
         length = 1 - _LENGTH_EFFECT + _LENGTH_EFFECT * len(text.words) / _USUAL_WORDS
         weighted = [(field, 1.0) for field in (title, heading, anchor, lead)]
         weighted += [(field, _IN_OUTER_HEADING) for field in outer if field != title]
         is_anchor = anchor.words[-len(self._typed) :] == self._typed
         return (
             self._bm25([*weighted, (text, 1 / length)])
-            + _WHOLE_QUERY * any(map(self._has_whole_query, (title, heading, text)))
+            + _WHOLE_QUERY * any(has_phrase(f.words, self._typed) for f in (title, heading, text))
             + _NAMES_PAGE * self._likeness(title)
             + max(_NAMES_SECTION * self._likeness(heading), _NAMES_ANCHOR * is_anchor)
         )
 
-    def _read_field(self, text: str) -> _Field:
-        words = split_words(text)
+    def read(self, words: list[str]) -> _Field:
         return _Field(words, self._matcher.matches(words))
 
     def _bm25(self, fields: Sequence[tuple[_Field, float]]) -> float:
@@ -108,9 +108,6 @@ class _Scorer:
             score += share * _saturated(terms[term])
             score += _PAIR * (share + shares[term - 1]) / 2 * _saturated(pairs[term])
         return score
-
-    def _has_whole_query(self, field: _Field) -> bool:
-        return f" {' '.join(self._typed)} " in f" {' '.join(field.words)} "
 
     def _likeness(self, name: _Field) -> float:
         """From 0 to 1: how much of the query is in the name, times how much of the name in it."""

@@ -140,6 +140,7 @@ class SqliteEngine(BuiltInEngine):
                 self._db = sqlite3.connect(
                     self._path, isolation_level=None, check_same_thread=False
                 )
+                self._db.execute("PRAGMA page_size = 16384")  # Of a new file. Fewer system calls.
                 self._db.execute("PRAGMA cache_size = -32000")
             writer, self._writer = self._writer or Writer(self._db), None
             self._db.execute("BEGIN IMMEDIATE")

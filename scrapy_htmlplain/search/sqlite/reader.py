@@ -4,12 +4,13 @@ import sqlite3
 from collections.abc import Iterable, Iterator, Sequence
 from functools import cache
 from itertools import islice, product
+from math import log
 from string import ascii_lowercase
 from typing import TYPE_CHECKING, Any, Final
 
 import orjson
 
-from scrapy_htmlplain.search.analysis.fields import fields_of
+from scrapy_htmlplain.search.analysis.fields import fields_of, title_words
 from scrapy_htmlplain.search.analysis.stemming import (
     ENGLISH,
     language_tag,
@@ -160,7 +161,8 @@ class SqliteReader(Reader):
             (term.count, self._count(self._term_expression(term, [stemmer]))) for term in terms
         ]
         fair = sum(self.rarity(everywhere) for everywhere, here in counts if here)
-        return fair / (sum(self.rarity(here) for _, here in counts if here) or 1)
+        given = sum(_fts5_rarity(here, self.size) for _, here in counts if here)
+        return fair / (given or 1)
 
     def _having(self, term: Term, pages: list[int], exhaustive: bool = False) -> list[int]:
         """Those of the pages that have the term. For a very common one, only the best are tried."""
@@ -174,7 +176,8 @@ class SqliteReader(Reader):
         """Whether the page has the quoted words themselves, as the index knows only their stems."""
         for number in self._matches_in(page, self._term_expression(term, self.stemmers)):
             [chunk] = schema.chunks_between(self._db, number, number)
-            if any(has_phrase(text, term.phrases[0]) for text in fields_of(candidate.title, chunk)):
+            fields = fields_of(title_words(candidate.title), chunk)
+            if any(has_phrase(words, term.phrases[0]) for words in fields):
                 candidate.chunks += [chunk] * (chunk not in candidate.chunks)
                 return True
         return False
@@ -245,3 +248,8 @@ class SqliteReader(Reader):
 
     def _column(self, statement: str, *values: object) -> list[Any]:
         return [value for [value] in self._db.execute(statement, values)]
+
+
+def _fts5_rarity(count: int, chunks: int) -> float:
+    """The inverse document frequency in FTS5's `bm25`."""
+    return max(log((chunks - count + 0.5) / (count + 0.5)), 1e-6)

@@ -30,12 +30,12 @@ CONTENT: Final = (
 TO_VERSION_2: Final = (
     "DROP TABLE IF EXISTS words",
     "ALTER TABLE pages ADD COLUMN language TEXT",
+    "ALTER TABLE pages ADD COLUMN stems_checksum INTEGER",
     "CREATE INDEX pages_by_url ON pages (url)",
-    # It keeps the stems that it was given. A contentless table must be told them again to delete
-    # a row, and is corrupted if another Python or stemmer tells it others.
-    f"CREATE VIRTUAL TABLE stems USING fts5({COLUMNS}, tokenize=ascii)",
-    # Merging eight segments at a time, not four, indexes a fifth faster.
-    "INSERT INTO stems (stems, rank) VALUES ('automerge', 8)",
+    f"CREATE VIRTUAL TABLE stems USING fts5({COLUMNS}, content='', tokenize=ascii)",
+    # One segment for each batch, and few merges of them, pay for much of the stemming.
+    "INSERT INTO stems (stems, rank) VALUES ('hashsize', 16000000), ('automerge', 16)",
+    "INSERT INTO stems (stems, rank) VALUES ('crisismerge', 32)",
     # It mends typos, and finds a word under whatever stem an earlier stemmer gave it.
     """CREATE TABLE vocabulary (
         word TEXT, stemmer TEXT, stem TEXT, PRIMARY KEY (word, stemmer, stem)) WITHOUT ROWID""",
@@ -74,11 +74,10 @@ def chunks_between(db: sqlite3.Connection, first: int, last: int) -> list[Chunk]
 
 
 def page_without_chunks(db: sqlite3.Connection, number: int) -> Page:
-    # Version 1 has no last column.
-    _, id, url, title, _, *language = db.execute(
-        "SELECT * FROM pages WHERE number = ?", (number,)
-    ).fetchone()
-    return Page(id, url, title, [], *language)
+    rows = db.cursor()
+    rows.row_factory = sqlite3.Row
+    row = dict(rows.execute("SELECT * FROM pages WHERE number = ?", (number,)).fetchone())
+    return Page(row["id"], row["url"], row["title"], [], row.get("language"))  # Not in version 1.
 
 
 def whole_page(db: sqlite3.Connection, number: int) -> Page:

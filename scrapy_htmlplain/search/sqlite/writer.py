@@ -1,15 +1,21 @@
-"""Changes the rows of an index file. The caller holds the transaction."""
+"""Changes the rows of an index file. The caller holds the transaction.
 
+The FTS5 table keeps no text. To delete a row it must be told the stems again, and other stems
+would corrupt it. Another Python or stemmer can give others, so each page keeps a checksum of its
+stems, and the table is built anew when one does not match.
+"""
+
+import logging
 import sqlite3
-from collections import Counter
 from collections.abc import Mapping, Sequence
 from typing import TYPE_CHECKING, Final
+from zlib import crc32
 
 import orjson
 
-from scrapy_htmlplain.search.analysis.fields import fields_of
+from scrapy_htmlplain.search.analysis.fields import fields_of, title_words
 from scrapy_htmlplain.search.analysis.stemming import LONGEST_WORD, Stems, language_tag, stemmer_for
-from scrapy_htmlplain.search.analysis.tokenizer import fold, is_unspaced, split_words
+from scrapy_htmlplain.search.analysis.tokenizer import fold, is_unspaced
 from scrapy_htmlplain.search.engine import Outcome, Page
 from scrapy_htmlplain.search.sqlite import schema
 from scrapy_htmlplain.search.sqlite.schema import COLUMNS, MARKS, POSITION_BITS, chunk_span
@@ -17,7 +23,11 @@ from scrapy_htmlplain.search.sqlite.schema import COLUMNS, MARKS, POSITION_BITS,
 if TYPE_CHECKING:
     from scrapy_htmlplain.search.embedding import Vector
 
-_MIGRATED_TOGETHER: Final = 100
+logger = logging.getLogger(__name__)
+
+_REBUILT_TOGETHER: Final = 100
+
+_Row = tuple[int | str, ...]  # A chunk's number, and the stems of its `Fields`.
 
 
 class _MarkedStems(Stems):
@@ -46,15 +56,10 @@ class Writer:
         """From version 1, which has no stems and no languages."""
         for statement in schema.TO_VERSION_2:
             self._db.execute(statement)
-        numbers = [n for [n] in self._db.execute("SELECT number FROM pages ORDER BY number")]
-        for at in range(0, len(numbers), _MIGRATED_TOGETHER):
-            pages = {n: schema.whole_page(self._db, n) for n in numbers[at:][:_MIGRATED_TOGETHER]}
-            for number, page in pages.items():
-                page.language = page.guess_language()
-                self._db.execute(
-                    "UPDATE pages SET language = ? WHERE number = ?", (page.language, number)
-                )
-            self._index(pages)
+        for number in self._page_numbers():
+            language = schema.whole_page(self._db, number).guess_language()
+            self._db.execute("UPDATE pages SET language = ? WHERE number = ?", (language, number))
+        self._rebuild()
 
     def write(self, pages: Sequence[Page], vectors: Mapping[str, list["Vector"]]) -> list[Outcome]:
         """`vectors` has each page that needs any that are not stored yet."""
@@ -69,27 +74,53 @@ class Writer:
                 self._store_vectors(stored[0], vectors.get(page.id, ()))
                 continue
             if stored:
-                outdated.append((stored[0], stored[2]))
+                outdated.append(stored[0])
             if page.chunks:
                 fresh.append((page, digest, language))
                 outcomes.append(Outcome.WRITTEN)
             else:
                 outcomes.append(Outcome.REMOVED if stored else Outcome.ABSENT)
         # FTS5 starts a new segment whenever row numbers go down, so they only go up.
-        self._count([self._delete(number, language) for number, language in sorted(outdated)])
+        deletions = [self._delete(number) for number in sorted(outdated)]
+        if not all(deletions):
+            logger.warning("Python or the stemmer has changed, so the index is being rebuilt")
+            self._rebuild()
         numbered = {self._store(*entry): entry[0] for entry in fresh}
         for number, page in numbered.items():
             self._store_vectors(number, vectors.get(page.id, ()))
         self._index(numbered)
         return outcomes
 
-    def _delete(self, number: int, language: str | None) -> tuple[str | None, int]:
-        for table in ("stems", "vectors", "chunks"):
-            rows = self._db.execute(
-                f"DELETE FROM {table} WHERE rowid BETWEEN ? AND ?", chunk_span(number)
+    def _delete(self, number: int) -> bool:
+        """False if the page's stems had to stay."""
+        page = schema.whole_page(self._db, number)
+        rows = self._rows(number, page)
+        [checksum] = self._db.execute(
+            "SELECT stems_checksum FROM pages WHERE number = ?", (number,)
+        ).fetchone()
+        for table in ("vectors", "chunks"):
+            self._db.execute(
+                f"DELETE FROM {table} WHERE number BETWEEN ? AND ?", chunk_span(number)
             )
         self._db.execute("DELETE FROM pages WHERE number = ?", (number,))
-        return language, -rows.rowcount
+        if checksum != _checksum(rows):
+            return False
+        self._db.executemany(
+            f"INSERT INTO stems (stems, rowid, {COLUMNS}) VALUES ('delete', ?, ?, ?, ?, ?, ?)", rows
+        )
+        self._count(page, -len(rows))
+        return True
+
+    def _rebuild(self) -> None:
+        self._db.execute("INSERT INTO stems (stems) VALUES ('delete-all')")
+        self._db.execute("DELETE FROM stemmers")
+        numbers = self._page_numbers()
+        for at in range(0, len(numbers), _REBUILT_TOGETHER):
+            some = numbers[at : at + _REBUILT_TOGETHER]
+            self._index({number: schema.whole_page(self._db, number) for number in some})
+
+    def _page_numbers(self) -> list[int]:
+        return [number for [number] in self._db.execute("SELECT number FROM pages ORDER BY number")]
 
     def _store(self, page: Page, digest: bytes, language: str | None) -> int:
         row = self._db.execute(
@@ -113,27 +144,40 @@ class Writer:
 
     def _index(self, pages: Mapping[int, Page]) -> None:
         rows = []
-        for page_number, page in pages.items():
-            stemmer = stemmer_for(page.language)
-            if stemmer not in self._stems:
-                self._stems[stemmer] = _MarkedStems(stemmer, self._new_words)
-            stem = self._stems[stemmer].__getitem__
-            for number, chunk in enumerate(page.chunks, page_number << POSITION_BITS):
-                fields = fields_of(page.title, chunk)
-                rows.append((number, *[" ".join(map(stem, split_words(text))) for text in fields]))
+        for number, page in pages.items():
+            of_page = self._rows(number, page)
+            self._db.execute(
+                "UPDATE pages SET stems_checksum = ? WHERE number = ?", (_checksum(of_page), number)
+            )
+            self._count(page, len(of_page))
+            rows += of_page
+        self._db.executemany("INSERT OR IGNORE INTO vocabulary VALUES (?, ?, ?)", self._new_words)
+        self._new_words.clear()
         self._db.executemany(
             f"INSERT INTO stems (rowid, {COLUMNS}) VALUES (?, ?, ?, ?, ?, ?)", rows
         )
-        self._db.executemany("INSERT OR IGNORE INTO vocabulary VALUES (?, ?, ?)", self._new_words)
-        self._new_words.clear()
-        self._count([(page.language, len(page.chunks)) for page in pages.values()])
 
-    def _count(self, changes: Sequence[tuple[str | None, int]]) -> None:
-        totals: Counter[str] = Counter()
-        for language, chunks in changes:
-            totals[stemmer_for(language)] += chunks
-        self._db.executemany(
+    def _rows(self, page_number: int, page: Page) -> list[_Row]:
+        stemmer = stemmer_for(page.language)
+        if stemmer not in self._stems:
+            self._stems[stemmer] = _MarkedStems(stemmer, self._new_words)
+        stem = self._stems[stemmer].__getitem__
+        title = title_words(page.title)
+        rows = []
+        for number, chunk in enumerate(page.chunks, page_number << POSITION_BITS):
+            *names, lead, text = fields_of(title, chunk)
+            stems = list(map(stem, text))
+            fields = [*(map(stem, words) for words in names), stems[: len(lead)], stems]
+            rows.append((number, *map(" ".join, fields)))
+        return rows
+
+    def _count(self, page: Page, chunks: int) -> None:
+        self._db.execute(
             """INSERT INTO stemmers VALUES (?, ?)
             ON CONFLICT (name) DO UPDATE SET chunks = chunks + excluded.chunks""",
-            totals.items(),
+            (stemmer_for(page.language), chunks),
         )
+
+
+def _checksum(rows: list[_Row]) -> int:
+    return crc32(orjson.dumps(rows))
