@@ -75,6 +75,6 @@ _ASKING: Final = """
 ASKING: Final = re.compile("|".join(sorted(_ASKING.split(), key=len, reverse=True)))
 # These are small only when left over, since they also occur within words.
 PARTICLES: Final = frozenset(
-    "的了吗嗎呢吧是在和与與或把被我你要能有请請从從到中上何用을를이가은는에의와과로"
+    "的了吗嗎呢吧是在和与與或把被我你要能有请請从從到中上何用方을를이가은는에의와과로"
 )
 HIRAGANA_PARTICLES: Final = "のをにはがでとへもやか"
