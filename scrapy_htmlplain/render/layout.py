@@ -1,121 +1,179 @@
-"""How each element is displayed: the one source of visibility and line breaks for all renderers."""
+"""How each node is displayed: the one source of visibility, line breaks and constructs.
+
+A layout is made in one pass over a tree. Every renderer then only reads it.
+"""
 
 import re
 from typing import Final, final
 
 from librt.vecs import append, vec
-from mypy_extensions import i64
+from mypy_extensions import i32, i64
 
-from ..parser.attributes import Attributes
 from ..parser.references import unescaped
 from ..parser.scanning import AMPERSAND, skip_blanks, within
-from ..parser.tags import FIRST_TAG, KNOWN, LITERAL, NAMES, TEXT, flags_of, tag_id, tag_table
-from ..parser.tree import STYLED, Tree
-from .inline_style import PRESERVE, read_style
+from ..parser.tags import KNOWN, LITERAL, NAMES, TEXT, flags_of, tag_id, tag_table
+from ..parser.tree import HAS_ATTRIBUTES, STYLED, Tree
+from .byte_runs import has_tex_sign
+from .constructs.conventions import (
+    BY_ROLE,
+    BY_TAG,
+    CARRIES_TEX,
+    CONTROLS,
+    FOLDED,
+    KEEPS_LINES,
+    READ_CLASS,
+    by_class,
+    is_tex_attribute,
+)
+from .constructs.findings import Findings
+from .constructs.recognition import recognise
+from .display import (
+    BLOCK,
+    CELL,
+    CODE_BLOCK,
+    CONTROL,
+    HIDDEN,
+    LINE_BREAK,
+    PLAYER,
+    REPLACED,
+    ROW,
+    WHITE_SPACE,
+)
+from .inline_style import COLLAPSE, read_style
+from .stylesheet import CONDITIONAL, TEXTLESS, Stylesheet
 
-# A display is a union of these; 0 is a plain inline element.
-WHITE_SPACE: Final = 3  # the low bits hold a mode from `inline_style`
-HIDDEN: Final = 4
-BLOCK: Final = 8
-LINE_BREAK: Final = 16
-CELL: Final = 32
-ROW: Final = 64
-CONTROL: Final = 128
-WRAPPER: Final = 256  # a block that does not take a one-line cell off its row
-REPLACED: Final = 2048  # written as a whole, like a leaf: a formula, a signature
-CODE_BLOCK: Final = 4096
-_TEXTLESS: Final = 512
-_CONDITIONAL: Final = 1024  # shown or not, depending on an attribute
+__all__ = [
+    "BLOCK",
+    "CELL",
+    "CODE_BLOCK",
+    "CONTROL",
+    "HIDDEN",
+    "LINE_BREAK",
+    "REPLACED",
+    "ROW",
+    "Layout",
+    "Stylesheet",
+]
 
 _BODY: Final = tag_id("body")
 _DIALOG: Final = tag_id("dialog")
 _HTML: Final = tag_id("html")
+_OPTION: Final = tag_id("option")  # a hidden one is the prompt that a closed list shows
+_SVG_TEXT: Final = tag_id("text")
 _TEMPLATE: Final = tag_id("template")
 # React streams the real content in such hidden elements, and a script moves it into place.
 _STREAMED_ID: Final = re.compile(r"S:[0-9a-f]+")
 _METADATA: Final = tag_table({1: "base link meta script style"})
+_KINDS: Final = vec[i64]([BY_TAG.get(name, 0) for name in NAMES])
 
 
 @final
-class Stylesheet:
-    """A `TextRules` value, with the display of every known tag worked out."""
-
-    def __init__(
-        self,
-        block_tags: frozenset[str],
-        inline_tags: frozenset[str],
-        invisible_tags: frozenset[str],
-        preformatted_tags: frozenset[str],
-        textless_tags: frozenset[str],
-        unknown_is_block: bool,
-        read_attributes: bool,
-        table_rows: bool,
-        separate_controls: bool,
-        keep_soft_hyphens: bool,
-        collapse_wide_spaces: bool,
-    ) -> None:
-        self._block_tags = block_tags
-        self._inline_tags = inline_tags
-        self._invisible_tags = invisible_tags
-        self._preformatted_tags = preformatted_tags
-        self._textless_tags = textless_tags
-        self._unknown_is_block = unknown_is_block
-        self._table_rows = table_rows
-        self._separate_controls = separate_controls
-        self.read_attributes = read_attributes
-        self.keep_soft_hyphens = keep_soft_hyphens
-        self.collapse_wide_spaces = collapse_wide_spaces
-        self.known = vec[i64]([0] * KNOWN)
-        for tag in range(FIRST_TAG, KNOWN):
-            self.known[tag] = self.display(NAMES[tag])
-
-    def display(self, name: str) -> i64:
-        display: i64 = PRESERVE | CODE_BLOCK if name in self._preformatted_tags else 0
-        if name in self._invisible_tags:
-            return HIDDEN | _CONDITIONAL if name == "template" else HIDDEN
-        if name == "br":
-            return LINE_BREAK
-        if name in self._textless_tags:
-            display |= _TEXTLESS
-        if name == "dialog":
-            display |= _CONDITIONAL
-        if self._separate_controls and name in ("a", "button", "label"):
-            display |= CONTROL
-        if name in self._inline_tags or not (name in self._block_tags or self._unknown_is_block):
-            return display
-        if self._table_rows and name in ("td", "th"):
-            return display | CELL
-        if self._table_rows and name == "tr":
-            return display | BLOCK | ROW
-        return display | BLOCK | (WRAPPER if name in ("p", "div") else 0)
-
-
-@final
-class Layout:
+class Layout(Findings):
     """A stylesheet applied to one tree."""
 
-    def __init__(self, tree: Tree, stylesheet: Stylesheet) -> None:
-        self.tree: Final = tree
+    def __init__(self, tree: Tree, stylesheet: Stylesheet, as_shown: bool = False) -> None:
+        """`as_shown` keeps closer to a browser: it leaves the panels that only classes tell of."""
+        super().__init__(tree)
         self.stylesheet: Final = stylesheet
-        self.attributes: Final = Attributes(tree)
-        self._read_attributes: Final = stylesheet.read_attributes
-        displays = stylesheet.known
-        if tree.names.unknown:
-            displays = displays[:KNOWN]
-            for name in tree.names.unknown:
-                displays = append(displays, stylesheet.display(name))
-        self._displays: Final = displays
+        self.as_shown: Final = as_shown
+        self._by_tag: Final = stylesheet.by_tag(tree.names)
+        self._candidates = vec[i32]()  # for `recognise`
+        self._signed_texts: Final[list[int]] = []
+        self._lay_out()
+        if stylesheet.read_conventions:
+            recognise(self, self._candidates, self._signed_texts, as_shown)
 
-    def display(self, node: i64) -> i64:
-        """How an element is displayed; 0 for any other node."""
-        display = self._displays[self.tree.kind(node)]
-        if self.tree.marks(node) & STYLED or display & _CONDITIONAL:
-            return self._with_attributes(node, display & ~_CONDITIONAL)
-        return display
+    def _lay_out(self) -> None:
+        """Sorts the nodes without a branch first, which halves the time that branches cost."""
+        tree, by_tag, displays = self.tree, self._by_tag, self.displays
+        kinds = _KINDS
+        if tree.names.unknown:
+            kinds = kinds[:KNOWN]
+            for name in tree.names.unknown:
+                kinds = append(kinds, BY_TAG.get(name, 0))
+        # Elements that need a closer look fill it from the start, and texts from the end.
+        sorted_nodes = vec[i32]([0] * (tree.size + 1))
+        elements: i64 = 0
+        texts = tree.size
+        for node in range(1, tree.size):
+            tag, marks = tree.kind(node), tree.marks(node)
+            display = by_tag[tag]
+            displays[node] = i32(display & ~(TEXTLESS | CONDITIONAL))
+            sorted_nodes[elements] = sorted_nodes[texts] = i32(node)
+            unread = READ_CLASS * (~marks & HAS_ATTRIBUTES)
+            elements += i64((kinds[tag] & ~unread | marks & STYLED | display & CONDITIONAL) != 0)
+            texts -= i64(tag == TEXT) + i64(tag == LITERAL)
+        for index in range(elements):
+            element = i64(sorted_nodes[index])
+            self._read_element(element, kinds[tree.kind(element)])
+        for index in range(tree.size, texts, -1):
+            text = i64(sorted_nodes[index])
+            around = by_tag[tree.kind(tree.parent(text))]
+            if around & TEXTLESS:
+                displays[text] = HIDDEN
+            elif not around & HIDDEN and has_tex_sign(
+                tree.source, tree.start(text), tree.end(text)
+            ):
+                self._signed_texts.append(text)
+
+    def _read_element(self, element: i64, kinds: i64) -> None:
+        tree = self.tree
+        if kinds & READ_CLASS:
+            kinds = kinds & ~READ_CLASS | by_class(self.attributes, element, tree.start(element))
+        may_change = tree.marks(element) & STYLED | self._by_tag[tree.kind(element)] & CONDITIONAL
+        if may_change and self.stylesheet.read_attributes:
+            kinds |= self._read_attributes(element)
+        if kinds:
+            self._candidates = append(append(self._candidates, i32(element)), i32(kinds))
+
+    def _read_attributes(self, element: i64) -> i64:
+        """Applies those that change an element's display, and returns the kinds that they give."""
+        attributes = self.attributes
+        tag, display = self.tree.kind(element), self.display(element)
+        if tag == _TEMPLATE and attributes.seek(element, b"shadowrootmode"):
+            self.set_display(element, 0)
+            return 0
+        if (
+            tag == _SVG_TEXT
+            and not self._by_tag[self.tree.kind(self.tree.parent(element))] & TEXTLESS
+        ):
+            display &= ~BLOCK  # outside a drawing it is a custom element
+        kinds: i64 = 0
+        is_closed = tag == _DIALOG and not attributes.seek(element, b"open")
+        hidden = marked_hidden = styled = False
+        attributes.visit(element)
+        while attributes.advance():
+            if attributes.is_named(b"style") and not styled:
+                styled = True
+                hidden, mode = read_style(
+                    attributes.source, attributes.value_start, attributes.value_end
+                )
+                if mode:
+                    display = display & ~WHITE_SPACE | mode
+                    kinds |= KEEPS_LINES if mode > COLLAPSE else 0
+            elif attributes.is_named(b"hidden"):
+                marked_hidden = attributes.value().lower() != "until-found" and tag != _OPTION
+            elif attributes.is_named(b"popover"):
+                is_closed = is_closed or tag != _DIALOG
+            elif attributes.is_named(b"role"):
+                role = attributes.source[attributes.value_start : attributes.value_end]
+                kinds |= BY_ROLE.get(role, 0)
+            elif attributes.is_named(b"aria-controls"):
+                kinds |= CONTROLS
+            elif is_tex_attribute(attributes):
+                kinds |= CARRIES_TEX
+        if marked_hidden and not _STREAMED_ID.fullmatch(self.attribute(element, b"id")):
+            hidden = True
+        # A hidden page is waiting for a script to show it.
+        if (hidden or is_closed) and tag != _BODY and tag != _HTML:
+            kinds |= 0 if is_closed or display & HIDDEN else FOLDED
+            display = display & ~PLAYER | HIDDEN
+        self.set_display(element, display)
+        return kinds
 
     def shows_text(self, text: i64) -> bool:
-        """False for stray text in an element such as `svg`, which draws only its children."""
-        return not self._displays[self.tree.kind(self.tree.parent(text))] & _TEXTLESS
+        """False for a line's number, or stray text in an element such as `svg`."""
+        return not self.display(text) & HIDDEN
 
     def touches_control(self, control: i64) -> bool:
         """Whether another link, button or label follows with nothing between."""
@@ -124,7 +182,7 @@ class Layout:
         following = tree.after(control)
         while following < end and flags_of(_METADATA, tree.kind(following)):
             following = tree.after(following)
-        if following >= end or not self._displays[tree.kind(following)] & CONTROL:
+        if following >= end or not self._by_tag[tree.kind(following)] & CONTROL:
             return False
         is_empty = tree.after(control) == control + 1
         return not is_empty or self.attributes.seek(control, b"href")  # else a mere anchor
@@ -139,14 +197,15 @@ class Layout:
             display = self.display(node)
             if display & (CELL | ROW):
                 return False
+            is_text = tree.kind(node) in (TEXT, LITERAL) and not display & HIDDEN
             if has_text and display & (BLOCK | LINE_BREAK):
                 line_end = min(line_end, node)
-            elif tree.kind(node) in (TEXT, LITERAL) and not self._is_space(node):
+            elif display & REPLACED or (is_text and not self._is_space(node)):
                 if node >= line_end:
                     return False
                 if not has_text:
                     has_text, line_end = True, tree.after(self._block_around(node, cell))
-            node = tree.after(node) if display & HIDDEN else node + 1
+            node = tree.after(node) if display & (HIDDEN | REPLACED) else node + 1
         return True
 
     def _block_around(self, node: i64, cell: i64) -> i64:
@@ -161,32 +220,3 @@ class Layout:
         if start < tree.end(text) and within(tree.source[start], AMPERSAND + 1, 0x7F):
             return False
         return not unescaped(tree.source, start, tree.end(text), False).strip()
-
-    def _with_attributes(self, element: i64, display: i64) -> i64:
-        if not self._read_attributes:
-            return display
-        attributes = self.attributes
-        tag = self.tree.kind(element)
-        if tag == _TEMPLATE and attributes.seek(element, b"shadowrootmode"):
-            return 0
-        if tag == _DIALOG and not attributes.seek(element, b"open"):
-            return HIDDEN
-        hidden = marked_hidden = styled = False
-        attributes.visit(element)
-        while attributes.advance():
-            if attributes.is_named(b"style") and not styled:
-                styled = True
-                none, mode = read_style(
-                    attributes.source, attributes.value_start, attributes.value_end
-                )
-                hidden = hidden or none
-                if mode:
-                    display = display & ~WHITE_SPACE | mode
-            elif attributes.is_named(b"hidden"):
-                marked_hidden = attributes.value().lower() != "until-found"
-            elif attributes.is_named(b"popover") and tag != _DIALOG:
-                hidden = True
-        if marked_hidden and not _STREAMED_ID.fullmatch(attributes.get(element, b"id") or ""):
-            hidden = True
-        # A hidden page is waiting for a script to show it.
-        return HIDDEN if hidden and tag != _BODY and tag != _HTML else display

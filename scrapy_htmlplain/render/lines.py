@@ -2,30 +2,14 @@
 
 from typing import Final
 
-from librt.strings import BytesWriter, read_u64_le, write_u64_le
-from mypy_extensions import i64, u8, u64
+from librt.strings import BytesWriter
+from mypy_extensions import i64, u8
 
 from ..parser.references import REPLACEMENT, reference
-from ..parser.scanning import (
-    AMPERSAND,
-    HIGH_BITS,
-    NEWLINE,
-    RETURN,
-    SPACE,
-    TAB,
-    WORD,
-    byte_at,
-    bytes_equal,
-    first_hit,
-    near_below,
-    near_equal,
-    skip_blanks,
-    stops_in,
-    within,
-    word_at,
-)
+from ..parser.scanning import AMPERSAND, NEWLINE, RETURN, SPACE, TAB, byte_at, skip_blanks, within
+from .byte_runs import copy_words, starts_word
 from .inline_style import COLLAPSE, PRESERVE
-from .layout import Stylesheet
+from .stylesheet import Stylesheet
 
 START_OF_LINE: Final = 0
 AFTER_TEXT: Final = 1
@@ -38,16 +22,19 @@ _HARD_SPACE: Final = 2
 _WIDE_SPACE: Final = 3
 _SOFT_HYPHEN: Final = 4
 _DROPPED: Final = 5
+_ICON: Final = 6
 
 
 class LineWriter:
-    """Writes UTF-8. A subclass can escape the page's characters by overriding `copy`."""
+    """Writes UTF-8. A subclass can hold back spaces and breaks until `begin_text`."""
 
     def __init__(self, stylesheet: Stylesheet) -> None:
         self.out: Final = BytesWriter()
         self.state: i64 = START_OF_LINE
         self.white_space: i64 = COLLAPSE
+        self.drops_icons = stylesheet.read_conventions
         self._tabs: i64 = 0  # cell edges that no text has followed yet
+        self._formula_end: i64 = -1
         self._keep_soft_hyphens: Final = stylesheet.keep_soft_hyphens
         self._collapse_wide_spaces: Final = stylesheet.collapse_wide_spaces
 
@@ -83,23 +70,25 @@ class LineWriter:
             self.out.append(SPACE)
         self.state = AFTER_TEXT
 
-    def copy(self, source: bytes, at: i64, end: i64) -> None:
-        out = self.out
-        while at + WORD <= end:
-            write_u64_le(out, read_u64_le(source, at))
-            at += WORD
-        while at < end:
-            out.append(u8(source[at]))
-            at += 1
+    def keep_blank(self, byte: i64) -> None:
+        """A space or a tab that does not collapse."""
+        self.begin_text()
+        self.out.append(u8(byte))
+
+    def formula(self, tex: bytes) -> None:
+        """With its delimiters. Two that touch are parted, or `$a$$b$` would read as one."""
+        if len(self.out) == self._formula_end:
+            self.space()
+        self.begin_text()
+        self.out.write(tex)
+        self._formula_end = len(self.out)
 
     def write(self, source: bytes, at: i64, end: i64, references: bool) -> None:
         """Feed a span of text, replacing its character references if it can have any."""
         while at < end:
-            stop = self._plain_run_end(source, at, end)
-            if stop > at:
+            if starts_word(source, at, self._collapse_wide_spaces):
                 self.begin_text()
-                self.copy(source, at, stop)
-                at = stop
+                at = copy_words(self.out, source, at, end, self._collapse_wide_spaces)
             elif source[at] == AMPERSAND and references:
                 text, at = reference(source, at, end, False)
                 index: i64 = 0
@@ -107,32 +96,6 @@ class LineWriter:
                     index = self._character(text, index, len(text))
             else:
                 at = self._character(source, at, end)
-
-    def _plain_run_end(self, source: bytes, start: i64, end: i64) -> i64:
-        """The end of the words, with single spaces between them, that can be copied as they are."""
-        if source[start] <= SPACE:
-            return start
-        at = start
-        while at < end:
-            word = word_at(source, at)
-            pairs = word | word_at(source, at + 1)  # a space where two spaces meet
-            stops = stops_in(word, near_below(word, SPACE) | near_equal(word, AMPERSAND))
-            stops |= stops_in(pairs, near_equal(pairs, SPACE))
-            if word & HIGH_BITS:
-                stops |= self._unusual_leads(word)
-            if stops:
-                at += first_hit(stops)
-                break
-            at += WORD
-        at = min(at, end)
-        return at - 1 if at > start and source[at - 1] == SPACE else at
-
-    def _unusual_leads(self, word: u64) -> u64:
-        """The first bytes of the characters that `_classify` may not find common."""
-        leads = bytes_equal(word, 0xC2) | bytes_equal(word, 0xE2) | bytes_equal(word, 0xEF)
-        if self._collapse_wide_spaces:
-            leads |= bytes_equal(word, 0xE1) | bytes_equal(word, 0xE3)
-        return leads
 
     def _character(self, source: bytes, at: i64, end: i64) -> i64:
         """Feed one character, or one run of collapsing blanks, and return where the next starts."""
@@ -144,15 +107,20 @@ class LineWriter:
         if role == _SOFT_SPACE or (role == _WIDE_SPACE and self._collapse_wide_spaces):
             self.space()
         elif role == _HARD_SPACE:
-            self.begin_text()
-            self.copy(b" ", 0, 1)
-        elif role != _DROPPED and (role != _SOFT_HYPHEN or self._keep_soft_hyphens):
+            self.keep_blank(SPACE)
+        elif self._is_printed(role):
             self.begin_text()
             if code == _INVALID:
-                self.copy(REPLACEMENT, 0, len(REPLACEMENT))
+                self.out.write(REPLACEMENT)
             else:
-                self.copy(source, at, stop)
+                for index in range(at, stop):
+                    self.out.append(u8(source[index]))
         return stop
+
+    def _is_printed(self, role: i64) -> bool:
+        if role == _ICON:
+            return not self.drops_icons or self.white_space == PRESERVE
+        return role != _DROPPED and (role != _SOFT_HYPHEN or self._keep_soft_hyphens)
 
     def _blank(self, source: bytes, at: i64, end: i64) -> i64:
         if self.white_space == COLLAPSE:
@@ -163,8 +131,7 @@ class LineWriter:
             self.line_break()
             return at + 2 if byte == RETURN and byte_at(source, at + 1) == NEWLINE else at + 1
         if self.white_space == PRESERVE:
-            self.begin_text()
-            self.copy(source, at, at + 1)
+            self.keep_blank(byte)
         else:
             self.space()
         return at + 1
@@ -198,4 +165,6 @@ def _classify(code: i64) -> i64:
         return _SOFT_HYPHEN
     if within(code, 0, 0x1F) or code == 0xFFFE or code == 0xFFFF:  # XML forbids these
         return _DROPPED
+    if within(code, 0xE000, 0xF8FF) or code >= 0xF0000:  # private use: only its font can draw it
+        return _ICON
     return _COMMON

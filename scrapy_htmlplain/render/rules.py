@@ -5,7 +5,7 @@ from dataclasses import dataclass, fields, replace
 from functools import cached_property
 from typing import Self
 
-from .layout import Stylesheet
+from .stylesheet import Stylesheet
 
 _TAG_SETS = ("block_tags", "inline_tags", "invisible_tags", "preformatted_tags", "textless_tags")
 
@@ -35,6 +35,8 @@ class TextRules:
     keep_soft_hyphens: bool
     #: Treat em spaces, ideographic spaces and the like as ordinary white space.
     collapse_wide_spaces: bool
+    #: Recognise formulas, superscripts, highlighted code, panels and icons.
+    read_conventions: bool = False
 
     def __post_init__(self) -> None:
         for name in _TAG_SETS:
@@ -106,4 +108,5 @@ BROWSER = TextRules(
     separate_controls=True,
     keep_soft_hyphens=False,
     collapse_wide_spaces=False,
+    read_conventions=True,
 )

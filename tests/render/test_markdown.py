@@ -1,7 +1,7 @@
 """What each construct looks like. Every expected value is also read back and compared with text."""
 
 import pytest
-from support.markdown_reading import READER, tokens, words
+from markdown_readers import READER, tokens, words
 
 from scrapy_htmlplain import parse
 

@@ -52,6 +52,7 @@ VISIBILITY = [
     ('<body hidden><p hidden=until-found>a</p><div hidden id="S:1f">b</div>', "a\nb"),
     ('<noscript>a</noscript><p style="visibility:hidden">b<details>c</details>', "a\nb\nc"),
     ("<x-y><template shadowrootmode=open><p>a</template>b</x-y>", "a\nb"),
+    ("<select><option hidden>a<option>b</select><text>c</text>d", "a\nb\ncd"),
     ("a <svg>x<title>y</title><desc>z</desc><text>b</text></svg>", "a\nb"),
 ]
 

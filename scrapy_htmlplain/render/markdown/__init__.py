@@ -1,5 +1,5 @@
-"""CommonMark with GitHub's tables.
+"""CommonMark with GitHub's extensions.
 
 `renderer` walks the tree. `prose` gathers each paragraph, heading or cell as *marked text* (see
-`marks`), `inline` turns that into Markdown, and `blocks` puts it inside its lists and quotes.
+`marks`), `inline` turns that into Markdown, and `containers` puts it in its lists and quotes.
 """

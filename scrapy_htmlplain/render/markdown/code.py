@@ -9,7 +9,8 @@ from ...parser.attributes import Attributes
 from ...parser.scanning import find_byte
 from ...parser.tags import BLANK, tag_id
 from ...parser.tree import Tree
-from .escaping import BACKTICK, run_end
+from ..byte_runs import BACKTICK
+from .escaping import run_end
 
 _CODE: Final = tag_id("code")
 _DIV: Final = tag_id("div")

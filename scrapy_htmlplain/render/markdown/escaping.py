@@ -1,8 +1,9 @@
 """Where a page's characters would be read as markup. Anywhere else they stay as they are."""
 
+import re
 from typing import Final
 
-from mypy_extensions import i64, u64
+from mypy_extensions import i64
 
 from ...parser.references import name_end
 from ...parser.scanning import (
@@ -15,33 +16,28 @@ from ...parser.scanning import (
     GREATER,
     HASH,
     LESS,
-    LOW_BITS,
     NEWLINE,
     SEMICOLON,
     SPACE,
     TAB,
-    WORD,
     byte_at,
-    first_hit,
     is_digit,
     is_letter,
-    near_below,
-    near_equal,
-    stops_in,
-    word_at,
 )
-from .marks import LETTER, LINK, MARK, PUNCTUATION, WHITE, class_at, class_before
+from ..byte_runs import (
+    BACKSLASH,
+    CLOSE_BRACKET,
+    OPEN_BRACKET,
+    STAR,
+    TILDE,
+    UNDERSCORE,
+    find_special,
+)
+from .marks import LETTER, LINK, MARK, PUNCTUATION, VERBATIM, WHITE, class_at, class_before
 
 OPEN_PARENTHESIS: Final = 0x28
 CLOSE_PARENTHESIS: Final = 0x29
-STAR: Final = 0x2A
-OPEN_BRACKET: Final = 0x5B
-BACKSLASH: Final = 0x5C
-CLOSE_BRACKET: Final = 0x5D
-UNDERSCORE: Final = 0x5F
-BACKTICK: Final = 0x60
 PIPE: Final = 0x7C
-TILDE: Final = 0x7E
 _PLUS: Final = 0x2B
 DOT: Final = 0x2E
 _AT_SIGN: Final = 0x40
@@ -49,15 +45,21 @@ _CARET: Final = 0x5E
 
 NOWHERE: Final = -1
 _LOOKAHEAD: Final = 64
+_PUNCTUATION: Final = re.compile(rb"[!-/:-@\[-`{}~]")
+# The starts of HTML, autolinks, links, images, footnotes and references, up to where a space fits.
+_LIVE_IN_TEX: Final = re.compile(
+    rb"<(?=[/!?]|[A-Za-z][A-Za-z0-9-]*+(?: ?/?>| [A-Za-z_:])|[^ <>]*?[:@])"
+    rb"|\](?=\()|!(?=\[)|\[(?=\^)|&(?=#?[A-Za-z0-9]++;)"
+)
 
 
-def special_bytes(word: u64) -> u64:
-    """A mask whose first hit is a control byte, or a character that can be markup in mid-line."""
-    near = near_below(word, SPACE) | near_equal(word, BANG) | near_equal(word, AMPERSAND)
-    near |= near_equal(word, STAR) | near_equal(word, LESS) | near_equal(word, OPEN_BRACKET)
-    near |= near_equal(word | LOW_BITS, CLOSE_BRACKET)  # and the backslash before it in ASCII
-    near |= near_equal(word, UNDERSCORE) | near_equal(word, BACKTICK) | near_equal(word, TILDE)
-    return stops_in(word, near)
+def escaped_everywhere(text: bytes) -> bytes:
+    return _PUNCTUATION.sub(rb"\\\g<0>", text)
+
+
+def inert_tex(tex: bytes) -> bytes:
+    """TeX can't be escaped, but it ignores a space. And it prints a backtick as this quote."""
+    return _LIVE_IN_TEX.sub(rb"\g<0> ", tex).replace(b"`", "‘".encode())
 
 
 def run_end(text: bytes, at: i64) -> i64:
@@ -100,7 +102,7 @@ def is_markup(text: bytes, start: i64, end: i64) -> bool:
     byte = byte_at(text, start)
     following = byte_at(text, end)
     if byte == BANG:
-        return following == LINK
+        return following == LINK or (following == VERBATIM and text[end + 1] == OPEN_BRACKET)
     if byte == AMPERSAND:
         return starts_reference(text, end - 1)
     if byte == LESS:
@@ -120,15 +122,13 @@ def plain_brackets_end(text: bytes, start: i64) -> i64:
     """The end of a pair such as `[1]` that can be no link, task or footnote; else NOWHERE."""
     if byte_at(text, start) != OPEN_BRACKET:
         return NOWHERE
-    at = start + 1
-    while not special_bytes(word_at(text, at)):
-        at += WORD
-    at += first_hit(special_bytes(word_at(text, at)))
+    at = find_special(text, start + 1)
     starts_line = byte_at(text, start - 1) in (END_OF_INPUT, NEWLINE)
     if (
         byte_at(text, at) != CLOSE_BRACKET
         or byte_at(text, at + 1) == OPEN_PARENTHESIS
         or byte_at(text, start + 1) == _CARET
+        or byte_at(text, at + 1) == VERBATIM
         or (starts_line and byte_at(text, at + 1) == COLON)
         or (starts_line and at == start + 2 and not is_digit(text[start + 1]))
     ):

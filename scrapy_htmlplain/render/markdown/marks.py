@@ -21,6 +21,8 @@ LINK: Final = 6
 IMAGE: Final = 7
 TARGET: Final = 14
 TARGET_END: Final = 15
+# At both ends of what is Markdown already: a formula, or a footnote's mark.
+VERBATIM: Final = 16
 
 # What a character is to https://spec.commonmark.org/0.31.2/#left-flanking-delimiter-run
 WHITE: Final = 0  # or the edge of the text

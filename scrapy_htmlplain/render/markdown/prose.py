@@ -10,14 +10,17 @@ from librt.vecs import append, pop, vec
 from mypy_extensions import i64, mypyc_attr, u8
 
 from ...parser.scanning import NEWLINE, SPACE, TAB
-from ..layout import Stylesheet
+from ..byte_runs import DOLLAR
 from ..lines import AFTER_SPACE, AFTER_TEXT, START_OF_LINE, LineWriter
-from .blocks import BlockWriter
+from ..stylesheet import Stylesheet
+from .containers import ContainerWriter
 from .emphasis import Delimiter, emphasise
-from .marks import CODE, IMAGE, LINK, TARGET, TARGET_END
+from .marks import CODE, IMAGE, LINK, TARGET, TARGET_END, VERBATIM
 
 # A link around blocks repeats its URL in each, which without a limit would be quadratic.
 _MOST_LINKED_BLOCKS: Final = 12
+_VERBATIM: Final = bytes([VERBATIM])
+_BULLET: Final = "• ".encode()
 
 
 @final
@@ -33,10 +36,10 @@ class _Span:
 
 @final
 class ProseWriter(LineWriter):
-    def __init__(self, stylesheet: Stylesheet, blocks: BlockWriter) -> None:
+    def __init__(self, stylesheet: Stylesheet, containers: ContainerWriter) -> None:
         super().__init__(stylesheet)
         self.one_line = False  # headings and cells have spaces for line breaks
-        self._blocks: Final = blocks
+        self._containers: Final = containers
         # Outermost first, with at most one of each mark. Code holds no markup, so it is last.
         self._wanted = vec[_Span]()
         self._open = vec[_Span]()
@@ -45,6 +48,8 @@ class ProseWriter(LineWriter):
         self._spaces: i64 = 0
         self._breaks: i64 = 0
         self._new_cell = False
+        self._new_item = False
+        self._verbatim_end: i64 = -1
 
     def start_span(self, mark: i64, end: i64) -> None:
         for span in self._wanted:
@@ -71,17 +76,32 @@ class ProseWriter(LineWriter):
     def image(self, description: bytes, url: bytes) -> None:
         code = self._pop_code()
         self.begin_text()
-        self._catch_up()
         self.out.append(IMAGE)
         self.out.write(description)
         self._write_target(url)
         self._restore(code)
 
+    def verbatim(self, markdown: bytes) -> None:
+        code = self._pop_code()
+        if len(self.out) == self._verbatim_end and markdown[0] == DOLLAR:
+            self.space()  # or `$a$$b$` would read as one formula
+        self.begin_text()
+        self.out.write(_VERBATIM + markdown + _VERBATIM)
+        self._verbatim_end = len(self.out) if markdown[0] == DOLLAR else i64(-1)
+        self._restore(code)
+
+    def next_item(self) -> None:
+        """Start an item of a list that has to stay on one line."""
+        self.space()
+        self._new_item = self._spans_changed = True
+
     def take(self) -> bytes:
         """End the block, and return its marked text."""
         self.state = START_OF_LINE
+        self._new_item = False
         if not len(self.out):
             return b""
+        self._verbatim_end = -1
         self._close_spans(0)
         self._spans_changed = len(self._wanted) > 0
         text = self.out.getvalue()
@@ -103,30 +123,28 @@ class ProseWriter(LineWriter):
         self._spaces += 1
 
     def begin_text(self) -> None:
-        if self.state == AFTER_SPACE:
-            self._spaces += 1
+        self._spaces += i64(self.state == AFTER_SPACE)
         self.state = AFTER_TEXT
+        if self._spans_changed or self._spaces or self._breaks:
+            self._catch_up()
 
-    def copy(self, source: bytes, at: i64, end: i64) -> None:
-        while at < end and i64(source[at]) <= SPACE:
-            self._spaces += 1
-            at += 1
-        if at < end:
-            if self._spans_changed or self._spaces or self._breaks:
-                self._catch_up()
-            super().copy(source, at, end)
+    def keep_blank(self, byte: i64) -> None:
+        self._spaces += 1 + i64(self.state == AFTER_SPACE)
+        self.state = AFTER_TEXT
 
     def _catch_up(self) -> None:
         """Write what has been waiting for a character."""
         if self._breaks > 1 and len(self.out):  # `<br><br>` parts paragraphs
-            self._blocks.paragraph(self.take())
+            self._containers.paragraph(self.take())
             self.state = AFTER_TEXT
         if len(self.out):
             if len(self._open):
                 self._close_spans(self._lasting_spans())
             self._write_gap()
+        if self._new_item:
+            self.out.write(_BULLET)
         self._spaces = self._breaks = 0
-        self._new_cell = self._spans_changed = False
+        self._new_cell = self._new_item = self._spans_changed = False
         while len(self._open) < len(self._wanted):
             self._open_span(self._wanted[len(self._open)])
 
@@ -188,6 +206,7 @@ class ProseWriter(LineWriter):
                 return
 
     def _pop_code(self) -> _Span | None:
+        self._spans_changed = True
         return self._unwant(-1) if len(self._wanted) and self._wanted[-1].mark == CODE else None
 
     def _unwant(self, index: i64) -> _Span:

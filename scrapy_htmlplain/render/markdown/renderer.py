@@ -5,28 +5,52 @@ Read back, the result has the words of the plain text, in the same order.
 
 from typing import Final, final
 
-from librt.vecs import vec
-from mypy_extensions import i32, i64, u8
+from mypy_extensions import i64
 
 from ...parser.references import decode
-from ...parser.tags import BLANK, FIRST_TAG, LITERAL, flags_of, tag_id
+from ...parser.tags import tag_id
 from ...parser.tree import Tree
 from ...parser.urls import UrlResolver
-from ..inline_style import COLLAPSE, PRESERVE
-from ..layout import BLOCK, CELL, CONTROL, HIDDEN, LINE_BREAK, WHITE_SPACE, Layout, Stylesheet
+from ..constructs.footnotes import read_footnotes
+from ..display import (
+    BLOCK,
+    CALLOUT,
+    CELL,
+    CODE_BLOCK,
+    CONTROL,
+    FURNITURE,
+    LABELLED,
+    LAYOUT_TABLE,
+    LINE_BREAK,
+    NOTE,
+    NOTE_MARK,
+    PLAYER,
+    REPLACED,
+    SIGNATURE,
+    TITLE,
+    WHITE_SPACE,
+)
+from ..inline_style import PRESERVE
+from ..layout import Layout
 from ..lines import LineWriter
 from ..rendering import Rendering
-from ..text import text_start
-from .blocks import BlockWriter, ItemList
+from ..stylesheet import Stylesheet
+from ..walk import Walk
 from .code import code_language
+from .containers import ContainerWriter, ItemList
+from .escaping import inert_tex
 from .marks import BOLD, CODE
+from .media import picture_url, read_player
 from .prose import ProseWriter
 from .roles import (
     ANCHOR,
+    CHECKBOX,
     CODE_SPAN,
     FENCE,
+    FOOTNOTE,
     HEADING,
     INLINE,
+    ITEM,
     LIST,
     PARAGRAPH,
     PICTURE,
@@ -38,7 +62,7 @@ from .roles import (
 )
 from .tables import Table, holds_data
 from .targets import Targets
-from .values import integer, is_normal_weight, link_url, read_image
+from .values import integer, is_normal_weight, is_task, link_url, read_image
 
 __all__ = ["Switches", "markdown_with_offsets", "render_markdown"]
 
@@ -53,44 +77,34 @@ _END_BLOCK: Final = 2  # unlike the end of a `div`, it ends a heading too
 _END_WORD: Final = 4
 _END_SPAN: Final = 8
 _END_CONTAINER: Final = 16
-_END_WHITE_SPACE: Final = 32
-_END_ROW: Final = 64
+_END_ROW: Final = 32
 _NO_NUMBER: Final = -(1 << 40)
+_CONSTRUCTS: Final = CALLOUT | CODE_BLOCK | LAYOUT_TABLE | NOTE
+_DEEPEST_CHECKBOX: Final = 3  # in its item
 
 
 def render_markdown(
     tree: Tree, stylesheet: Stylesheet, switches: Switches, resolver: UrlResolver
 ) -> str:
-    return decode(_MarkdownRenderer(tree, stylesheet, switches, resolver).render())
+    return decode(_MarkdownWalk(Layout(tree, stylesheet), switches, resolver).render())
 
 
 def markdown_with_offsets(layout: Layout, switches: Switches, resolver: UrlResolver) -> Rendering:
     """A node's offset is the end of the last block before the one that it starts or stands in."""
-    renderer = _MarkdownRenderer(layout.tree, layout.stylesheet, switches, resolver)
-    offsets = renderer.offsets = vec[i32]([0] * (layout.tree.size + 1))
-    utf8 = renderer.render()
-    for node in range(1, layout.tree.size):
-        offsets[node] = max(offsets[node], offsets[node - 1])
-    offsets[layout.tree.size] = len(utf8)
-    return Rendering(utf8, offsets, [])
+    return _MarkdownWalk(layout, switches, resolver).render_with_offsets()
 
 
 @final
-class _MarkdownRenderer:
-    def __init__(
-        self, tree: Tree, stylesheet: Stylesheet, switches: Switches, resolver: UrlResolver
-    ) -> None:
-        self.tree: Final = tree
-        self.layout: Final = Layout(tree, stylesheet)
+class _MarkdownWalk(Walk):
+    def __init__(self, layout: Layout, switches: Switches, resolver: UrlResolver) -> None:
+        containers = ContainerWriter(layout.tree.size)
+        prose = ProseWriter(layout.stylesheet, containers)
+        super().__init__(layout, prose, ROLES, FURNITURE)
+        self.containers: Final = containers
+        self.prose: Final = prose
+        self.code: Final = LineWriter(layout.stylesheet)  # takes the text in a fence
         self.targets: Final = Targets(resolver)
-        self.roles: Final = switches.roles
-        self.blocks: Final = BlockWriter(tree.size)
-        self.prose: Final = ProseWriter(stylesheet, self.blocks)
-        self.code: Final = LineWriter(stylesheet)
-        self.lines: LineWriter = self.prose  # whichever of the two takes the text
-        self.ends: Final = vec[u8]([0] * (tree.size + 1))
-        # For each open element that set a white-space mode: where it ends, and the mode before.
-        self.outer_modes: Final[list[tuple[i64, i64]]] = []
+        self.switched_on: Final = switches.roles
         # The open elements that are being written as these constructs, or 0.
         self.heading: i64 = 0
         self.fence: i64 = 0
@@ -98,68 +112,85 @@ class _MarkdownRenderer:
         self.table: Table | None = None
         self.row: i64 = -1  # the parent of the last cell
         self.one_line_until: i64 = 0
+        self.signature_end: i64 = 0
         self.last_image = b""
-        self.offsets = vec[i32]()
+        if layout.note_lists and switches.roles & FOOTNOTE:
+            read_footnotes(layout)
 
     def render(self) -> bytes:
-        tree = self.tree
-        node: i64 = 1
-        while node < tree.size:
-            if self.ends[node]:
-                self.leave(node)
-            kind = tree.kind(node)
-            if kind >= FIRST_TAG:
-                display = self.layout.display(node)
-                if display & HIDDEN:
-                    node = tree.after(node)
-                    continue
-                role = flags_of(ROLES, kind) & self.roles
-                if display | role:
-                    self.enter(node, display, role)
-            elif kind == BLANK and self.lines.white_space == COLLAPSE:
-                self.lines.space()
-            elif kind <= LITERAL and self.layout.shows_text(node):
-                start = text_start(tree, node)
-                self.lines.write(tree.source, start, tree.end(node), kind != LITERAL)
-            if len(self.offsets):
-                self.offsets[node] = len(self.blocks.out)
-            node += 1
-        self.leave(node)
+        self.visit(1, self.tree.size)
         self.end_block()
-        return self.blocks.out.getvalue()
+        return self.containers.out.getvalue()
 
-    def at_end(self, element: i64, duty: i64) -> None:
-        after = self.tree.after(element)
-        self.ends[after] |= u8(duty)
+    def written(self) -> i64:
+        return len(self.containers.out)
 
-    def enter(self, element: i64, display: i64, role: i64) -> None:
+    def enter(self, node: i64, display: i64, role: i64) -> None:
+        if display & REPLACED:
+            role &= ~INLINE
+        if display & _CONSTRUCTS:
+            role = _role_of_construct(display, role)
+        role &= self.switched_on
         if display & BLOCK:
             if role & ~INLINE and not (self.fence or self.cell):
-                self.enter_block(element, role)
-                if role == FENCE and not display & WHITE_SPACE:
-                    display |= PRESERVE
+                self.enter_block(node, display, role & ~INLINE)
             else:
-                self.end_line()
-                self.at_end(element, _END_LINE)
-        elif display & CONTROL:
-            if self.layout.touches_control(element):
-                self.at_end(element, _END_WORD)
+                self.end_line(node)
+                self.at_end(node, _END_LINE)
+                if role == ITEM and self.cell:
+                    self.prose.next_item()
+            self.note_offset(node)  # the block before it is written now
         elif display & LINE_BREAK:
             self.lines.line_break()
+        elif display & CONTROL:
+            if self.layout.touches_control(node):
+                self.at_end(node, _END_WORD)
         elif display & CELL:
-            self.enter_cell(element)
-        if role & INLINE and not self.fence:
-            self.enter_inline(element, role)
-        if display & WHITE_SPACE:
-            self.outer_modes.append((self.tree.after(element), self.lines.white_space))
-            self.prose.white_space = self.code.white_space = display & WHITE_SPACE
-            self.at_end(element, _END_WHITE_SPACE)
+            self.enter_cell(node)
+        if self.fence or node < self.signature_end:
+            return
+        if role & INLINE:
+            self.enter_inline(node, role & INLINE)
+        if display & SIGNATURE and self.switched_on & CODE_SPAN:
+            self.enter_inline(node, CODE_SPAN)
+            self.signature_end = self.one_line_until = self.tree.after(node)
+        elif display & TITLE and self.switched_on & BOLD and not self.heading:
+            self.enter_inline(node, BOLD)
+
+    def skip(self, element: i64, display: i64) -> None:
+        if self.fence:
+            return
+        if display & NOTE_MARK:
+            self.prose.verbatim(f"[^{self.layout.labels[element]}]".encode())
+        elif display & PLAYER and self.switched_on & ANCHOR:
+            title, url = read_player(self.layout, element, self.targets)
+            if len(url):
+                self.prose.space()
+                self.prose.start_link(url, element)
+                self.prose.write(title, 0, len(title), False)
+                self.prose.end_spans(element)
+                self.prose.space()
+
+    def write_label(self, panel: i64, label: bytes) -> None:
+        if self.switched_on & BOLD and not self.fence:
+            self.prose.start_span(BOLD, panel)
+        super().write_label(panel, label)
+        self.prose.end_spans(panel)
+
+    def write_formula(self, tex: bytes) -> bytes:
+        if self.fence:
+            return super().write_formula(tex)
+        tex = inert_tex(tex)
+        self.prose.verbatim(tex)
+        return tex.replace(b"|", b"\\|") if self.cell else tex
 
     def enter_inline(self, element: i64, role: i64) -> None:
         after = self.tree.after(element)
         attributes = self.layout.attributes
         if role == PICTURE:
             self.image(element)
+        elif role == CHECKBOX:
+            self.checkbox(element)
         elif after > element + 1:
             if role == ANCHOR:
                 url = link_url(attributes, element, self.targets)
@@ -173,15 +204,29 @@ class _MarkdownRenderer:
 
     def image(self, element: i64) -> None:
         description, url = read_image(self.layout.attributes, element, self.targets)
+        if not len(url):
+            url = picture_url(self.layout, element, self.targets)
         # A lazily loaded image is often followed by its twin for browsers without scripts.
         is_twin = self.tree.kind(self.tree.parent(element)) == _NOSCRIPT and url == self.last_image
-        if url and not is_twin:
+        if len(url) and not is_twin:
             self.prose.image(description, url)
             self.last_image = url
 
-    def enter_block(self, element: i64, role: i64) -> None:
+    def checkbox(self, box: i64) -> None:
+        if len(self.prose.out):
+            return
+        item = box
+        for _ in range(_DEEPEST_CHECKBOX):
+            item = self.tree.parent(item)
+            if self.tree.kind(item) == _LI:
+                attributes = self.layout.attributes
+                if is_task(attributes, box, item):
+                    self.containers.start_task(attributes.seek(box, b"checked"))
+                return
+
+    def enter_block(self, element: i64, display: i64, role: i64) -> None:
         if role == PARAGRAPH and element < self.one_line_until:
-            self.end_line()
+            self.end_line(element)
             self.at_end(element, _END_LINE)
             return
         after = self.tree.after(element)
@@ -191,13 +236,16 @@ class _MarkdownRenderer:
             self.heading = element
         elif role == FENCE:
             self.fence = element
+            self.code.white_space = self.prose.white_space
             self.lines = self.code
+            if not display & WHITE_SPACE:
+                self.set_white_space(element, PRESERVE)
         elif role == TABLE:
             if self.table is None and holds_data(self.layout, element):
                 self.table = Table(self.layout, after)
         elif role == RULE:
             if self.table is None:
-                self.blocks.rule()
+                self.containers.rule()
         elif role != PARAGRAPH:
             self.enter_container(element, role, after)
         self.prose.one_line = self.heading != 0 or self.table is not None
@@ -207,14 +255,19 @@ class _MarkdownRenderer:
             return
         self.at_end(element, _END_CONTAINER)
         if role == QUOTE:
-            self.blocks.start_quote(after)
+            is_callout = self.layout.display(element) & (CALLOUT | LABELLED) == CALLOUT
+            self.containers.start_quote(
+                after, self.layout.labels.get(element, "") if is_callout else ""
+            )
+        elif role == FOOTNOTE:
+            self.containers.start_footnote(after, self.layout.labels[element])
         elif role == LIST:
-            self.blocks.start_list(self.read_list(element, after))
+            self.containers.start_list(self.read_list(element, after))
         else:
             number: i64 = _NO_NUMBER
-            if self.blocks.in_ordered_list():
+            if self.containers.in_ordered_list():
                 number = integer(self.layout.attributes, element, b"value", number)
-            self.blocks.start_item(after, None if number == _NO_NUMBER else number)
+            self.containers.start_item(after, None if number == _NO_NUMBER else number)
 
     def read_list(self, element: i64, after: i64) -> ItemList:
         tree, attributes = self.tree, self.layout.attributes
@@ -244,34 +297,30 @@ class _MarkdownRenderer:
             self.one_line_until = self.tree.after(cell)
             self.at_end(cell, _END_WORD)
         else:
-            self.end_line()
+            self.end_line(cell)
             self.at_end(cell, _END_LINE)
 
     def end_row(self) -> None:
         self.one_line_until = 0
-        self.end_line()
+        self.end_line(self.row)
         if self.table is not None:
             self.table.end_row()
 
-    def leave(self, node: i64) -> None:
-        ends = self.ends[node]
-        if ends & _END_WHITE_SPACE:
-            while self.outer_modes and self.outer_modes[-1][0] <= node:
-                self.prose.white_space = self.code.white_space = self.outer_modes.pop()[1]
-        if ends & _END_BLOCK:
+    def leave(self, node: i64, duties: i64) -> None:
+        if duties & _END_BLOCK:
             self.leave_block(node)
-        elif ends & _END_LINE:
-            self.end_line()
-        elif ends & _END_WORD:
+        elif duties & _END_LINE:
+            self.end_line(node)
+        elif duties & _END_WORD:
             self.lines.space()
         if node >= self.one_line_until:
             self.one_line_until = 0
-        if ends & _END_ROW:
+        if duties & _END_ROW:
             self.end_row()
-        if ends & _END_SPAN:
+        if duties & _END_SPAN:
             self.prose.end_spans(node)
-        if ends & _END_CONTAINER:
-            self.blocks.end_containers(node)
+        if duties & _END_CONTAINER:
+            self.containers.end_containers(node)
 
     def leave_block(self, node: i64) -> None:
         table = self.table
@@ -283,7 +332,7 @@ class _MarkdownRenderer:
         else:
             self.end_block()
         if table is not None and table.end <= node:
-            table.write(self.blocks)
+            table.write(self.containers)
             self.table = None
         if self.heading and self.tree.after(self.heading) <= node:
             self.heading = 0
@@ -295,11 +344,11 @@ class _MarkdownRenderer:
         self.code.out.truncate(0)
         if code.strip():
             language = code_language(self.tree, self.layout.attributes, self.fence)
-            self.blocks.code(_without_outer_blank_lines(code), language)
+            self.containers.code(_without_outer_blank_lines(code), language)
         self.fence = 0
         self.lines = self.prose
 
-    def end_line(self) -> None:
+    def end_line(self, node: i64) -> None:
         """The edge of a block that Markdown has no construct for."""
         if self.fence:
             self.code.block_edge()
@@ -313,13 +362,21 @@ class _MarkdownRenderer:
         if not len(text):
             return
         if self.table is not None:  # a caption, or text between cells
-            self.table.write(self.blocks)
+            self.table.write(self.containers)
         if self.heading:
-            self.blocks.heading(self.tree.kind(self.heading) - _H1 + 1, text)
+            self.containers.heading(self.tree.kind(self.heading) - _H1 + 1, text)
             self.heading = 0  # what follows in an unclosed heading is the page's body
             self.prose.one_line = self.table is not None
         else:
-            self.blocks.paragraph(text)
+            self.containers.paragraph(text)
+
+
+def _role_of_construct(display: i64, role: i64) -> i64:
+    if display & CODE_BLOCK and display & BLOCK:
+        return FENCE
+    if display & (NOTE | CALLOUT):
+        return FOOTNOTE if display & NOTE else QUOTE if role != ITEM else role
+    return PARAGRAPH if display & LAYOUT_TABLE else role
 
 
 def _without_outer_blank_lines(code: bytes) -> bytes:

@@ -12,15 +12,17 @@ _EMPHASIS: Final = ITALIC | BOLD | STRUCK
 CODE_SPAN: Final = 8
 ANCHOR: Final = 16
 PICTURE: Final = 32
-INLINE: Final = 63
-HEADING: Final = 64
-LIST: Final = 128
-ITEM: Final = 256
-QUOTE: Final = 512
-FENCE: Final = 1024
-TABLE: Final = 2048
-RULE: Final = 4096
-PARAGRAPH: Final = 8192
+CHECKBOX: Final = 64
+INLINE: Final = 127
+HEADING: Final = 1 << 7
+LIST: Final = 1 << 8
+ITEM: Final = 1 << 9
+QUOTE: Final = 1 << 10
+FENCE: Final = 1 << 11
+TABLE: Final = 1 << 12
+RULE: Final = 1 << 13
+PARAGRAPH: Final = 1 << 14
+FOOTNOTE: Final = 1 << 15
 ROLES: Final = tag_table(
     {
         ITALIC: "em i",
@@ -29,11 +31,11 @@ ROLES: Final = tag_table(
         CODE_SPAN: "code kbd samp tt",
         ANCHOR: "a",
         PICTURE: "img",
+        CHECKBOX: "input",
         HEADING: "h1 h2 h3 h4 h5 h6",
         LIST: "dir menu ol ul",
         ITEM: "li",
         QUOTE: "blockquote",
-        FENCE: "listing plaintext pre xmp",
         TABLE: "table",
         RULE: "hr",
         PARAGRAPH: "p",
@@ -55,16 +57,18 @@ class Switches:
         tables: object,
         links: object,
         images: object,
+        footnotes: object = True,
     ) -> None:
         self.roles: Final[i64] = (
             (HEADING if headings else 0)
-            | (LIST | ITEM if lists else 0)
+            | (LIST | ITEM | CHECKBOX if lists else 0)
             | (QUOTE if quotes else 0)
             | (_EMPHASIS if emphasis else 0)
             | (CODE_SPAN | FENCE if code else 0)
             | (TABLE if tables else 0)
             | (ANCHOR if links else 0)
             | (PICTURE if images else 0)
+            | (FOOTNOTE if footnotes else 0)
             | RULE
             | PARAGRAPH
         )

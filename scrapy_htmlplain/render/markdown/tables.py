@@ -6,18 +6,21 @@ from librt.strings import BytesWriter
 from mypy_extensions import i64
 
 from ...parser.tags import LITERAL, TEXT, flags_of, tag_id, tag_table
-from ..layout import BLOCK, CELL, HIDDEN, LINE_BREAK, Layout
-from .blocks import BlockWriter
-from .inline import write_cell
+from ..display import BLOCK, CELL, CODE_BLOCK, HIDDEN, LINE_BREAK, REPLACED
+from ..layout import Layout
+from .containers import ContainerWriter
+from .inline import InlineWriter
 from .marks import BOLD
 from .values import integer
 
+_TR: Final = tag_id("tr")
 _TH: Final = tag_id("th")
 _THEAD: Final = tag_id("thead")
 _NEEDS_LINES: Final = 1
 _HEADING: Final = 2
+_ITEM: Final = 4
 _CONTENT: Final = tag_table(
-    {_NEEDS_LINES: "blockquote li listing plaintext pre table xmp", _HEADING: "h1 h2 h3 h4 h5 h6"}
+    {_NEEDS_LINES: "blockquote table", _ITEM: "li", _HEADING: "h1 h2 h3 h4 h5 h6"}
 )
 # Without header cells, a cell with more lines than this holds a part of the page.
 _MOST_LINES: Final = 3
@@ -29,7 +32,8 @@ _MOST_PADDING: Final = 16
 def holds_data(layout: Layout, table: i64) -> bool:
     """Whether each cell can be put on one line. It stops at an inner table, so it stays linear."""
     tree = layout.tree
-    has_header = has_sections = line_ended = False
+    has_header = has_headings = has_long_cell = has_list = line_ended = False
+    rows: i64 = 0
     cell_end: i64 = 0
     lines: i64 = 0
     node = table + 1
@@ -40,23 +44,27 @@ def holds_data(layout: Layout, table: i64) -> bool:
             node = tree.after(node)
             continue
         content = flags_of(_CONTENT, kind)
-        if content & _NEEDS_LINES or (display & CELL and node < cell_end):
+        if content & _NEEDS_LINES or display & CODE_BLOCK or (display & CELL and node < cell_end):
             return False
         if display & CELL:
             has_header = has_header or kind == _TH
             cell_end, lines, line_ended = tree.after(node), 0, True
         elif display & (BLOCK | LINE_BREAK):
             has_header = has_header or kind == _THEAD
-            has_sections = has_sections or (content == _HEADING and node < cell_end)
+            has_headings = has_headings or (content == _HEADING and node < cell_end)
+            has_list = has_list or content == _ITEM
+            rows += i64(kind == _TR)
             line_ended = True
         elif line_ended and node < cell_end and kind in (TEXT, LITERAL):
             lines, line_ended = lines + 1, False
-            has_sections = has_sections or lines > _MOST_LINES
-        node += 1
+            has_long_cell = has_long_cell or lines > _MOST_LINES
+        node = tree.after(node) if display & REPLACED else node + 1
+    if has_list and (has_headings or rows < 2):
+        return False
     if has_header:
         return True
     role = (layout.attributes.get(table, b"role") or "").lower()
-    return not has_sections and role not in ("presentation", "none")
+    return not (has_headings or has_long_cell) and role not in ("presentation", "none")
 
 
 @final
@@ -96,7 +104,7 @@ class Table:
         is_header = tree.kind(element) == _TH or tree.kind(group) == _THEAD
         self._rows[-1].append(_Cell(text, columns, rows, is_header))
 
-    def write(self, blocks: BlockWriter) -> None:
+    def write(self, containers: ContainerWriter) -> None:
         """Write the rows so far, without those rows and columns that are empty."""
         allowance: i64 = _MOST_PADDING * sum([len(row) for row in self._rows])
         placed = self._place(allowance)
@@ -108,10 +116,10 @@ class Table:
         columns = sorted({cell.column for row in rows for cell in row})
         has_grid = len(columns) > 1 or (len(rows) > 1 and rows[0][0].is_header)
         if placed and has_grid and len(columns) * len(rows) <= allowance:
-            blocks.lines(_grid(rows, columns))
+            containers.lines(_grid(rows, columns))
         else:
             for row in rows:
-                blocks.paragraph(b"\t".join([cell.text for cell in row]))
+                containers.paragraph(b"\t".join([cell.text for cell in row]))
 
     def _place(self, allowance: i64) -> bool:
         """Give each cell its column, unless cells from above cover too many places."""
@@ -135,21 +143,23 @@ class Table:
 
 
 def _grid(rows: list[list[_Cell]], columns: list[i64]) -> list[bytes]:
-    lines = [_line(row, columns) for row in rows]
+    inline = InlineWriter(BytesWriter())
+    lines = [_line(inline, row, columns) for row in rows]
     if not all(cell.is_header or cell.text[0] == cell.text[-1] == BOLD for cell in rows[0]):
-        lines.insert(0, _line([], columns))  # GitHub's tables need a header
+        lines.insert(0, _line(inline, [], columns))  # GitHub's tables need a header
     lines.insert(1, b"|" + b" --- |" * len(columns))
     return lines
 
 
-def _line(row: list[_Cell], columns: list[i64]) -> bytes:
-    out = BytesWriter()
+def _line(inline: InlineWriter, row: list[_Cell], columns: list[i64]) -> bytes:
+    out = inline.out
+    out.truncate(0)
     out.write(b"|")
     index: i64 = 0
     for column in columns:
         if index < len(row) and row[index].column == column:
             out.write(b" ")
-            write_cell(out, row[index].text)
+            inline.cell(row[index].text)
             index += 1
         out.write(b" |")
     return out.getvalue()

@@ -23,7 +23,8 @@ from ...parser.scanning import (
     matches,
 )
 from ...parser.urls import UrlResolver
-from .escaping import BACKSLASH, CLOSE_PARENTHESIS, DOT, OPEN_PARENTHESIS, starts_reference
+from ..byte_runs import BACKSLASH
+from .escaping import CLOSE_PARENTHESIS, DOT, OPEN_PARENTHESIS, starts_reference
 
 _DELETE: Final = 0x7F
 _PERCENT: Final = 0x25
@@ -64,7 +65,7 @@ class Targets:
         if url is not None and _is_local_file(url):
             # Readers refuse `file:` and show the link's syntax. A saved page's relative links work.
             url = None if _is_local_file(reference) else reference.strip()
-        return _escaped(url.encode("utf-8", "replace")) if url else b""
+        return escaped_url(url.encode("utf-8", "replace")) if url else b""
 
 
 def _stem_end(source: bytes, start: i64, end: i64) -> i64:
@@ -105,7 +106,7 @@ def _is_local_file(url: str) -> bool:
     return not url.startswith("http") and url.lstrip()[:5].lower() == "file:"
 
 
-def _escaped(url: bytes) -> bytes:
+def escaped_url(url: bytes) -> bytes:
     plain = _PLAIN
     for at in range(i64(len(url))):
         byte: i64 = url[at]

@@ -1,4 +1,4 @@
-"""Reads the attributes that matter to Markdown: numbers, URLs and images' descriptions."""
+"""Reads the attributes that matter to Markdown: numbers, URLs, descriptions and tasks."""
 
 import re
 from typing import Final
@@ -19,7 +19,11 @@ from .targets import Targets
 
 _LARGEST: Final = 1_000_000_000
 _NORMAL_WEIGHT: Final = re.compile(r"font-weight: *(?:normal|400)")
-_CANDIDATE: Final = re.compile(r"\s*+(\S++)\s++[0-9.]++[wx]\s*+(?:,|$)")
+_CANDIDATE: Final = re.compile(
+    r"\s*+(\S+?)(?:\s++[0-9.]++[wx]\s*+(?:,|$)|,\s++\S++\s++[0-9.]++[wx])"
+)
+_SOURCES: Final = [b"data-srcset", b"srcset", b"data-src", b"src"]
+_TASK: Final = re.compile(r"task|to-?do|check-?list")
 _BLANKS: Final = re.compile(rb"[\0- ]+")
 
 
@@ -79,9 +83,25 @@ def read_image(attributes: Attributes, image: i64, targets: Targets) -> tuple[by
             lazy_url = _image_url(attributes, targets)  # `src` stands in until a script runs
     if len(lazy_url):
         return description, lazy_url
-    if not len(url) and attributes.seek(image, b"srcset"):
-        url = _image_url(attributes, targets)
-    return description, url
+    return description, url if len(url) else source_url(attributes, image, targets)
+
+
+def source_url(attributes: Attributes, element: i64, targets: Targets) -> bytes:
+    """The URL that a `source`, a player or an `img` with no `src` has."""
+    for name in _SOURCES:
+        url = _image_url(attributes, targets) if attributes.seek(element, name) else b""
+        if len(url):
+            return url
+    return b""
+
+
+def is_task(attributes: Attributes, box: i64, item: i64) -> bool:
+    """Whether an `input` shows a task's state. Others unfold menus or belong to forms."""
+    given = attributes.all(box)
+    if (given.get("type") or "").lower() != "checkbox":
+        return False
+    names = f"{given.get('class')} {attributes.get(item, b'class')}"
+    return "disabled" in given or set(given) <= {"type", "checked"} or bool(_TASK.search(names))
 
 
 def _image_url(attributes: Attributes, targets: Targets) -> bytes:

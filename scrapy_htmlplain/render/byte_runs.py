@@ -1,0 +1,131 @@
+"""The renderers' loops that take eight bytes at a time. Words and masks are as in `scanning`."""
+
+from typing import Final
+
+from librt.strings import BytesWriter, write_u64_le
+from mypy_extensions import i64, u64
+
+from ..parser.scanning import (
+    AMPERSAND,
+    APOSTROPHE,
+    BANG,
+    GREATER,
+    HIGH_BITS,
+    LESS,
+    LOW_BITS,
+    QUOTE,
+    SPACE,
+    WORD,
+    bytes_below,
+    bytes_equal,
+    first_bytes,
+    first_hit,
+    hash_bits,
+    near_below,
+    near_equal,
+    stops_in,
+    word_at,
+)
+
+DOLLAR: Final = 0x24
+STAR: Final = 0x2A
+OPEN_BRACKET: Final = 0x5B
+BACKSLASH: Final = 0x5C
+CLOSE_BRACKET: Final = 0x5D
+UNDERSCORE: Final = 0x5F
+BACKTICK: Final = 0x60
+TILDE: Final = 0x7E
+
+_CLASS: Final[u64] = word_at(b' class="', 0)
+_PRIVATE_USE_LEAD: Final = 0xEE
+
+
+def copy_words(out: BytesWriter, source: bytes, start: i64, end: i64, wide_spaces: bool) -> i64:
+    """Copy the words that can stay as they are, and single spaces between; return their end."""
+    at = start
+    while at < end:
+        word = word_at(source, at)
+        write_u64_le(out, word)
+        pairs = word | word_at(source, at + 1)  # a space where two spaces meet
+        stops = stops_in(word, near_below(word, SPACE) | near_equal(word, AMPERSAND))
+        stops |= stops_in(pairs, near_equal(pairs, SPACE))
+        if word & HIGH_BITS:
+            stops |= _unusual_leads(word, wide_spaces)
+        at += WORD
+        if stops:
+            end = min(end, at - WORD + first_hit(stops))
+    if source[end - 1] == SPACE:
+        end -= 1
+    out.truncate(i64(len(out)) - (at - end))
+    return end
+
+
+def starts_word(source: bytes, at: i64, wide_spaces: bool) -> bool:
+    """Whether `copy_words` would copy anything from here."""
+    byte: i64 = source[at]
+    if byte < 0x80:
+        return byte > SPACE and byte != AMPERSAND
+    return not _unusual_leads(u64(byte), wide_spaces)
+
+
+def _unusual_leads(word: u64, wide_spaces: bool) -> u64:
+    """The first bytes of special spaces, of soft hyphens, and of all from private use upwards."""
+    leads = bytes_equal(word, 0xC2) | bytes_equal(word, 0xE2)
+    leads |= word & HIGH_BITS & ~bytes_below(word ^ HIGH_BITS, _PRIVATE_USE_LEAD - 0x80)
+    if wide_spaces:
+        leads |= bytes_equal(word, 0xE1) | bytes_equal(word, 0xE3)
+    return leads
+
+
+def has_tex_sign(source: bytes, at: i64, end: i64) -> bool:
+    """Whether a span has a `$` or a backslash, as every delimiter of a formula does."""
+    while at < end:
+        word = word_at(source, at)
+        stops = stops_in(word, near_equal(word, DOLLAR) | near_equal(word, BACKSLASH))
+        if stops:
+            return at + first_hit(stops) < end
+        at += WORD
+    return False
+
+
+def leading_class(source: bytes, attributes: i64) -> i64:
+    """Where the value starts if a tag's attributes start with `class`, as most do; else 0."""
+    return attributes + WORD if word_at(source, attributes) == _CLASS else i64(0)
+
+
+def name_hash(source: bytes, at: i64) -> i64:
+    """A hash of the first eight bytes of the name that an attribute's value starts with."""
+    word = word_at(source, at)
+    ends = near_below(word, SPACE + 1) | near_equal(word, GREATER)
+    stops = stops_in(word, ends | near_equal(word, QUOTE) | near_equal(word, APOSTROPHE))
+    if stops:
+        word = first_bytes(word, max(first_hit(stops), i64(1)))
+    return hash_bits(word)
+
+
+def _markdown_stops(word: u64) -> u64:
+    """Control bytes, and the characters that can be markup in mid-line."""
+    near = near_below(word, SPACE) | near_equal(word, BANG) | near_equal(word, STAR)
+    near |= near_equal(word | LOW_BITS * 2, AMPERSAND)  # and `$`, which differs in that bit
+    near |= near_equal(word | LOW_BITS, CLOSE_BRACKET)  # and the backslash
+    near |= near_equal(word, LESS) | near_equal(word, OPEN_BRACKET) | near_equal(word, UNDERSCORE)
+    return stops_in(word, near | near_equal(word, BACKTICK) | near_equal(word, TILDE))
+
+
+def find_special(text: bytes, at: i64) -> i64:
+    """The next control byte or character that can be Markdown's syntax, or the end."""
+    while not _markdown_stops(word_at(text, at)):
+        at += WORD
+    return at + first_hit(_markdown_stops(word_at(text, at)))
+
+
+def copy_to_special(out: BytesWriter, text: bytes, at: i64, only_controls: bool) -> i64:
+    """Copy up to what `find_special` finds, or up to the next control byte, and return where."""
+    while True:
+        word = word_at(text, at)
+        write_u64_le(out, word)
+        stops = stops_in(word, near_below(word, SPACE)) if only_controls else _markdown_stops(word)
+        if stops:
+            out.truncate(i64(len(out)) - WORD + first_hit(stops))
+            return at + first_hit(stops)
+        at += WORD

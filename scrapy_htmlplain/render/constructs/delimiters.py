@@ -1,0 +1,101 @@
+"""Formulas that stand in a page's text between delimiters, left for a script to typeset."""
+
+import re
+from typing import Final, final
+
+from mypy_extensions import i64
+
+from ...parser.tags import COMMENT, flags_of, tag_id, tag_table
+from ..display import CODE_BLOCK, HIDDEN, REPLACED, SIGNATURE
+from .conventions import MATH, by_every_class
+from .findings import WORDS, Findings, Piece
+from .tex import DELIMITED, delimited_formula, is_formula
+
+_BR: Final = tag_id("br")
+_VERBATIM: Final = tag_table({1: "code kbd listing math plaintext pre samp textarea tt xmp"})
+_MOST_ANCESTORS: Final = 24  # to look through for code
+_TYPESETTER: Final = re.compile(rb"(?i:mathjax|katex|temml)|renderMathIn")
+_MOST_SCRIPT_BYTES: Final = 400  # a tag or a configuration names its typesetter at once
+
+
+@final
+class DelimiterReader:
+    def __init__(self, page: Findings, scripts: list[int]) -> None:
+        self._page: Final = page
+        self._scripts: Final = scripts
+        self._loads_typesetter: bool | None = None
+        self._read_until: i64 = 0
+
+    def read(self, first: i64) -> None:
+        """Read from a text node on. A formula can go on over `br`s, as it can for MathJax."""
+        page, tree = self._page, self._page.tree
+        if first < self._read_until or self._is_verbatim(first):
+            return
+        end, last = first + 1, tree.after(tree.parent(first))
+        while end < last and (tree.kind(end) <= COMMENT or tree.kind(end) == _BR):
+            end += 1
+        self._read_until = end
+        texts = [self._text(node) for node in range(first, end)]
+        text = "".join(texts)
+        formulas: list[tuple[int, int, Piece]] = []
+        found = DELIMITED.search(text)
+        while found is not None:
+            piece = None
+            if is_formula(found, False) or (is_formula(found, True) and self._is_expected(first)):
+                piece = delimited_formula(found, False)
+            if piece is not None:
+                formulas.append((found.start(), found.end(), piece))
+            # In `$5 for ($x$)`, what seemed to close a formula opens one.
+            is_price = piece is None and found.lastgroup == "single"
+            found = DELIMITED.search(text, found.end() - int(is_price))
+        if formulas:
+            _replace_nodes(page, first, texts, formulas)
+
+    def _text(self, node: i64) -> str:
+        kind = self._page.tree.kind(node)
+        return "\n" if kind == _BR else "" if kind == COMMENT else self._page.leaf_text(node)
+
+    def _is_verbatim(self, node: i64) -> bool:
+        page = self._page
+        for _ in range(_MOST_ANCESTORS):
+            if page.display(node) & (HIDDEN | REPLACED | CODE_BLOCK | SIGNATURE):
+                return True
+            if flags_of(_VERBATIM, page.tree.kind(node)):
+                return True
+            node = page.tree.parent(node)
+        return False
+
+    def _is_expected(self, text: i64) -> bool:
+        tree = self._page.tree
+        if self._loads_typesetter is None:
+            starts = [tree.start(script) for script in self._scripts]
+            self._loads_typesetter = any(
+                _TYPESETTER.search(tree.source, at, at + _MOST_SCRIPT_BYTES) for at in starts
+            )
+        in_math = by_every_class(self._page.attributes, tree.parent(text)) & MATH != 0
+        return self._loads_typesetter or in_math
+
+
+def _replace_nodes(
+    page: Findings, first: i64, texts: list[str], formulas: list[tuple[int, int, Piece]]
+) -> None:
+    """A formula goes to the node in which it starts. The later ones keep the rest of their text."""
+    formulas.reverse()
+    start = covered_until = 0
+    owner = node = first
+    for text in texts:
+        end = start + len(text)
+        if start < covered_until or (formulas and formulas[-1][0] < end):
+            if start < covered_until:
+                page.ties.append((owner, node))
+            pieces: list[Piece] = []
+            while formulas and formulas[-1][0] < end:
+                opening, closing, piece = formulas.pop()
+                pieces += [
+                    Piece(WORDS, text[max(covered_until - start, 0) : opening - start]),
+                    piece,
+                ]
+                owner, covered_until = node, closing
+            page.replace(node, [*pieces, Piece(WORDS, text[max(covered_until - start, 0) :])])
+        start = end
+        node += 1

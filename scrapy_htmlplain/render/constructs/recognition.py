@@ -1,0 +1,108 @@
+"""Hands each element that may be a construct to its reader."""
+
+from typing import Final
+
+from librt.vecs import vec
+from mypy_extensions import i32, i64
+
+from ..display import HIDDEN, REPLACED
+from .callouts import read_callout
+from .code_blocks import is_code_block, read_code_block
+from .code_furniture import FurnitureReader
+from .conventions import (
+    ADMONITION,
+    API_ENTRY,
+    CARRIES_TEX,
+    CODE,
+    CODE_LINES,
+    CODE_TAG,
+    CONTROLS,
+    EDITOR_PART,
+    FOLDED,
+    KEEPS_LINES,
+    MATH,
+    MATHML,
+    NOTES,
+    PANEL,
+    PICTURE,
+    PREFORMATTED,
+    RAISED,
+    SCRIPT,
+    SIGNATURE_OF_API,
+    TAB,
+    TAB_SET,
+    TYPESET,
+)
+from .delimiters import DelimiterReader
+from .findings import Findings
+from .formulas import read_math, read_mathml, read_picture, read_script, read_typeset
+from .panels import PanelReader
+from .signatures import read_api_entry, read_signature
+from .superscripts import read_superscript
+
+_MAYBE_CODE: Final = CODE | CODE_LINES | CODE_TAG | KEEPS_LINES
+
+
+def recognise(
+    page: Findings, candidates: vec[i32], signed_texts: list[int], as_shown: bool
+) -> None:
+    """`candidates` has pairs of an element and its kinds. All is in document order."""
+    tree = page.tree
+    panels, furniture = PanelReader(page, as_shown), FurnitureReader(page)
+    scripts: list[int] = []
+    raised: list[int] = []
+    # Constructs of one sort don't nest, and a formula holds no other.
+    formula_end = code_end = signature_end = i64(0)
+    for index in range(0, i64(len(candidates)), 2):
+        element, kinds = i64(candidates[index]), i64(candidates[index + 1])
+        if element < formula_end:
+            continue
+        if kinds & SCRIPT:
+            scripts.append(element)
+            read_script(page, element)
+        elif kinds & PICTURE:
+            read_picture(page, element, kinds)
+        elif kinds & RAISED:
+            raised.append(element)
+        elif kinds & (TYPESET | MATHML | MATH | CARRIES_TEX) and _read_formula(
+            page, element, kinds
+        ):
+            formula_end = tree.after(element)
+        elif element < code_end:
+            continue
+        elif kinds & EDITOR_PART:
+            page.set_display(element, HIDDEN)
+        elif kinds & PREFORMATTED or (kinds & _MAYBE_CODE and is_code_block(page, element, kinds)):
+            if not page.display(element) & (HIDDEN | REPLACED):
+                code_end = tree.after(element)
+                furniture.read(element)
+                read_code_block(page, element)
+        elif kinds & (SIGNATURE_OF_API | API_ENTRY):
+            if element >= signature_end and kinds & SIGNATURE_OF_API:
+                signature_end = tree.after(element)
+                read_signature(page, element)
+            elif element >= signature_end:
+                read_api_entry(page, element)
+        elif kinds & ADMONITION:
+            read_callout(page, element)
+        elif kinds & NOTES:
+            page.note_lists.append(element)
+        if kinds & (TAB | TAB_SET | PANEL | CONTROLS | FOLDED):
+            panels.add(element, kinds)
+    if signed_texts:
+        delimiters = DelimiterReader(page, scripts)
+        for text in signed_texts:
+            delimiters.read(text)
+    for element in reversed(raised):
+        read_superscript(page, element)
+    panels.finish()
+
+
+def _read_formula(page: Findings, element: i64, kinds: i64) -> bool:
+    if kinds & MATHML:
+        read_mathml(page, element)
+    elif kinds & TYPESET:
+        read_typeset(page, element, kinds)
+    else:
+        return read_math(page, element, kinds)
+    return True

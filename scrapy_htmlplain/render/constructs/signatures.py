@@ -1,0 +1,45 @@
+"""The signatures of an API's reference, which generators dress as italic prose or as tables."""
+
+import re
+from typing import Final
+
+from mypy_extensions import i64
+
+from ...parser.tags import tag_id
+from ..display import BLOCK, CELL, FURNITURE, HIDDEN, SIGNATURE
+from .findings import WORDS, Findings, Piece
+
+_A: Final = tag_id("a")
+_DT: Final = tag_id("dt")
+_SOURCE_LINKS: Final = ("[source]", "[src]")
+_SOURCE_CLASS: Final = "viewcode-link"
+_PERMALINK_CLASSES: Final = ("headerlink", "tsd-anchor-icon")
+_GAP_FROM_CELLS: Final = re.compile(r" (?=[(),])|(?<=\() ")
+
+
+def read_signature(page: Findings, signature: i64) -> None:
+    tree = page.tree
+    page.flag(signature, SIGNATURE)
+    has_cells = False
+    for node in range(signature + 1, tree.after(signature)):
+        has_cells = has_cells or page.display(node) & CELL != 0
+        if tree.kind(node) == _A:
+            inner = page.first_child(node)
+            if page.label_in(node) in _SOURCE_LINKS or _SOURCE_CLASS in page.classes(inner):
+                page.set_display(node, HIDDEN)
+            elif page.attribute(node, b"class") in _PERMALINK_CLASSES:
+                page.flag(node, FURNITURE)
+    if has_cells:  # Doxygen aligns the parameters so
+        words = " ".join(page.text_in(signature).split())
+        page.replace(signature, [Piece(WORDS, _GAP_FROM_CELLS.sub("", words))])
+
+
+def read_api_entry(page: Findings, entry: i64) -> None:
+    """Before its fourth version, Sphinx named the list and not the term."""
+    tree = page.tree
+    term = page.first_child(entry)
+    while term and tree.kind(term) == _DT and page.display(term) & BLOCK:
+        for part in page.children(term):
+            if "descname" in page.classes(part) and not page.display(term) & SIGNATURE:
+                read_signature(page, term)
+        term = page.next_sibling(term)

@@ -1,0 +1,163 @@
+"""The one walk over a layout. It feeds text to a line writer, and elements to a subclass."""
+
+from typing import Final
+
+from librt.vecs import vec
+from mypy_extensions import i32, i64, u8
+
+from ..parser.scanning import NEWLINE, RETURN, byte_at
+from ..parser.tags import BLANK, LITERAL, flags_of, tag_id
+from .constructs.findings import DISPLAYED_FORMULA, WORDS
+from .display import HIDDEN, LABELLED, REPLACED, WHITE_SPACE
+from .inline_style import COLLAPSE
+from .layout import Layout
+from .lines import LineWriter
+from .rendering import Rendering
+
+_PRE: Final = tag_id("pre")
+_END_WHITE_SPACE: Final = 128  # the lower bits of a duty are a subclass's
+
+
+class Walk:
+    def __init__(self, layout: Layout, lines: LineWriter, roles: vec[i64], unseen: i64) -> None:
+        """`roles` has a subclass's flags for each tag. It skips what has a flag of `unseen`."""
+        self.layout: Final = layout
+        self.tree: Final = layout.tree
+        self.lines = lines
+        self._roles: Final = roles
+        self._unseen: Final = unseen | HIDDEN
+        # By node: what the ends of elements leave to be done before it.
+        self._duties: Final = vec[u8]([0] * (layout.tree.size + 1))
+        # For each open element that set a white-space mode: where it ends, and the mode before.
+        self._outer_modes: Final[list[tuple[i64, i64]]] = []
+        self._offsets = vec[i32]()
+        self._formulas: Final[list[tuple[int, bytes]]] = []  # each with its node
+
+    def enter(self, node: i64, display: i64, role: i64) -> None:
+        """Called for a node that has a display or a role."""
+        raise NotImplementedError
+
+    def leave(self, node: i64, duties: i64) -> None:
+        """Called before a node for which `at_end` left duties."""
+        raise NotImplementedError
+
+    def skip(self, element: i64, display: i64) -> None:
+        """Called for an element that does not show."""
+
+    def end_line(self, node: i64) -> None:
+        """Part a label or a displayed formula from the text around it."""
+        raise NotImplementedError
+
+    def write_label(self, panel: i64, label: bytes) -> None:
+        self.lines.write(label, 0, len(label), False)
+        self.end_line(panel)
+
+    def write_formula(self, tex: bytes) -> bytes:
+        """Returns it as it will stand in the output."""
+        self.lines.formula(tex)
+        return tex
+
+    def written(self) -> i64:
+        """How long the output is so far."""
+        return len(self.lines.out)
+
+    def render(self) -> bytes:
+        self.visit(1, self.tree.size)
+        return self.lines.out.getvalue()
+
+    def render_with_offsets(self) -> Rendering:
+        offsets = self._offsets = vec[i32]([0] * (self.tree.size + 1))
+        utf8 = self.render()
+        offsets[self.tree.size] = len(utf8)
+        spans: list[tuple[int, int]] = []
+        end = 0
+        for node, tex in self._formulas:
+            start = utf8.find(tex, max(end, int(offsets[node])))
+            if start >= 0:
+                end = start + len(tex)
+                spans.append((start, end))
+        return Rendering(utf8, offsets, spans)
+
+    def at_end(self, element: i64, duty: i64) -> None:
+        after = self.tree.after(element)
+        self._duties[after] |= u8(duty)
+
+    def note_offset(self, node: i64) -> None:
+        if len(self._offsets):
+            self._offsets[node] = i32(self.written())
+
+    def set_white_space(self, element: i64, mode: i64) -> None:
+        self._outer_modes.append((self.tree.after(element), self.lines.white_space))
+        self.lines.white_space = mode
+        self.at_end(element, _END_WHITE_SPACE)
+
+    def visit(self, node: i64, end: i64) -> None:
+        tree, displays, duties = self.tree, self.layout.displays, self._duties
+        roles, offsets, unseen = self._roles, self._offsets, self._unseen
+        while node < end:
+            if duties[node]:
+                self._leave(node)
+            kind, display = tree.kind(node), i64(displays[node])
+            if display & unseen:
+                self.skip(node, display)
+                node = self._pass_over(node, node)
+                continue
+            if len(offsets):
+                self.note_offset(node)
+            role = flags_of(roles, kind)
+            if display | role:
+                self._enter(node, display, role)
+            if display & REPLACED:
+                self._write_pieces(node)
+                node = self._pass_over(node, node + 1)
+                continue
+            if kind == BLANK and self.lines.white_space == COLLAPSE:
+                self.lines.space()
+            elif kind <= LITERAL:
+                self._write_text(node, kind != LITERAL)
+            node += 1
+        self._leave(end)
+
+    def _write_text(self, node: i64, references: bool) -> None:
+        tree = self.tree
+        start = tree.start(node)
+        if tree.kind(node - 1) == _PRE and tree.parent(node) == node - 1:
+            # A line end straight after `<pre>` does not count.
+            start += int(byte_at(tree.source, start) == RETURN)
+            start += int(byte_at(tree.source, start) == NEWLINE)
+        self.lines.write(tree.source, start, tree.end(node), references)
+
+    def _pass_over(self, element: i64, first: i64) -> i64:
+        """Returns the node after an element, and gives those from `first` to there an offset."""
+        after = self.tree.after(element)
+        if len(self._offsets):
+            for node in range(first, after):
+                self.note_offset(node)
+        return after
+
+    def _enter(self, node: i64, display: i64, role: i64) -> None:
+        self.enter(node, display, role)
+        if display & LABELLED:
+            self.write_label(node, self.layout.labels[node].encode())
+        if display & WHITE_SPACE:
+            self.set_white_space(node, display & WHITE_SPACE)
+
+    def _leave(self, node: i64) -> None:
+        duties = i64(self._duties[node])
+        self._duties[node] = 0
+        self.leave(node, duties)
+        if duties & _END_WHITE_SPACE:
+            while self._outer_modes and self._outer_modes[-1][0] <= node:
+                self.lines.white_space = self._outer_modes.pop()[1]
+
+    def _write_pieces(self, node: i64) -> None:
+        for piece in self.layout.pieces[node]:
+            text = piece.text.encode("utf-8", "replace")
+            if piece.kind == WORDS:
+                self.lines.write(text, 0, len(text), False)
+                continue
+            if piece.kind == DISPLAYED_FORMULA:
+                self.end_line(node)
+            self._formulas.append((node, self.write_formula(text)))
+            if piece.kind == DISPLAYED_FORMULA:
+                self.end_line(node)
