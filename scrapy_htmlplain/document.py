@@ -90,6 +90,12 @@ class Document:
         finally:
             COLLECTION_PAUSE.end()
 
+    def xexp_json(self, *, include: Selectors = (), exclude: Selectors = ()) -> bytes:
+        """The xexp as UTF-8 JSON, made without the lists."""
+        from .render.xexp_json import render_xexp_json
+
+        return render_xexp_json(self._part(None, False, include, exclude))
+
     def sexp(self, *, include: Selectors = (), exclude: Selectors = ()) -> str:
         """The xexp as text that Racket's `read` accepts."""
         return render_sexp(self.xexp(include=include, exclude=exclude))

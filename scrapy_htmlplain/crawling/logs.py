@@ -9,6 +9,7 @@ from itemadapter import ItemAdapter
 from scrapy import Spider
 
 from scrapy_htmlplain.crawling.items import with_fields
+from scrapy_htmlplain.datasets.formats.values import EncodedJson
 from scrapy_htmlplain.outputs import is_xexp
 
 SCRAPER_LOGGER: Final = logging.getLogger("scrapy.core.scraper")
@@ -44,11 +45,17 @@ class _BriefItem:
         if not ItemAdapter.is_item(self._item):
             return repr(self._item)
         short = {
-            name: _Verbatim(_brief.repr(value))
+            name: _Verbatim(_shortened(value))
             for name, value in ItemAdapter(self._item).items()
             if name in self._fields or is_xexp(value)
         }
         return str(with_fields(self._item, short) if short else self._item)
+
+
+def _shortened(value: object) -> str:
+    if isinstance(value, EncodedJson):
+        return value.data[: _brief.maxstring].decode(errors="ignore") + "..."
+    return _brief.repr(value)
 
 
 class _Verbatim:

@@ -7,7 +7,7 @@ from weakref import WeakSet
 from scrapy.crawler import Crawler
 from scrapy.utils.asyncio import CallLaterResult, call_later
 
-from scrapy_htmlplain import COMPILED
+from scrapy_htmlplain import COMPILED, Document
 from scrapy_htmlplain.crawling.documents import PageReader
 from scrapy_htmlplain.crawling.item_origin import current_origin, track_origins
 from scrapy_htmlplain.crawling.items import (
@@ -19,7 +19,9 @@ from scrapy_htmlplain.crawling.items import (
     with_fields,
 )
 from scrapy_htmlplain.crawling.logs import SCRAPER_LOGGER, BriefItems
+from scrapy_htmlplain.crawling.onlookers import Onlookers
 from scrapy_htmlplain.crawling.state import is_continued
+from scrapy_htmlplain.datasets.formats.values import EncodedJson
 from scrapy_htmlplain.garbage_collection import COLLECTION_PAUSE
 from scrapy_htmlplain.outputs import OUTPUTS, Hit
 
@@ -57,6 +59,7 @@ class HtmlPlainPipeline(DocumentPipeline):
 
     def open_spider(self) -> None:
         super().open_spider()
+        self._onlookers = Onlookers(self.crawler)
         SCRAPER_LOGGER.addFilter(self._brief_items)
         if not COMPILED:
             logger.warning(
@@ -84,17 +87,26 @@ class HtmlPlainPipeline(DocumentPipeline):
         values = {}
         for name in names:
             output = self.options.fields[name]
-            if output == "xexp" and not self._pause:
-                COLLECTION_PAUSE.begin()
-                self._pause = call_later(_PAUSE_SECONDS, self._end_pause)
             try:
-                values[name] = OUTPUTS[output](document, self.options.outputs)
+                if output == "xexp":
+                    values[name] = self._xexp(document, item)
+                else:
+                    values[name] = OUTPUTS[output](document, self.options.outputs)
             except Exception:
                 self.reader.report_failure(f"make the {output} of", document.url)
         if not values:
             return item
         self.reader.count("converted")
         return (fill if current_origin().is_in_callback else with_fields)(item, values)
+
+    def _xexp(self, document: Document, item: Any) -> object:
+        selectors = self.options.outputs.selectors(document)
+        if type(item) is dict and not (current_origin().is_in_callback or self._onlookers):
+            return EncodedJson(document.xexp_json(**selectors))
+        if not self._pause:
+            COLLECTION_PAUSE.begin()
+            self._pause = call_later(_PAUSE_SECONDS, self._end_pause)
+        return document.xexp(**selectors)
 
     def _end_pause(self) -> None:
         self._pause = None

@@ -4,10 +4,11 @@ Each has a contract test. On a release that lacks one, the crawl stops at start-
 """
 
 import inspect
-from collections.abc import Awaitable, Callable, Container
+from collections.abc import Awaitable, Callable, Container, Iterable
 from typing import Any, Final
 
 import scrapy
+from pydispatch import dispatcher
 from scrapy import Request
 from scrapy.core.scraper import Scraper
 from scrapy.crawler import Crawler
@@ -37,6 +38,14 @@ def check_scrapy() -> None:
         method = getattr(Scraper, name, None)
         if method is None or not needed <= inspect.signature(method).parameters.keys():
             raise UnsupportedScrapy(f"Scraper.{name}({', '.join(sorted(needed))})")
+
+
+def check_signals(crawler: Crawler) -> None:
+    def probe() -> None: ...
+
+    crawler.signals.connect(probe, probe)
+    if list(receivers(crawler, probe)) != [probe]:
+        raise UnsupportedScrapy("signals that go through PyDispatcher")
 
 
 def wrap_pipelines(crawler: Crawler, wrapper: Wrapper) -> None:
@@ -75,6 +84,12 @@ def being_scraped(crawler: Crawler) -> Container[object]:
         return slot.active if slot else ()
     except AttributeError:
         raise UnsupportedScrapy("Scraper.slot.active") from None
+
+
+def receivers(crawler: Crawler, signal: object) -> Iterable[object]:
+    """The handlers that are connected to one of the crawl's signals."""
+    found: Iterable[object] = dispatcher.liveReceivers(dispatcher.getAllReceivers(crawler, signal))
+    return found
 
 
 def is_stopping(crawler: Crawler) -> bool:

@@ -40,7 +40,7 @@ _QUALIFIED: Final = re.compile(r"(?!xml:|xmlns:)[a-z][a-z0-9]*:([a-z][^:]*)")
 
 
 def render_xexp(tree: Tree) -> list[object]:
-    return _XexpRenderer(tree).render()
+    return _XexpLists(tree).render()
 
 
 def special_node(tree: Tree, node: i64) -> list[str]:
@@ -75,107 +75,93 @@ def _attribute_name(name: str) -> str:
     return qualified[1] if qualified else name
 
 
-@final
-class _XexpRenderer:
-    """The items of all open lists share one stack, so each list is made once, at its full size."""
+class XexpWalk:
+    """Decides what an xexp holds. A subclass writes it down, merging strings that touch."""
 
     def __init__(self, tree: Tree) -> None:
         self.tree: Final = tree
         self.source: Final = tree.source
-        self.latin1: Final = tree.source.decode("latin-1")  # an ASCII span is a slice of this
         self.attributes: Final = Attributes(tree)
         self.unknown_names: Final = [local_name(name) for name in tree.names.unknown]
-        self.recent_texts: Final = RecentStrings(tree.source)
         self.recent_names: Final = RecentStrings(tree.source)
-        self.stack: Final[list[object]] = ["*TOP*"]
-        self.top = 1
-        self.strings = 0  # how many of the top items are strings, yet to be merged
+        self.element_names: Final = [""] * _FEW_ATTRIBUTES  # of the attributes so far
 
-    def render(self) -> list[object]:
+    def open_element(self, kind: i64) -> i64:
+        """Gives a mark of where the list starts."""
+        raise NotImplementedError
+
+    def open_attributes(self) -> i64:
+        raise NotImplementedError
+
+    def close_list(self, mark: i64) -> None:
+        raise NotImplementedError
+
+    def drop_list(self, mark: i64) -> None:
+        raise NotImplementedError
+
+    def add_attribute(self, name: str) -> None:
+        """The one that `attributes` is at."""
+        raise NotImplementedError
+
+    def add_plain_start(self, start: i64, end: i64) -> i64:
+        """As much of a span of text as can be copied as it is. Gives where that ends."""
+        raise NotImplementedError
+
+    def add_string(self, text: str) -> None:
+        raise NotImplementedError
+
+    def add_list(self, node: object) -> None:
+        raise NotImplementedError
+
+    def walk(self) -> None:
         tree = self.tree
-        # For each open element: where its items start on the stack, and where its nodes end.
-        bases, ends = vec[i64]([0] * MAX_DEPTH), vec[i64]([tree.size] * MAX_DEPTH)
+        # For each open element: its mark, and where its nodes end.
+        marks, ends = vec[i64]([0] * MAX_DEPTH), vec[i64]([tree.size] * MAX_DEPTH)
         depth: i64 = 0
         for node in range(1, tree.size):
             kind = tree.kind(node)
             # At the cap, an element ends its parent and follows it as a sibling.
             while node >= ends[depth] or (depth == _MAX_OPEN_ELEMENTS and kind >= FIRST_TAG):
-                self.close_list(bases[depth])
+                self.close_list(marks[depth])
                 depth -= 1
             if kind >= FIRST_TAG:
-                self.merge_strings()
                 depth += 1
-                bases[depth], ends[depth] = self.top, tree.after(node)
-                self.push(NAMES[kind] if kind < KNOWN else self.unknown_names[kind - KNOWN])
+                marks[depth], ends[depth] = self.open_element(kind), tree.after(node)
                 if tree.marks(node) & HAS_ATTRIBUTES:
-                    self.push(self.attribute_list(node))
+                    self.attribute_list(node)
             elif kind == LITERAL:
-                self.add_string(verbatim(self.source, tree.start(node), tree.end(node)))
+                self.literal(tree.start(node), tree.end(node))
             elif kind < LITERAL:
                 self.text(tree.start(node), tree.end(node))
             else:
                 self.add_list(special_node(tree, node))
         for level in range(depth, 0, -1):
-            self.close_list(bases[level])
-        self.merge_strings()
-        return self.stack[: self.top]
+            self.close_list(marks[level])
 
-    def push(self, item: object) -> None:
-        if self.top == len(self.stack):
-            self.stack.append(item)
-        else:
-            self.stack[self.top] = item
-        self.top += 1
+    def element_name(self, kind: i64) -> str:
+        return NAMES[kind] if kind < KNOWN else self.unknown_names[kind - KNOWN]
 
-    def close_list(self, base: int) -> None:
-        self.merge_strings()
-        self.stack[base] = self.stack[base : self.top]
-        self.top = base + 1
-
-    def add_string(self, text: str) -> None:
-        if text:
-            self.push(text)
-            self.strings += 1
-
-    def add_list(self, node: list[str]) -> None:
-        self.merge_strings()
-        self.push(node)
-
-    def merge_strings(self) -> None:
-        if self.strings > 1:
-            first = self.top - self.strings
-            self.stack[first] = "".join(cast(list[str], self.stack[first : self.top]))
-            self.top = first + 1
-        self.strings = 0
-
-    def attribute_list(self, element: i64) -> list[object]:
-        attributes = self.attributes
+    def attribute_list(self, element: i64) -> None:
+        attributes, mark = self.attributes, self.open_attributes()
         attributes.visit(element)
-        attributes.advance()
-        entry = self.attribute_entry()
-        entries: list[object] = ["@", entry]
-        while entry and attributes.advance():
-            entry = self.attribute_entry()
-            if entry and _may_repeat(entries, entry[0]):
-                entry = []
-            entries.append(entry)
-        if entry:
-            return entries
-        renamed = xexp_attributes(attributes.all(element))
-        return ["@", *([n] if v is None else [n, v] for n, v in renamed.items())]
+        count: i64 = 0
+        while attributes.advance():
+            name = self.attribute_name()
+            if not name or self.may_repeat(name, count):
+                self.drop_list(mark)
+                renamed = xexp_attributes(attributes.all(element))
+                self.add_list(["@", *([n] if v is None else [n, v] for n, v in renamed.items())])
+                return
+            self.element_names[count] = name
+            count += 1
+            self.add_attribute(name)
+        self.close_list(mark)
 
-    def attribute_entry(self) -> list[str]:
-        """The current attribute, or nothing if an xexp spells its name differently."""
-        attributes = self.attributes
-        name = self.attribute_name()
-        if not name:
-            return []
-        if not attributes.has_value():
-            return [name]
-        plain = self.plain_string(attributes.value_start, attributes.value_end)
-        return [name, plain or attributes.value()]
+    def may_repeat(self, name: str, count: i64) -> bool:
+        return count == _FEW_ATTRIBUTES or any(self.element_names[n] == name for n in range(count))
 
     def attribute_name(self) -> str:
+        """Nothing, if an xexp spells it differently."""
         start, end = self.attributes.name_start, self.attributes.name_end
         is_short = end - start <= LONGEST
         name = self.recent_names.get(start, end) if is_short else ""
@@ -186,21 +172,11 @@ class _XexpRenderer:
             name = ""
         return self.recent_names.put(name) if is_short else name
 
-    def plain_string(self, start: i64, end: i64) -> str:
-        """A span of ASCII that needs no change, or else nothing."""
-        if start == end:
-            return ""
-        if end - start > LONGEST:
-            return self.latin1[start:end] if _is_plain(self.source, start, end) else ""
-        return self.recent_texts.get(start, end) or self.recent_texts.put(
-            self.latin1[start:end] if _is_plain(self.source, start, end) else ""
-        )
+    def literal(self, start: i64, end: i64) -> None:
+        self.add_string(verbatim(self.source, start, end))
 
     def text(self, at: i64, end: i64) -> None:
-        plain = self.plain_string(at, end)
-        if plain:
-            self.add_string(plain)
-            return
+        at = self.add_plain_start(at, end)
         while at < end:
             stop = find_byte_before(self.source, AMPERSAND, at, end)
             if stop > at:
@@ -230,10 +206,84 @@ class _XexpRenderer:
         return at + 1
 
 
-def _may_repeat(entries: list[object], name: str) -> bool:
-    if len(entries) > _FEW_ATTRIBUTES:
-        return True
-    return any(cast(list[str], entries[n])[0] == name for n in range(1, len(entries)))
+@final
+class _XexpLists(XexpWalk):
+    """The items of all open lists share one stack, so each list is made once, at its full size."""
+
+    def __init__(self, tree: Tree) -> None:
+        super().__init__(tree)
+        self.latin1: Final = tree.source.decode("latin-1")  # an ASCII span is a slice of this
+        self.recent_texts: Final = RecentStrings(tree.source)
+        self.stack: Final[list[object]] = ["*TOP*"]
+        self.top: i64 = 1
+        self.strings: i64 = 0  # how many of the top items are strings, yet to be merged
+
+    def render(self) -> list[object]:
+        self.walk()
+        self.merge_strings()
+        return self.stack[: self.top]
+
+    def open_element(self, kind: i64) -> i64:
+        self.add_list(self.element_name(kind))
+        return self.top - 1
+
+    def open_attributes(self) -> i64:
+        self.push("@")
+        return self.top - 1
+
+    def close_list(self, mark: i64) -> None:
+        self.merge_strings()
+        self.stack[mark] = self.stack[mark : self.top]
+        self.top = mark + 1
+
+    def drop_list(self, mark: i64) -> None:
+        self.top = mark
+
+    def add_attribute(self, name: str) -> None:
+        attributes = self.attributes
+        if attributes.has_value():
+            plain = self.plain_string(attributes.value_start, attributes.value_end)
+            self.push([name, plain or attributes.value()])
+        else:
+            self.push([name])
+
+    def add_plain_start(self, start: i64, end: i64) -> i64:
+        plain = self.plain_string(start, end)
+        self.add_string(plain)
+        return end if plain else start
+
+    def add_string(self, text: str) -> None:
+        if text:
+            self.push(text)
+            self.strings += 1
+
+    def add_list(self, node: object) -> None:
+        self.merge_strings()
+        self.push(node)
+
+    def push(self, item: object) -> None:
+        if self.top == len(self.stack):
+            self.stack.append(item)
+        else:
+            self.stack[self.top] = item
+        self.top += 1
+
+    def merge_strings(self) -> None:
+        if self.strings > 1:
+            first = self.top - self.strings
+            self.stack[first] = "".join(cast(list[str], self.stack[first : self.top]))
+            self.top = first + 1
+        self.strings = 0
+
+    def plain_string(self, start: i64, end: i64) -> str:
+        """A span of ASCII that needs no change, or else nothing."""
+        if start == end:
+            return ""
+        if end - start > LONGEST:
+            return self.latin1[start:end] if _is_plain(self.source, start, end) else ""
+        return self.recent_texts.get(start, end) or self.recent_texts.put(
+            self.latin1[start:end] if _is_plain(self.source, start, end) else ""
+        )
 
 
 def _is_plain(source: bytes, at: i64, end: i64) -> bool:

@@ -35,7 +35,6 @@ class Recorder:
         # A redirected request has two visits. The last is the page's own.
         self._visits: dict[Request, list[Visit]] = {}
         self._is_checkpointing = False
-        self._timer = create_looping_call(self._tick)
         crawler.signals.connect(self._item_scraped, signals.item_scraped)
         crawler.signals.connect(self._item_dropped, signals.item_dropped)
         crawler.signals.connect(self._error, signals.item_error)
@@ -43,6 +42,7 @@ class Recorder:
 
     def open(self) -> None:
         after_scraping(self._crawler, self.finish)
+        self._timer = create_looping_call(self._tick)  # not before there is a reactor
         if self._is_kept:
             self._timer.start(_CHECKPOINT_SECONDS, now=False)
 

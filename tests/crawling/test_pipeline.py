@@ -13,15 +13,17 @@ import pytest
 from itemadapter import ItemAdapter
 from pytest_twisted import ensureDeferred
 from scrapy import Field, Item, Request
+from scrapy.crawler import CrawlerRunner
 from scrapy.exceptions import DropItem
 from scrapy.logformatter import LogFormatter
 from scrapy.utils.asyncio import call_later
 from scrapy.utils.defer import maybe_deferred_to_future
-from support.crawls import UrlSpider, crawl
+from support.crawls import SETTINGS, UrlSpider, crawl
+from support.datasets import read_rows
 from support.sites import Reply, Site, redirect
 from twisted.internet.defer import Deferred
 
-from scrapy_htmlplain import document_for
+from scrapy_htmlplain import Document, document_for, from_xexp, parse
 from scrapy_htmlplain.outputs import OUTPUTS
 
 HELLO = "<p>Hello <b>you</b></p>"
@@ -304,3 +306,26 @@ async def test_log_shows_items_briefly(formatter, caplog):
     assert all("*TOP*" in line and len(line) < 900 for line in lines)
     assert "m" * 300 in lines[0]
     assert all(len(ItemAdapter(item)["xexp"]) == 501 for item in result.items)
+
+
+class TreeReader:
+    trees = []
+
+    def process_item(self, item):
+        self.trees.append(item["xexp"])
+        return item
+
+
+@pytest.mark.parametrize("name", ["p.jsonl", "p.csv", "p.parquet", "p.xml"])
+@ensureDeferred
+async def test_xexp_that_nobody_looks_at_is_exported_the_same(tmp_path, name, monkeypatch):
+    html = '<p class="a&amp;b">Cr\u00e8me "\\ &nbsp;<!--c--><BR Hidden>'
+    with Site({"/": html}) as site:
+        for folder, pipelines in (("seen", {TreeReader: 300}), ("unseen", {})):
+            feeds = {tmp_path / folder / name: {"format": name[2:]}}
+            runner = CrawlerRunner({**SETTINGS, "FEEDS": feeds, "ITEM_PIPELINES": pipelines})
+            await runner.crawl(UrlSpider, urls=[site.url()])
+            monkeypatch.delattr(Document, "xexp", raising=False)  # the second needs no lists
+    [seen], [unseen] = (read_rows(tmp_path / folder / name) for folder in ("seen", "unseen"))
+    assert TreeReader.trees.pop()[1][0] == "p"
+    assert (seen, from_xexp(unseen["xexp"]).text()) == (unseen, parse(html).text())
