@@ -27,14 +27,16 @@ from .scanning import (
     stops_in,
     word_at,
 )
-from .tree import HAS_ATTRIBUTES, STYLED, Tree
+from .tree import HAS_ATTRIBUTES, NAMED, STYLED, Tree
 
 NO_VALUE: Final = -1
 
 _EQUALS_QUOTE: Final = EQUALS | QUOTE << 8
 _CLASS: Final[u64] = word_at(b" class=", 0)
 _HREF: Final[u64] = word_at(b" href=", 0)
-# How the attributes start that earn the mark `STYLED`. A mark too many only costs time.
+# How the attributes start that earn a mark. A mark too many only costs time.
+_ID: Final[u64] = key_of(b"id")
+_NAME: Final[u64] = key_of(b"name")
 _STYLE: Final[u64] = key_of(b"style")
 _HIDDEN: Final[u64] = key_of(b"hidde")
 _POPOVER: Final[u64] = key_of(b"popov")
@@ -126,17 +128,18 @@ def scan_tag(source: bytes, at: i64) -> tuple[i64, i64, bool]:
             start, found = _next_name(source, at)
             if not found:
                 return start + 1, marks, start > at and source[start - 1] == SLASH
-            if _may_restyle(prefix_key(source, start, WORD)):
-                marks |= STYLED
+            marks |= _mark_of(prefix_key(source, start, WORD))
             name_end = _attribute_name_end(source, start)
         marks |= HAS_ATTRIBUTES
         _start, _end, at = _value(source, name_end)
 
 
-def _may_restyle(name: u64) -> bool:
+def _mark_of(name: u64) -> i64:
+    if first_bytes(name, 2) == _ID or first_bytes(name, 4) == _NAME:
+        return NAMED
     if first_bytes(name, 5) in (_STYLE, _HIDDEN, _POPOVER, _ROLE):
-        return True
-    return name in (_ARIA_CONTROLS, _TEX, _LATEX, _MATH, _FORMULA, _EQUATION)
+        return STYLED
+    return STYLED if name in (_ARIA_CONTROLS, _TEX, _LATEX, _MATH, _FORMULA, _EQUATION) else 0
 
 
 def _usual_name_length(word: u64) -> i64:

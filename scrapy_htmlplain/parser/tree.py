@@ -19,11 +19,13 @@ _START: Final = 1  # where a leaf's text, or an element's attributes, start in t
 _END: Final = 2  # where a leaf's text ends, or the node after an element
 _PARENT: Final = 3
 _FIELDS: Final = 4
-_MARK_BITS: Final = 2
+_MARK_BITS: Final = 3
+_MARKS: Final = 7
 
 # Marks on an element, which spare readers from scanning its attributes.
 HAS_ATTRIBUTES: Final = 1
 STYLED: Final = 2  # has an attribute that can change how it is shown
+NAMED: Final = 4  # may have an `id` or a `name`
 
 
 @final
@@ -56,7 +58,7 @@ class Tree:
         return self._field(leaf, _END)
 
     def marks(self, node: i64) -> i64:
-        return self._field(node, _KIND) & (HAS_ATTRIBUTES | STYLED)
+        return self._field(node, _KIND) & _MARKS
 
     def parent(self, node: i64) -> i64:
         return self._field(node, _PARENT)
@@ -130,6 +132,6 @@ def _unpickle(source: bytes, encoding: str, tags: dict[int, str], records: bytes
     for at in range(size * _FIELDS):
         value = i64(read_i32_le(records, 4 * at))
         if at % _FIELDS == _KIND and value >> _MARK_BITS >= FIRST_TAG:
-            value = ids[value >> _MARK_BITS] << _MARK_BITS | value & (HAS_ATTRIBUTES | STYLED)
+            value = ids[value >> _MARK_BITS] << _MARK_BITS | value & _MARKS
         tree._records[at] = i32(value)
     return tree
