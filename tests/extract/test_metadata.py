@@ -7,7 +7,7 @@ from hypothesis import strategies as st
 from scrapy_htmlplain import from_xexp, parse
 
 PROSE = "<p>" + "The river rose through the night and the town woke to wet streets. " * 3 + "</p>"
-FIELDS = ["title", "author", "published", "description", "language", "canonical", "site_name"]
+FIELDS = "title author published modified description image language canonical site_name".split()  # noqa: SIM905
 
 
 def meta(name, content):
@@ -32,13 +32,16 @@ def test_the_head():
         <META NAME=Description CONTENT=" Wet &amp;\n cold\x07 "><meta name=author content="Ann Lee">
         <meta property=og:site_name content="Daily Post"><link rel=Canonical href=/flood>
         <meta property=article:published_time content=2024-03-05T10:00:00.123Z>
+        <meta property=og:updated_time content=2024-03-06><meta name=og:image content=flood.jpg>
         <meta name=robots content=noarchive>"""
     document = parse(html, "https://example.com/flood?page=1")
     assert document.metadata() == {
         "title": "The flood",
         "author": "Ann Lee",
         "published": "2024-03-05T10:00:00+00:00",
+        "modified": "2024-03-06",
         "description": "Wet & cold",
+        "image": "https://example.com/flood.jpg",
         "language": "en-GB",
         "canonical": "https://example.com/flood",
         "site_name": "Daily Post",
@@ -97,6 +100,12 @@ def test_a_canonical_must_be_a_web_address(href):
         ("<title>Floods¶</title>", "Floods"),
         ("<title>長江の洪水_毎日の新聞</title><h1>長江の洪水</h1>", "長江の洪水"),
         ("<svg><title>Icon</title></svg><h2>A section</h2>", None),
+        (
+            "<title>Post</title><h3>Menu</h3><h2>The river rose</h2>"
+            + PROSE * 2
+            + meta("og:site_name", "Post"),
+            "The river rose",
+        ),
     ],
 )
 def test_title(html, title):
@@ -111,7 +120,16 @@ def test_title(html, title):
         ("<p>March 5, 2024 by Ann Lee in Weather</p>", "Ann Lee"),
         ("<p>By Ann Lee March 5, 2024</p>", "Ann Lee"),
         ("<p>By Ann Lee, Staff Writer</p>", "Ann Lee"),
-        ("<p>By <a href=a>Ann Lee</a> and <a href=b>Bo Chen</a></p>", "Ann Lee and Bo Chen"),
+        ("<p>By <a href=a>Ann Lee</a> and <a href=b>Bo Chen</a></p>", "Ann Lee, Bo Chen"),
+        ("<p>By <a href=/author/a>Ann Lee</a> <a href=/author/b>Bo Chen</a>", "Ann Lee, Bo Chen"),
+        ("<p>Text: Ann Lee Photos: Bo Chen</p>", "Ann Lee"),
+        ("<p class=byline>March 5, 2024 10:30 am | Ann Lee</p>", "Ann Lee"),
+        ("<p>Author(s): Ann Le Roux</p>", "Ann Le Roux"),
+        (meta("author", "By Ann Lee and Bo Chen"), "Ann Lee, Bo Chen"),
+        (meta("author", "Ann Lee"), "Ann Lee"),
+        (linked({"@type": "NewsArticle", "author": {"name": "Reuters"}}), "Reuters"),
+        (linked({"@type": "Article", "author": "Stone and Lime"}), "Stone and Lime"),
+        (meta("author", "Acme Web Design GmbH"), None),
         ("<p class=post-author>Ann Lee</p>", "Ann Lee"),
         ("<a class=username href=/members/7>ann_42</a>", "ann_42"),
         ("<p>作者：王小明</p>", "王小明"),
@@ -144,6 +162,9 @@ def test_author(byline, author):
         (meta("date", "20240305"), "2024-03-05"),
         ("<meta itemprop=datePublished content=2024-03-05>", "2024-03-05"),
         ("<link rel=canonical href=https://example.com/2024/03/05/flood>", "2024-03-05"),
+        (meta("Published-Date", "2024-03-05"), "2024-03-05"),
+        ("<div class=date><b>5</b><i>Mar</i><i>2024</i></div>", "2024-03-05"),
+        (PROSE.replace("<p>", "<p>Leeds, 5 March 2024 – "), "2024-03-05"),
         ("<p>05/03/2024</p>", None),
         ("<p>05.03.2024</p>", None),
         ("<p>February 30, 2024</p>", None),
@@ -163,6 +184,10 @@ def test_published(byline, published):
     [
         ("de", "Von Jörg Weiß | 5. März 2024", "Jörg Weiß"),
         ("de", "Von Jörg Weiß, 05.03.2024", "Jörg Weiß"),
+        ("de", "Eingestellt von Jörg Weiß um 10:30 Uhr | 05.03.24", "Jörg Weiß"),
+        ("de", "5.\u20093.\u20092024 Autor/in: Jörg Weiß", "Jörg Weiß"),
+        ("en-GB", "By Ann Lee, 05/03/2024", "Ann Lee"),
+        ("fr", "05/03/2024 Auteur : Zoé Roux", "Zoé Roux"),
         ("fr", "Publié le 5 mars 2024 par Zoé Roux", "Zoé Roux"),
         ("es", "Por Ana Ruiz · 5 de marzo de 2024", "Ana Ruiz"),
         ("ru", "Автор: Анна Ли, 5 марта 2024 г.", "Анна Ли"),
@@ -193,6 +218,53 @@ def test_other_languages(language, byline, author):
 def test_other_peoples_names_and_dates_are_not_the_pages(end):
     found = article("", end=PROSE + end)
     assert (found["author"], found["published"]) == (None, None)
+
+
+@pytest.mark.parametrize(
+    ("markup", "published", "modified"),
+    [
+        (linked({"@type": "Article", "dateModified": "2025-05-01"}), None, "2025-05-01"),
+        (linked({"@type": "WebPage", "dateModified": "2025-05-01"}), None, "2025-05-01"),
+        (meta("article:modified_time", "2025-05-01T08:00Z"), None, "2025-05-01T08:00:00+00:00"),
+        ("<p>Last updated: <b>May 1, 2025</b></p>", None, "2025-05-01"),
+        ("<p>March 5, 2024</p><p>Updated May 1, 2025</p>", "2024-03-05", "2025-05-01"),
+        ("<p>Published March 5, 2024, updated May 1, 2025</p>", "2024-03-05", "2025-05-01"),
+        ("<p>March 5, 2024</p>", "2024-03-05", None),
+        ("<div class=comment>Edited May 1, 2025</div>", None, None),
+    ],
+)
+def test_modified(markup, published, modified):
+    found = article(markup)
+    assert (found["published"], found["modified"]) == (published, modified)
+
+
+PICTURE = {"@id": "#main", "@type": "ImageObject", "url": "/a.jpg"}
+
+
+@pytest.mark.parametrize(
+    ("markup", "is_found"),
+    [
+        (meta("og:image", "/a.jpg") + "<img src=b.jpg>", True),
+        (meta("og:image", "javascript:go()") + meta("twitter:image", "//example.com/a.jpg"), True),
+        (linked({"@type": "Article", "image": ["/a.jpg", "/b.jpg"]}), True),
+        (linked([{"@type": "Article", "image": {"@id": "#main"}}, PICTURE]), True),
+        (linked({"@type": "Product", "image": PICTURE}), True),
+        ("<img src=b.png width=32><img src=logo.png><figure><img src=a.jpg></figure>", True),
+        ("<img src='data:image/gif;base64,R0' data-src=a.jpg>", True),
+        ("<p class=author><img src=a.jpg></p><aside><img src=a.jpg></aside>", False),
+        (PROSE * 10 + "<img src=a.jpg>", False),
+    ],
+    ids=range(9),
+)
+def test_image(markup, is_found):
+    found = parse(f"<h1>The flood</h1>{markup}{PROSE}", "https://example.com/").metadata()
+    assert found["image"] == ("https://example.com/a.jpg" if is_found else None)
+
+
+def test_an_image_is_absolute_or_none():
+    assert article(meta("og:image", "/a.jpg"))["image"] is None
+    canonical = "<link rel=canonical href=https://example.com/flood>"
+    assert article(meta("og:image", "/a.jpg") + canonical)["image"] == "https://example.com/a.jpg"
 
 
 def test_a_signature_after_a_long_text():

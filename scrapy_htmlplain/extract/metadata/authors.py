@@ -1,150 +1,182 @@
-"""Finds who wrote a page, in its declarations or in its byline."""
+"""Finds who wrote a page, in its declarations or in its byline.
+
+A `meta` tag often names the publisher or the account that uploaded the text, so it has to compete.
+"""
 
 from typing import Final
 
 from mypy_extensions import i64
 
 from . import hints
-from .bylines import Byline, Candidate, Phrase, best_of
-from .declarations import Declarations
+from .bylines import Byline, Phrase
+from .page import PageFacts
 from .people import (
+    after_date,
     has_job_title,
+    is_author_word,
+    is_company,
+    is_full_name,
     is_joiner,
     is_other_role,
     is_placeholder,
     label_end,
     leading_names,
+    listed,
     split_words,
 )
-from .titles import words as plain_words
+from .ranking import Candidate, Cues, Weights, best_value, merged
+from .wording import squeezed
 
-_METAS: Final = """
-    citation_author author article:author og:article:author og:author dc.creator dcterms.creator
-    parsely-author sailthru.author byl
-"""
-# Log-odds that a phrase is the author, tuned on WCXB's pages (see docs/metadata.md).
-_WEIGHTS: Final = {
-    "bias": -5.3,
-    "marked as a user": 4.2,
-    "labelled": 4.2,
-    "links to a profile": 2.2,
-    "in an author's box": 1.7,
-    "marked as a name": 1.7,
-    "marked as an author": 1.4,
-    "beside the headline": 1.3,
-    "on a dated page": 1.3,
-    "two words": 1.3,
-    "labelled in full": 0.6,
-    "beside a picture": 1.1,
-    "on an article": 0.8,
-    "beside a date": 0.8,
-    "before a job title": 0.6,
-    "prose between": -0.1,
-    "headings between": -0.1,
-    "distance": -0.2,
-    "capitals": -0.6,
-    "before the headline": -0.8,
-    "after other people": -0.8,
-    "among many people": -0.8,
-    "in a card": -1.2,
-    "in an aside": -1.5,
-    "in running text": -1.7,
-    "in a comment": -3.0,
-    "teasers between": -1.9,
-    "marked as no name": -2.0,
+_METAS: Final = {
+    "in a citation": ["citation_author", "parsely-author", "sailthru.author", "byl"],
+    "in the author tag": ["author"],
+    "in Open Graph": ["article:author", "og:article:author", "og:author"],
+    "in Dublin Core": ["dc.creator", "dcterms.creator"],
 }
-# A `meta` tag often names the publisher or the account that uploaded the text, so a byline this
-# clear outranks a declared name that it does not show.
-_CLEAR: Final = 2.0
+_OWNER_METAS: Final = ["publisher", "copyright", "dc.publisher", "dc.rights"]
+_MANY_PEOPLE: Final = 4
 
 
-def find_author(declared: Declarations, byline: Byline) -> str:
-    shown, score = best_of(_candidates(declared, byline), _WEIGHTS)
-    given = _usable(declared.linked.authors()) or _in_metas(declared)
-    if given and plain_words(given) == plain_words(declared.site_name()):
-        # A site signs a dated post with its own name; elsewhere that is only boilerplate.
-        return shown or (given if any(phrase.date for phrase in byline.phrases) else "")
-    if given and (score < _CLEAR or any(given in phrase.text for phrase in byline.phrases)):
-        return given
-    return shown or _in_twitter_card(declared)
+def find_author(page: PageFacts, byline: Byline, is_dated: bool, weights: Weights) -> str:
+    candidates = author_candidates(page, byline, is_dated)
+    return best_value(candidates, weights) or _plainly_declared(candidates)
 
 
-def _in_metas(declared: Declarations) -> str:
-    for key in _METAS.split():
-        if names := _usable(declared.values(key)):
-            return names
+def _plainly_declared(candidates: list[Candidate]) -> str:
+    """Only a better name overrules a declared person, or the declared author of an article."""
+    for candidate in candidates:
+        cues = candidate.cues
+        is_site = cues["resembles the site's name"] or cues["owns the site"] or cues["a company"]
+        if "declared" in cues and not is_site and (cues["a full name"] or "in JSON-LD" in cues):
+            return candidate.value
     return ""
 
 
-def _in_twitter_card(declared: Declarations) -> str:
-    label = split_words(declared.first(["twitter:label1"]))
-    return _usable(declared.values("twitter:data1")) if label_end(label, declared.language) else ""
+def author_candidates(page: PageFacts, byline: Byline, is_dated: bool) -> list[Candidate]:
+    shown, declared = _shown_authors(byline), _declared_authors(page)
+    shown_text = " ".join([phrase.text for phrase in byline.phrases])
+    is_signed = any(one.cues["labelled"] and one.cues["in the headline's box"] for one in shown)
+    for candidate in declared:
+        cues = candidate.cues
+        cues["declared twice"] = len(cues) > 1
+        cues["declared"] = 1.0
+        cues["declared and shown"] = candidate.value.partition(",")[0] in shown_text
+        cues["declared, and in a byline"] = any(one.key == candidate.key for one in shown)
+        cues["declared on a page with a byline"] = is_signed
+        cues["declared on a page without prose"] = not page.text_start
+    for candidate in shown:
+        cues, key = candidate.cues, candidate.key
+        cues["shown on an article"] = page.is_article
+        cues["shown on a dated page"] = is_dated
+        cues["one of several declared"] = any(key != one.key and key in one.key for one in declared)
+    owner = squeezed(page.declared.first(_OWNER_METAS))
+    for candidate in shown + declared:
+        cues, names = candidate.cues, candidate.value
+        first = names.partition(",")[0]
+        cues["resembles the site's name"] = page.site.resembles(first)
+        cues["owns the site"] = candidate.key in owner
+        cues["in the title tag"] = first.lower() in page.declared.title.lower()
+        cues["a company"] = is_company(names)
+        cues["a full name"] = is_full_name(first)
+        cues["one word"] = " " not in names and not cues["a full name"]
+        cues["capitals"] = names.isupper()
+    return shown + declared
 
 
-def _usable(values: list[str]) -> str:
-    names = dict.fromkeys([value.removeprefix("By ").removeprefix("by ") for value in values])
-    return ", ".join([name for name in names if not is_placeholder(name)])
+def _declared_authors(page: PageFacts) -> list[Candidate]:
+    declared = page.declared
+    given = {"in JSON-LD": declared.linked.authors()}
+    for source, keys in _METAS.items():
+        given[source] = [name for key in keys for name in declared.values(key)]
+    if label_end(split_words(declared.first(["twitter:label1"])), declared.language):
+        given["in Twitter's card"] = declared.values("twitter:data1")
+    found: list[Candidate] = []
+    for source, values in given.items():
+        names = listed([name for name in values if not is_placeholder(name)], declared.language)
+        if squeezed(names):
+            found.append(Candidate(names, squeezed(names), {source: 1.0}))
+    return merged(found)
 
 
-def _candidates(declared: Declarations, byline: Byline) -> list[Candidate]:
+def _shown_authors(byline: Byline) -> list[Candidate]:
     found: list[Candidate] = []
     people: set[str] = set()
-    is_dated = any(phrase.date and abs(phrase.distance) < 10 for phrase in byline.phrases)
+    coauthors: list[str] = []
+    is_first = True
     for index, phrase in enumerate(byline.phrases):
-        name, label_size = _labelled_name(byline, index, declared.language)
-        if not name:
+        name, label = _labelled_name(byline, index)
+        if name in coauthors or not squeezed(name):
             continue
-        around = byline.around(index)
-        cues = byline.cues(index)
-        cues["labelled"] = label_size > 0
-        cues["labelled in full"] = label_size > 1
-        cues["marked as an author"] = phrase.own & hints.AUTHOR != 0
-        cues["marked as a name"] = phrase.own & hints.NAME != 0
-        cues["marked as a user"] = phrase.own & hints.USER != 0
-        cues["marked as no name"] = phrase.own & hints.NOT_NAME != 0
-        cues["links to a profile"] = phrase.near & hints.PROFILE != 0
-        cues["beside a date"] = any(other.date or other.own & hints.TIME for other in around)
-        cues["on a dated page"] = is_dated
-        cues["before a job title"] = any(
-            has_job_title(other.text) for other in byline.phrases[index : index + 2]
-        )
-        cues["beside a picture"] = byline.follows_picture(phrase)
-        cues["two words"] = name.count(" ") == 1 or name[0] >= "\u3040"  # or written as one
-        cues["capitals"] = name.isupper()
+        cues = _phrase_cues(byline, index, name, label)
         cues["after other people"] = min(len(people) - (name in people), 2)
-        if label_size or phrase.own & hints.PERSON:
+        if not cues["unmarked"]:
             people.add(name)
-        found.append((name + _coauthors(byline.phrases, index), cues))
-    for _, cues in found:
-        cues["among many people"] = len(people) > 3 and not cues["marked as a user"]
+            cues["first person after the headline"] = is_first and phrase.distance > 0
+            is_first = is_first and phrase.distance < 0
+        coauthors = _coauthors(byline.phrases, index)
+        names = listed([name, *coauthors], byline.language)
+        found.append(Candidate(names, squeezed(names), cues))
+    for candidate in found:
+        is_user = candidate.cues["marked as a user"]
+        candidate.cues["among many people"] = len(people) >= _MANY_PEOPLE and not is_user
     return found
 
 
-def _labelled_name(byline: Byline, index: i64, language: str) -> tuple[str, i64]:
-    """The name that a phrase holds, and how many words announce it, there or in the one before."""
+def _phrase_cues(byline: Byline, index: i64, name: str, label: list[str]) -> Cues:
+    phrase, is_labelled, is_full = byline.phrases[index], bool(label), is_full_name(name)
+    is_by_date = any(one.date or one.own & hints.TIME for one in byline.around(index))
+    is_by_picture = byline.follows_picture(phrase)
+    cues = byline.cues(index)
+    cues["labelled"] = is_labelled
+    cues["labelled in full"] = len(label) > 1
+    cues["labelled as the author"] = is_labelled and is_author_word(label[-1])
+    cues["labelled after the text"] = is_labelled and phrase.prose > 1
+    cues["labelled full name"] = is_labelled and is_full
+    cues["unmarked"] = not (is_labelled or phrase.own & hints.PERSON)
+    cues["marked as an author"] = phrase.own & hints.AUTHOR != 0
+    cues["marked as a name"] = phrase.own & hints.NAME != 0
+    cues["marked as a user"] = phrase.own & hints.USER != 0
+    cues["marked as no name"] = phrase.own & hints.NOT_NAME != 0
+    cues["links to a profile"] = phrase.near & hints.PROFILE != 0
+    cues["beside a date"] = is_by_date
+    cues["beside a picture"] = is_by_picture
+    if is_full and (is_by_date or is_by_picture):
+        cues["full name in the header"] = cues["beside the headline"]
+    cues["before a job title"] = any(
+        has_job_title(one.text) for one in byline.phrases[index : index + 2]
+    )
+    return cues
+
+
+def _labelled_name(byline: Byline, index: i64) -> tuple[str, list[str]]:
+    """The name that a phrase holds, and the words that announce it, there or in the one before."""
     phrase = byline.phrases[index]
-    words = phrase.words
-    start = label_end(words, language)
-    label_size = start
+    start = label_end(phrase.words, byline.language)
+    label = phrase.words[:start]
     if not start and byline.has_neighbour(index):
-        label = byline.phrases[index - 1]
-        if is_other_role(label.words):
-            return "", 0
-        if label_end(label.words, language) == len(label.words):
-            label_size = len(label.words)
-    is_expected = label_size > 0 or phrase.own & hints.PERSON != 0
-    return leading_names(words[start:], is_expected), label_size
+        previous = byline.phrases[index - 1].words
+        if is_other_role(previous):
+            return "", []
+        if label_end(previous, byline.language) == len(previous):
+            label = previous
+    is_expected = bool(label) or phrase.own & hints.PERSON != 0
+    words = after_date(phrase.words) if phrase.date and not start else phrase.words[start:]
+    return leading_names(words, is_expected), label
 
 
-def _coauthors(phrases: list[Phrase], index: i64) -> str:
-    """`<a>Ann Lee</a> and <a>Bo Chen</a>`: what follows the first name."""
+def _coauthors(phrases: list[Phrase], index: i64) -> list[str]:
+    """`<a>Ann Lee</a> and <a>Bo Chen</a>`: the names that follow the first, marked up like it."""
     first = phrases[index]
-    more = ""
-    while index + 2 < len(phrases) and is_joiner(phrases[index + 1].text):
-        joiner, other = phrases[index + 1].text, phrases[index + 2]
-        name = leading_names(other.words, False)
-        if other.own != first.own or " " not in name:
+    names: list[str] = []
+    is_joined = False
+    for other in phrases[index + 1 :]:
+        if is_joiner(other.text):
+            is_joined = True
+            continue
+        name = leading_names(other.words, False) if other.own == first.own else ""
+        is_listed = first.own & hints.PROFILE != 0 and name == other.text and name != first.text
+        if not (is_full_name(name) and (is_joined or is_listed)):
             break
-        more += f"{joiner} {name}" if joiner.startswith(",") else f" {joiner} {name}"
-        index += 2
-    return more
+        names.append(name)
+        is_joined = False
+    return names

@@ -10,11 +10,11 @@ from ...parser.scanning import is_digit
 
 # For each month, its names in European languages, Turkish, Indonesian, Arabic and Hindi.
 _MONTH_NAMES: Final = """
-january januar januari janvier janv jänner enero ene janeiro gennaio gen ianuarie január stycznia
-    ledna ocak tammikuuta января січня ιανουαρίου يناير जनवरी;
+january januar jän januari janvier janv jänner enero ene janeiro gennaio gen ianuarie január
+    stycznia ledna ocak tammikuuta января січня ιανουαρίου يناير जनवरी;
 february februar februari février févr fév febrero fevereiro fev febbraio februarie február lutego
     února şubat helmikuuta февраля лютого φεβρουαρίου فبراير फरवरी फ़रवरी;
-march märz mär mars marts maart mrt maret marzo março martie március marca března mart
+march märz mär mrz mars marts maart mrt maret marzo março martie március marca března mart
     maaliskuuta марта березня μαρτίου مارس मार्च;
 april avril avr abril abr aprile aprilie április kwietnia dubna nisan huhtikuuta апреля квітня
     απριλίου أبريل अप्रैल;
@@ -55,8 +55,13 @@ _FORMS: Final = [
     )
 ]
 _NUMERIC: Final = re.compile(r"(?<![\d.])(\d\d?)([-/.]) ?(\d\d?)\2 ?(\d{4})(?!\d)")
+_SHORT_YEAR: Final = re.compile(r"(?<![\w.])(\d\d)\.(\d\d)\.([0-3]\d)(?!\w|\.\d)")
+# Whose writers may put the month before the day. An undeclared language could be any.
+_MAY_PUT_MONTH_FIRST: Final = re.compile(r"$|en(?![-_](?:gb|au|nz|ie|in)\b)|fil|tl|zh|ja|ko")
+_ANY_SPACE: Final = re.compile(r"[^\S ]")
 _MACHINE: Final = re.compile(r"\d{4}-\d\d-\d\d[T ]\d\d:|\d{8}(?:T|$)")
 _LONGEST: Final = 200
+_FEWEST_DIGITS: Final = 5
 
 
 def read_date(value: str, language: str) -> str:
@@ -73,9 +78,9 @@ def read_date(value: str, language: str) -> str:
 
 def find_date(text: str, language: str) -> tuple[str, str, str]:
     """The first date in a short text, and the lower-case text before and after it."""
-    if len(text) > _LONGEST or not _has_year(text):
+    if len(text) > _LONGEST or not _has_digits(text):
         return "", "", ""
-    text = text.lower()
+    text = _ANY_SPACE.sub(" ", text.lower())
     found: list[tuple[int, int, str]] = []
     for form in _FORMS:
         for match in form.finditer(text):
@@ -86,26 +91,36 @@ def find_date(text: str, language: str) -> tuple[str, str, str]:
             )
     for match in _NUMERIC.finditer(text):
         found.append((match.start(), match.end(), _numeric(match, language)))
+    for match in _SHORT_YEAR.finditer(text) if _is_day_first(".", language) else ():
+        found.append(
+            (match.start(), match.end(), _iso("20" + match[3], int(match[2]), int(match[1])))
+        )
     for start, end, day in sorted(found):
         if day:
             return day, text[:start], text[end:]
     return "", "", ""
 
 
-def _has_year(text: str) -> bool:
+def _has_digits(text: str) -> bool:
+    """Enough for a date. Most texts have none, and this spares them the patterns."""
     digits: i64 = 0
     for at in range(len(text)):
-        digits = digits + 1 if is_digit(ord(text[at])) else 0
-        if digits == 4:
-            return True
-    return False
+        digits += is_digit(ord(text[at]))
+    return digits >= _FEWEST_DIGITS
+
+
+def _is_day_first(separator: str, language: str) -> bool:
+    """With dots, only English ever puts the month first."""
+    language = language.lower()
+    if separator == "." and not language.startswith("en"):
+        return True
+    return _MAY_PUT_MONTH_FIRST.match(language) is None
 
 
 def _numeric(match: re.Match[str], language: str) -> str:
-    """`03/04/2024` could be either month. With dots, only English ever puts the month first."""
+    """`03/04/2024` could be either month, unless the page's language tells."""
     first, second = int(match[1]), int(match[3])
-    is_day_first = match[2] == "." and language[:2].lower() not in ("", "en")
-    if first > 12 or first == second or is_day_first:
+    if first > 12 or first == second or _is_day_first(match[2], language):
         return _iso(match[4], second, first)
     return _iso(match[4], first, second) if second > 12 else ""
 

@@ -7,7 +7,7 @@ from mypy_extensions import i32, i64
 
 from ...parser.attributes import Attributes
 from ...parser.scanning import matches
-from ...parser.tags import flags_of, tag_table
+from ...parser.tags import flags_of, tag_id, tag_table
 from ...parser.tree import Tree
 
 AUTHOR: Final = 1
@@ -17,39 +17,59 @@ USER: Final = 8
 DATE: Final = 16
 PUBLISHED: Final = 32
 MODIFIED: Final = 64
+TIME: Final = 128  # a `time` element
 ASIDE: Final = 256  # about something other than the page's own text
 COMMENT: Final = 512
 NOT_NAME: Final = 1024
 HEADING: Final = 2048
 LINK: Final = 4096
 CARD: Final = 8192
-TIME: Final = 128  # a `time` element
+TITLE: Final = 1 << 14
+LOGO: Final = 1 << 15
+ARTICLE: Final = 1 << 16
+DETAILS: Final = 1 << 17  # a post's line of author, date and categories
+FOOTER: Final = 1 << 18
+_CONTACT_CARD: Final = 1 << 19  # `vcard`, which is no teaser's card
 PERSON: Final = AUTHOR | PROFILE | USER
 _KNOWN: Final = 1 << 20
+
+ARTICLE_TAG: Final = tag_id("article")
+# A larger element's class names describe a layout or a whole post, as in `has-sidebar`.
+_MOST_BOX_NODES: Final = 60
+_MOST_ANCESTORS: Final = 12
 
 _OF_TAGS: Final = tag_table(
     {
         DATE | TIME: "time",
-        ASIDE: "aside nav footer blockquote figcaption select dialog",
+        ASIDE: "aside nav blockquote figcaption select dialog",
+        FOOTER: "footer",
         NOT_NAME: "label time",
-        HEADING: "h1 h2 h3 h4",
+        HEADING: "h1 h2 h3 h4 h5 h6",
         LINK: "a",
+        ARTICLE: "article",
     }
 )
 _IN_NAMES: Final = {
-    AUTHOR: "author autor auteur byline by-line writer written creator contributor posted-by",
+    AUTHOR: "author autor auteur byline by-line writer written creator contributor posted-by "
+    "verfasser firma signature",
     NAME: "name",
     USER: "username user-name user-details user-info poster nickname",
     DATE: "date time posted datum fecha",
     PUBLISHED: "publish created pubdate",
     MODIFIED: "updated modified edited lastmod",
-    ASIDE: "related sidebar footer testimonial review recommend quote caption credit popular",
-    COMMENT: "comment",
+    ASIDE: "related sidebar testimonial review recommend quote caption credit popular",
+    FOOTER: "footer",
+    COMMENT: "comment kommentar",
+    _CONTACT_CARD: "vcard author-card author_card authorcard",
     NOT_NAME: "categor avatar role job position breadcrumb share social label",
     CARD: "card teaser event product",
+    TITLE: "title titel titre titul headline",
+    LOGO: "logo brand site-title sitetitle site-name sitename blog-title masthead",
+    DETAILS: "meta info submitted dateline",
 }
 _IN_LINKS: Final = {
-    PROFILE: "author autor auteur contributor writer /people/ /staff/ /team/ /by/",
+    PROFILE: "author autor auteur contributor writer /people/ /staff/ /team/ /by/ "
+    "/redak /journalist",
     USER: "/user /member /profile /u/ /@",
     NOT_NAME: "/categor /tag",
 }
@@ -104,6 +124,16 @@ class Hints:
             self._known[element] = i32(self._read(element) | _KNOWN)
         return i64(self._known[element])
 
+    def around(self, element: i64) -> i64:
+        """The hints of an element and its ancestors."""
+        tree = self._tree
+        found = self.of(element)
+        for _level in range(_MOST_ANCESTORS):
+            element = tree.parent(element)
+            is_box = tree.after(element) - element <= _MOST_BOX_NODES
+            found |= self.of(element) if is_box else flags_of(_OF_TAGS, tree.kind(element))
+        return found
+
     def _read(self, element: i64) -> i64:
         attributes = self._attributes
         hints = flags_of(_OF_TAGS, self._tree.kind(element))
@@ -115,4 +145,4 @@ class Hints:
             for name in _NAMING:
                 if attributes.is_named(name):
                     hints |= _NAME_STEMS.hints(attributes.source, start, end)
-        return hints
+        return hints & ~CARD if hints & _CONTACT_CARD else hints

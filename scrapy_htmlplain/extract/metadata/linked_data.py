@@ -8,6 +8,7 @@ from ...parser.references import unescaped
 from ..element_text import tidy
 
 _WORKS: Final = ("Article", "Posting", "Report", "Recipe", "Question", "HowTo")
+_BLANKS_TO_SPACES: Final = bytes.maketrans(b"\t\r\n", b"   ")
 _MOST_AUTHORS: Final = 100
 _MOST_HEADLINES: Final = 2  # two plug-ins may word one headline differently; more are a listing
 
@@ -16,12 +17,13 @@ _MOST_HEADLINES: Final = 2  # two plug-ins may word one headline differently; mo
 class LinkedData:
     def __init__(self) -> None:
         self._things: Final[list[dict[str, Any]]] = []
+        self._work: dict[str, Any] | None = None
 
     def add(self, block: bytes) -> None:
-        # Templates wrap the JSON in comments or CDATA, and leave line ends inside its strings.
+        # Templates wrap the JSON in comments or CDATA, and leave tabs and line ends in its strings.
         block = block.replace(b"<![CDATA[", b"").replace(b"]]>", b"").strip(b" \t\r\n/*<!->;")
         try:
-            data = orjson.loads(block.replace(b"\n", b" ").replace(b"\r", b" "))
+            data = orjson.loads(block.translate(_BLANKS_TO_SPACES))
         except ValueError:
             return
         things = _objects(data)
@@ -31,12 +33,30 @@ class LinkedData:
 
     def work(self) -> dict[str, Any]:
         """The article, post or recipe that the page holds; empty if there is none."""
-        works = [thing for thing in self._things if _is_a(thing, _WORKS)]
-        headlines = {_text(work.get("headline")) for work in works} - {""}
-        return works[0] if works and len(headlines) <= _MOST_HEADLINES else {}
+        if self._work is None:
+            works = [thing for thing in self._things if _is_a(thing, _WORKS)]
+            headlines = {_text(work.get("headline")) for work in works} - {""}
+            self._work = works[0] if works and len(headlines) <= _MOST_HEADLINES else {}
+        return self._work
 
     def text(self, key: str) -> str:
         return _text(self.work().get(key))
+
+    def page_text(self, key: str) -> str:
+        """What is said of the web page, as opposed to a work on it."""
+        for thing in self._things:
+            if key in thing and _is_a(thing, ("Page",)):
+                return _text(thing[key])
+        return ""
+
+    def image(self) -> str:
+        products = [thing for thing in self._things if _is_a(thing, ("Product",))]
+        image = (self.work() or (products[0] if len(products) == 1 else {})).get("image")
+        for given in _objects(image)[:1]:
+            named = [thing for thing in self._things if thing.get("@id", "") == given.get("@id")]
+            urls = [_text(one.get("url") or one.get("contentUrl")) for one in [given, *named]]
+            return next(filter(None, urls), "")
+        return _text(image)
 
     def authors(self) -> list[str]:
         return self._names(self.work().get("author"))

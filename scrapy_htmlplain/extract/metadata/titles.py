@@ -1,149 +1,159 @@
-"""Finds the headline: the heading that the declared titles agree with, or else one of those."""
+"""Finds the headline among a page's headings and the titles that it declares."""
 
 import re
-from typing import Final, final
+from typing import Final
 
 from mypy_extensions import i64
 
-from ...parser.tags import TEXT, tag_id
-from ..element_text import ElementText
-from .declarations import Declarations
+from . import hints
+from .headings import Heading, read_headings
+from .page import PageFacts
+from .ranking import Candidate, Cues, Weights, merged, score
+from .wording import LONGEST_TEXT, likeness, plain_words, squeezed
 
-_A: Final = tag_id("a")
-_H1: Final = tag_id("h1")
-_BUTTON: Final = tag_id("button")
-_MOST_HEADINGS: Final = 12  # of `h1`, and of the lower ranks
-_MOST_NODES: Final = 200  # a longer heading was left unclosed
-_LONGEST: Final = 1000
-# An `h1` that shares fewer words with the declared titles is more often a slogan than the title.
-_ALIKE: Final = 0.45
-
-_SEPARATOR: Final = re.compile(r"( [-–—·•»«›/~] | :: | -- | >>? | ?[|｜] ?|(?<=[^\0-\u2e7f])[_-])")
-# Chinese and Japanese have no spaces, so each of their characters counts as a word.
-_WORD: Final = re.compile(r"[\u3040-\u9fff]|[^\W_\u3040-\u9fff]+")
-_HOME: Final = re.compile(r"(?:(?:https?:)?//[^/]+/?|/)(?:index\.\w+)?")
-_HOST: Final = re.compile(r"(?:https?:)?//(?:www\.)?([^/:?#]+)")
+_SEPARATOR: Final = re.compile(r"( [-–—·•»«›/~:] | :: | -- | >>? | ?[|｜] ?|(?<=[^\0-\u2e7f])[_-])")
+_BEFORE_SUBTITLE: Final = (" - ", " – ", " — ", " : ")
+_ALIKE: Final = 0.45  # in `likeness`
+_FEW_WORDS: Final = 3
+_MANY_H1: Final = 3
 
 
-def words(text: str) -> list[str]:
-    found: list[str] = _WORD.findall(text[:_LONGEST].lower())
+def find_title(page: PageFacts, weights: Weights) -> tuple[str, i64]:
+    """The title, which may be empty, and the heading that the page's text starts at, or 0."""
+    ranked = sorted(title_candidates(page), key=lambda one: -score(one, weights))
+    for candidate in ranked:
+        if candidate.node and not candidate.cues["is the site's name"]:
+            return ranked[0].value, candidate.node
+    return (ranked[0].value if ranked else ""), 0
+
+
+def title_candidates(page: PageFacts) -> list[Candidate]:
+    """One for each wording, with the cues of all the places that have it."""
+    headings = read_headings(page)  # first, as a heading can give the site's name away
+    split = _declared_titles(page)
+    wordings = {text for parts in split.values() for text in _wordings(parts)}
+    wanted = [set(plain_words(text)) for text in wordings if not page.site.has(text)]
+    shown = _shown_titles(page, headings, wanted)
+    declared = [_titled("".join(parts), {source: 1.0}) for source, parts in split.items()]
+    for parts in split.values():
+        if any(separator not in _BEFORE_SUBTITLE for separator in parts[1::2]):
+            declared.append(_titled(parts[0], {"first part of a title": 1.0}))
+            declared.append(_titled(max(parts, key=len), {"longest part of a title": 1.0}))
+    candidates = [one for one in merged(shown + declared) if one.value]
+    is_any_alike = any(title.cues["like a declared title"] for title in shown)
+    has_headline = any(one.leads_text and not page.site.has(one.text) for one in headings)
+    is_english = page.declared.language[:2].lower() in ("", "en")
+    in_url = set(plain_words(page.url.rstrip("/").rpartition("/")[2]))
+    for candidate in candidates:
+        title, cues, is_unshown = candidate.value, candidate.cues, not candidate.node
+        words = plain_words(title)
+        cues["only declared"] = is_unshown
+        cues["only declared, on an article"] = is_unshown and page.is_article
+        cues["only declared, not in English"] = is_unshown and not is_english
+        cues["only declared, in few words"] = is_unshown and len(words) <= _FEW_WORDS
+        cues["only declared, unlike every heading"] = is_unshown and not is_any_alike
+        cues["is the site's name"] = page.site.has(title)
+        cues["is the site's name, beside a headline"] = cues["is the site's name"] and has_headline
+        cues["one word"] = len(words) == 1
+        cues["few words"] = len(words) <= _FEW_WORDS
+        cues["has a bar"] = "|" in title or "»" in title
+        cues["ends like a sentence"] = title.endswith((".", "…"))
+        cues["likeness to the URL"] = likeness(set(words), in_url)
+    return candidates
+
+
+def _titled(text: str, cues: Cues, node: i64 = 0) -> Candidate:
+    return Candidate(text.strip(), squeezed(text), cues, node)
+
+
+def _wordings(parts: list[str]) -> list[str]:
+    """What a heading may show of a declared title."""
+    return ["".join(parts), parts[0], max(parts, key=len)]
+
+
+def _declared_titles(page: PageFacts) -> dict[str, list[str]]:
+    """By source: the title's parts, with the separators between them."""
+    declared = page.declared
+    given = {
+        "in Open Graph": declared.first(["og:title", "twitter:title"]),
+        "in JSON-LD": declared.linked.text("headline"),
+        "in a citation": declared.first(["citation_title", "dc.title"]),
+        "in the title tag": declared.title,
+    }
+    found: dict[str, list[str]] = {}
+    for source, whole in given.items():
+        title = whole[:LONGEST_TEXT].removesuffix("¶").removesuffix(" -").strip("| ")
+        if title:
+            found[source] = _without_site(page, title, often_has_site=whole == declared.title)
     return found
 
 
-@final
-class Headline:
-    """`text` is empty if the page has no title, and `node` is 0 if no heading shows it."""
-
-    def __init__(self, labels: ElementText, declared: Declarations, url: str | None) -> None:
-        self._labels: Final = labels
-        host = _HOST.match(url or declared.first(["og:url"]) or declared.canonical())
-        names = [declared.site_name()]
-        if host is not None:
-            names += [host[1], *[part for part in host[1].split(".")[-3:-1] if len(part) > 3]]
-        self._sites: Final = {"".join(words(name)) for name in names} - {""}
-        shown = self._headings(declared.headings)
-        split = self._declared_titles(declared)
-        titles = ["".join(parts) for parts in split]
-        node, likeness = self._best_heading(shown, split)
-        self.node: Final[i64] = node
-        if node and (likeness >= _ALIKE or not titles):
-            self.text = self._without_badges(shown[node], titles)
-        else:
-            self.text = titles[0].partition(" | ")[0] if titles else ""
-
-    def _declared_titles(self, declared: Declarations) -> list[list[str]]:
-        given = [
-            declared.first(["og:title", "twitter:title"]),
-            declared.linked.text("headline"),
-            declared.first(["citation_title", "dc.title"]),
-            declared.title,
-        ]
-        given = [title[:_LONGEST].removesuffix("¶").rstrip() for title in given]
-        split = [
-            self._without_site(title, title == given[-1]) for title in dict.fromkeys(given) if title
-        ]
-        return [parts for parts in split if not self._is_site("".join(parts))] or split
-
-    def _headings(self, nodes: list[int]) -> dict[int, str]:
-        tree = self._labels.tree
-        top = [node for node in nodes if tree.kind(node) == _H1]
-        lower = [node for node in nodes if tree.kind(node) != _H1]
-        shown: dict[int, str] = {}
-        for node in top[:_MOST_HEADINGS] + lower[:_MOST_HEADINGS]:
-            if tree.after(node) - node <= _MOST_NODES:
-                text = self._heading_text(node)
-                if text and self._links_home(node):
-                    self._sites.add("".join(words(text)))
-                if text and len(text) < _LONGEST and "{{" not in text:
-                    shown[node] = text
-        return shown
-
-    def _heading_text(self, heading: i64) -> str:
-        """A button after the words, such as "Copy link", is not part of them."""
-        labels = self._labels
-        for node in range(heading + 1, labels.tree.after(heading)):
-            if labels.tree.kind(node) == _BUTTON:
-                return labels.between(heading + 1, node) or labels.of(heading)
-        return labels.of(heading)
-
-    def _links_home(self, heading: i64) -> bool:
-        tree = self._labels.tree
-        for node in [tree.parent(heading), *range(heading + 1, tree.after(heading))]:
-            if tree.kind(node) == _A:
-                href = self._labels.layout.attributes.get(node, b"href")
-                return _HOME.fullmatch(href or "") is not None
-        return False
-
-    def _is_site(self, text: str) -> bool:
-        return "".join(words(text)) in self._sites
-
-    def _names_site(self, part: str) -> bool:
-        """Looser than `_is_site`: "Acme Blog" and "Acme" both stand for acme.com or Acme Ltd."""
-        key = "".join(words(part))
-        for site in self._sites:
-            if site.startswith(key) or (site in key and len(key) <= len(site) + 14):
-                return True
-        return False
-
-    def _without_site(self, title: str, often_has_site: bool) -> list[str]:
-        """The title's parts, with the separators between them, less the one that names the site."""
-        parts: list[str] = _SEPARATOR.split(title)
-        if len(parts) == 1:
-            return parts
-        if self._is_site(parts[0]) and not self._is_site(parts[-1]):
-            return parts[2:]
-        if self._names_site(parts[-1]):
-            return parts[:-2]
-        # After a dash there may be a subtitle, but a subtitle is seldom the shorter part.
-        is_suffix = parts[-2].strip() not in "-–—" or len(parts[-1]) < len(title) / 2
-        return parts[:-2] if often_has_site and is_suffix else parts
-
-    def _best_heading(self, shown: dict[int, str], titles: list[list[str]]) -> tuple[i64, float]:
-        """The heading that is most like a declared title, and how much so."""
-        wanted = [set(words("".join(parts))) for parts in titles]
-        wanted += [set(words(parts[0])) for parts in titles if len(parts) > 1]
-        best: i64 = 0
-        best_likeness = -1.0
-        for node, text in shown.items():
-            own = set(words(text))
-            if not own or (titles and self._is_site(text)):
-                continue
-            likeness = max([_likeness(own, title) for title in wanted], default=0.0)
-            if self._labels.tree.kind(node) != _H1 and (likeness < 1 or best_likeness >= _ALIKE):
-                continue
-            if likeness > best_likeness:
-                best, best_likeness = node, likeness
-        return best, best_likeness
-
-    def _without_badges(self, heading: str, titles: list[str]) -> str:
-        """Forums and blogs put a category or a date in the heading, in an element of its own."""
-        tree = self._labels.tree
-        for node in range(self.node + 1, tree.after(self.node)):
-            text = self._labels.between(node, node + 1) if tree.kind(node) == TEXT else ""
-            if text in titles and len(text) * 2 > len(heading):
-                return text
-        return heading
+def _without_site(page: PageFacts, title: str, often_has_site: bool) -> list[str]:
+    parts: list[str] = _SEPARATOR.split(title)
+    if len(parts) == 1:
+        return parts
+    if page.site.has(parts[0]) and not page.site.has(parts[-1]):
+        return parts[2:]
+    if page.site.resembles(parts[-1]):
+        return parts[:-2]
+    # A subtitle is seldom the shorter part.
+    is_suffix = parts[-2] not in _BEFORE_SUBTITLE or len(parts[-1]) < len(title) / 2
+    return parts[:-2] if often_has_site and is_suffix else parts
 
 
-def _likeness(one: set[str], other: set[str]) -> float:
-    return 2 * len(one & other) / max(len(one) + len(other), 1)
+def _shown_titles(
+    page: PageFacts, headings: list[Heading], wanted: list[set[str]]
+) -> list[Candidate]:
+    top = [one.node for one in headings if one.is_h1 and not page.site.has(one.text)]
+    found: list[Candidate] = []
+    has_lower = False
+    for heading in headings:
+        whole = _agreement(heading.text, wanted)
+        is_marked = heading.is_marked_as_title and not (top and wanted)
+        if not (heading.is_h1 or is_marked or heading.leads_text or whole["like a declared title"]):
+            continue
+        place = _place_cues(page, heading, top)
+        place["first of its kind"] = top[:1] == [heading.node] if heading.is_h1 else not has_lower
+        has_lower = has_lower or not heading.is_h1
+        whole["has a kicker"] = bool(heading.main_part)
+        found.append(_titled(heading.text, {**place, **whole}, heading.node))
+        if heading.main_part:
+            part = _agreement(heading.main_part, wanted)
+            part["without its kicker"] = 1.0
+            found.append(_titled(heading.main_part, {**place, **part}, heading.node))
+    return [title for title in found if title.key]
+
+
+def _agreement(text: str, wanted: list[set[str]]) -> Cues:
+    """How far a heading's text agrees with the declared titles."""
+    own = set(plain_words(text))
+    closest = max([likeness(own, title) for title in wanted], default=0.0)
+    return {
+        "likeness": closest,
+        "has a declared title's words": closest == 1,
+        "like a declared title": closest >= _ALIKE,
+        "unlike every declared title": closest == 0 and bool(wanted),
+        "within a declared title": any(own < title for title in wanted),
+        "holds a declared title": any(own > title for title in wanted),
+    }
+
+
+def _place_cues(page: PageFacts, heading: Heading, top: list[int]) -> Cues:
+    around = page.hints.around(heading.node)
+    is_only_h1 = top == [heading.node]
+    return {
+        "h1": heading.is_h1,
+        "h1 that leads the text": heading.is_h1 and heading.leads_text,
+        "the only h1": is_only_h1,
+        "the only h1, in many words": is_only_h1 and heading.text.count(" ") >= _FEW_WORDS,
+        "among many h1": heading.is_h1 and len(top) >= _MANY_H1,
+        "lower heading": not heading.is_h1,
+        "lower heading, and no h1": not (heading.is_h1 or top),
+        "leads the text": heading.leads_text,
+        "leads the text, and no h1": heading.leads_text and not top,
+        "marked as a title": heading.is_marked_as_title,
+        "marked as a logo": around & hints.LOGO != 0,
+        "in an article element": around & hints.ARTICLE != 0,
+        "in an aside": around & (hints.ASIDE | hints.FOOTER | hints.COMMENT) != 0,
+        "in a card": around & hints.CARD != 0,
+    }
