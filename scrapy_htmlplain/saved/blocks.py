@@ -12,6 +12,7 @@ from typing import Final, NamedTuple
 import deflate
 
 from scrapy_htmlplain.compressed_files import GZIP, compression_of
+from scrapy_htmlplain.parser.limits import check_size
 
 GZIP_MEMBER: Final = re.compile(b"\x1f\x8b\x08")  # twice as fast as bytes.find
 _BLOCK_BYTES: Final = 256 * 1024
@@ -134,12 +135,12 @@ class BlockReader:
     def read(self, size: int) -> bytes:
         return b"".join(self._pieces(size, keep=True))
 
-    def read_rest(self, limit: int) -> bytes:
-        """It stops soon after `limit` bytes."""
-        pieces = []
-        while limit >= 0 and self.peek(1):
+    def read_page(self) -> bytes:
+        """All that is left, unless that is more than a page may be."""
+        pieces, size = [], 0
+        while self.peek(1):
             pieces.append(self.read(len(self._block.data) - self._at))
-            limit -= len(pieces[-1])
+            check_size(size := size + len(pieces[-1]))
         return b"".join(pieces)
 
     def skip(self, size: int) -> None:

@@ -11,7 +11,7 @@ from typing import IO, Any, Final, NamedTuple, cast
 from urllib.parse import quote
 
 from scrapy_htmlplain.compressed_files import compression_of, split_compression
-from scrapy_htmlplain.parser.limits import MAX_SOURCE_BYTES, check_size
+from scrapy_htmlplain.parser.limits import check_size
 from scrapy_htmlplain.saved.blocks import BlockReader, read_blocks
 from scrapy_htmlplain.saved.mhtml import MHTML_SUFFIXES, is_mhtml, page_in_mhtml
 from scrapy_htmlplain.saved.pages import HEAD_SIZE, NOT_HTML, Found, SavedPage, Skipped, Unreadable
@@ -41,13 +41,13 @@ class InputFile(NamedTuple):
             with Path(self.name).open("rb") as file:
                 yield from self._read(file)
         except OSError as error:
-            yield Unreadable.of(self.name, error, is_one_page=False)
+            yield Unreadable.of(self.name, error, _is_one_page(self.name))
 
     def holds_pages(self) -> bool:
         return self.is_named or not isinstance(next(self.read(), None), Skipped | None)
 
     def _read(self, file: BufferedReader) -> Iterator[Found]:
-        is_one_page = not _plain_name(self.name).endswith(".warc")
+        is_one_page = _is_one_page(self.name)
         is_expected = self.is_named or not is_one_page
         reader = BlockReader(read_blocks(file))
         try:
@@ -60,9 +60,7 @@ class InputFile(NamedTuple):
                 raise ValueError(NOT_HTML)
             is_expected = True
             check_size(self.size)
-            body = reader.read_rest(MAX_SOURCE_BYTES)
-            check_size(len(body))
-            page = SavedPage(self.name, self.place, body, self.url)
+            page = SavedPage(self.name, self.place, reader.read_page(), self.url)
             yield page_in_mhtml(page) if is_message else page
         except Exception as error:  # each decompressor has its own
             failure = Unreadable.of(self.name, error, is_one_page)
@@ -98,7 +96,9 @@ def find_parts(
         try:
             yield from _parts_of(file) if isinstance(file, InputFile) else [file]
         except OSError as error:
-            yield Unreadable.of(file.name, error, is_one_page=False)
+            # What the user named, and we can't even open, may have been a folder.
+            is_one_page = file.name not in inputs and _is_one_page(file.name)
+            yield Unreadable.of(file.name, error, is_one_page)
 
 
 def find_files(
@@ -135,6 +135,10 @@ def below(url: str | None, place: str) -> str | None:
 
 def _plain_name(name: str) -> str:
     return split_compression(name)[0].lower()
+
+
+def _is_one_page(name: str) -> bool:
+    return not _plain_name(name).endswith(".warc")
 
 
 def _in_folder(

@@ -3,7 +3,7 @@
 import re
 from typing import Final, NamedTuple, Self
 
-from scrapy_htmlplain.parser.limits import MAX_SOURCE_BYTES, check_size
+from scrapy_htmlplain.parser.limits import PageTooLarge
 from scrapy_htmlplain.saved.pages import HEAD_SIZE
 from scrapy_htmlplain.sniffing import is_html
 
@@ -13,6 +13,8 @@ _FOLD: Final = re.compile(r"\r?\n[ \t]+")
 _STATUS: Final = re.compile(rb"\S+ +(\d{3})")
 _CHUNK: Final = re.compile(rb"(?:\r?\n)?([\da-fA-F]{1,16})[ \t]*(?:;[^\n]*)?\r?\n")
 _WHOLE_RANGE: Final = re.compile(r"bytes 0-(\d{1,18})/(\d{1,18})")
+# Any site can leave a gzip bomb in an archive, and every worker may meet one at once.
+_LARGEST_DECODED: Final = 100_000_000
 _PARTIAL_CONTENT: Final = 206
 _WITHOUT_CONTENT: Final = (204, 205)
 
@@ -72,8 +74,9 @@ class Response(NamedTuple):
             return body, True
         content, is_whole = decompress(body, coding, HEAD_SIZE)
         if len(content) > HEAD_SIZE and is_html(self.label, content):
-            content, is_whole = decompress(body, coding, MAX_SOURCE_BYTES)
-            check_size(len(content))
+            content, is_whole = decompress(body, coding, _LARGEST_DECODED)
+            if len(content) > _LARGEST_DECODED:
+                raise PageTooLarge(f"the page unpacks to more than {_LARGEST_DECODED:,} bytes")
         return content, is_whole
 
 

@@ -114,6 +114,13 @@ def test_a_part_is_no_page(read, status, headers, warc_headers, is_whole):
     assert isinstance(found, SavedPage if is_whole else Skipped)
 
 
+def test_a_bomb_costs_only_its_record(read, monkeypatch):
+    monkeypatch.setattr("scrapy_htmlplain.saved.responses._LARGEST_DECODED", len(BODY) - 1)
+    bomb = record("https://x.test/", "200 OK", HTML | CODINGS[0][0], CODINGS[0][1])
+    failure, page = read(bomb + record(*html_response("https://x.test/", "fine")))
+    assert ("unpacks to more" in failure.cause, page.body) == (True, b"<p>fine")
+
+
 def test_records_as_other_programs_write_them(read):
     def plain(kind, content, more=b""):
         head = b"WARC/1.1\nwarc-type: %s\nWARC-Target-URI: <http://x.test/>\n%s" % (kind, more)

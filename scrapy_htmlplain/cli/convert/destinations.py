@@ -10,6 +10,7 @@ import sys
 from argparse import Namespace
 from collections.abc import Callable, Sequence
 from functools import partial
+from operator import or_
 from pathlib import Path
 from typing import Any, Final
 
@@ -42,16 +43,10 @@ _MAX_NAME_BYTES: Final = 200
 def _as_file(output: str | None, row: Row) -> bytes:
     """The one output as it is, or else the whole row."""
     value = row[output] if output else row
-    if isinstance(value, list | dict):
+    if isinstance(value, list | dict | EncodedJson):
         return on_one_line(json_bytes(value)) + b"\n"
     text = "" if value is None else str(value)
     return (text if text.endswith("\n") else text + "\n").encode()
-
-
-def _as_row(first: Row, row: Row) -> Row:
-    if "xexp" in row:
-        row["xexp"] = EncodedJson(json_bytes(row["xexp"]))
-    return first | row
 
 
 class OneFile:
@@ -63,7 +58,7 @@ class OneFile:
         # With `url` always there, pages from files and from archives have the same columns.
         first = ("source",) if target.format == "jsonl" else ("source", "url")
         self.encode: Callable[[Row], Any] = (
-            partial(_as_file, only) if self._is_text else partial(_as_row, dict.fromkeys(first))
+            partial(_as_file, only) if self._is_text else partial(or_, dict.fromkeys(first))
         )
         writer = self._writer = DatasetWriter(target, {name: name for name in (*first, *outputs)})
         self.publish, self.abandon = writer.publish, writer.abandon

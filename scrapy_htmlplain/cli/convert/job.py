@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 
 from scrapy_htmlplain import Document
 from scrapy_htmlplain.cli.convert.destinations import Row
+from scrapy_htmlplain.datasets.formats.values import EncodedJson
 from scrapy_htmlplain.filters import FilterOptions, Fingerprint, fingerprint
 from scrapy_htmlplain.outputs import OUTPUTS, Hit, OutputOptions
 from scrapy_htmlplain.saved import SavedPage, Skipped, Unreadable
@@ -63,8 +64,13 @@ class Job:
             row: Row = {"source": page.name.encode(errors="replace").decode()}
             if page.url:
                 row["url"] = page.url
-            row.update({name: OUTPUTS[name](document, self.options) for name in self.outputs})
+            row.update({name: self._output(name, document) for name in self.outputs})
             data = self.encode(row)
         if self.index:
             indexed = self.index(page, document, self.options)
         return Converted(page.name, page.place, data, judged, indexed, hits)
+
+    def _output(self, name: str, document: Document) -> Any:
+        if name == "xexp":  # nobody needs the lists
+            return EncodedJson(document.xexp_json(**self.options.selectors(document)))
+        return OUTPUTS[name](document, self.options)
