@@ -41,6 +41,7 @@ MARKDOWN_CONSTRUCTS = (
     "tables",
     "links",
     "images",
+    "footnotes",
 )
 _REMEMBERED_CHOICES = 4
 _NODES_WORTH_A_PAUSE = 200
@@ -77,7 +78,7 @@ class Document:
     ) -> str:
         """The plain text."""
         stylesheet = _stylesheet(rules)
-        return render_text(self._part(stylesheet, main, include, exclude), stylesheet)
+        return render_text(self._part(stylesheet, main, include, exclude), stylesheet, not main)
 
     def xexp(self, *, include: Selectors = (), exclude: Selectors = ()) -> list[Any]:
         """The tree as nested lists and strings."""
@@ -125,11 +126,20 @@ class Document:
         tables: bool = True,
         links: bool = True,
         images: bool = True,
+        footnotes: bool = True,
+        front_matter: bool = False,
     ) -> str:
         """CommonMark with GitHub's tables. A construct that is switched off leaves its text."""
-        switches = Switches(headings, lists, quotes, emphasis, code, tables, links, images)
+        switches = Switches(
+            headings, lists, quotes, emphasis, code, tables, links, images, footnotes
+        )
         tree = self._part(_stylesheet(rules), main, include, exclude)
-        return render_markdown(tree, _stylesheet(rules), switches, self._resolver())
+        markdown = render_markdown(tree, _stylesheet(rules), switches, self._resolver())
+        if not front_matter:
+            return markdown
+        from .render.markdown.front_matter import with_front_matter
+
+        return with_front_matter(markdown, {"url": self.url, **self.metadata()})
 
     def title(self) -> str | None:
         """The page's headline, without the site's name."""

@@ -13,7 +13,7 @@ from scrapy_htmlplain.extract.chunks.budget import Budget
 from scrapy_htmlplain.site_rules import SiteRules
 
 DEFAULT_OUTPUTS: Final = ("plain_text", "xexp")
-MARKDOWN_SWITCHES: Final = MARKDOWN_CONSTRUCTS
+MARKDOWN_SWITCHES: Final = (*MARKDOWN_CONSTRUCTS, "front_matter")
 Hit = tuple[str, str]  # a site rule's pattern or "", and a selector
 
 
