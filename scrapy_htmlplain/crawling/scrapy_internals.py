@@ -44,7 +44,9 @@ def check_signals(crawler: Crawler) -> None:
     def probe() -> None: ...
 
     crawler.signals.connect(probe, probe)
-    if list(receivers(crawler, probe)) != [probe]:
+    found = list(receivers(crawler, probe))
+    crawler.signals.disconnect(probe, probe)
+    if found != [probe]:
         raise UnsupportedScrapy("signals that go through PyDispatcher")
 
 
@@ -95,6 +97,11 @@ def receivers(crawler: Crawler, signal: object) -> Iterable[object]:
 def is_stopping(crawler: Crawler) -> bool:
     """Whether the crawl has been told to stop, as by Ctrl-C."""
     return not crawler.crawling
+
+
+def is_closing(crawler: Crawler) -> bool:
+    """Whether it has been told to stop, or its engine has stopped taking requests."""
+    return is_stopping(crawler) or not crawler.engine.running
 
 
 def mark_failed(crawler: Crawler, reason: str) -> None:

@@ -17,14 +17,13 @@ from scrapy_htmlplain.crawling import state
 from scrapy_htmlplain.crawling.scrapy_internals import mark_failed
 from scrapy_htmlplain.crawling.settings import CrawlOptions
 from scrapy_htmlplain.datasets.targets import DatasetError, Target
-from scrapy_htmlplain.filters.outages import find_outages
+from scrapy_htmlplain.filters.outages import find_outages, site_of
 from scrapy_htmlplain.spider.journal import Journal
 from scrapy_htmlplain.spider.journal.command import check_command
 from scrapy_htmlplain.spider.journal.walk import Failure
 from scrapy_htmlplain.spider.publishing import Datasets
 from scrapy_htmlplain.spider.sites import Sites
 from scrapy_htmlplain.spider.verdict import Verdict
-from scrapy_htmlplain.spider.visits import url_key
 
 logger = logging.getLogger(__name__)
 
@@ -219,7 +218,7 @@ class Job:
         versions = self.journal.versions
         outages = find_outages(versions.changes_to_known_pages(), versions.site_sizes())
         for outage in outages:
-            versions.discard(map(url_key, outage.urls))
+            versions.discard_sites(set(map(site_of, outage.urls)))  # its new pages are suspect too
             self.problems.append(f"{outage.message}. They are kept; {_ACCEPT}")
         return len(outages)
 

@@ -12,6 +12,8 @@ from scrapy_htmlplain import CLASSIC, parse
 from scrapy_htmlplain.crawling.settings import DEFAULTS, SettingError
 from scrapy_htmlplain.outputs import OUTPUTS
 
+WITHOUT_A_MODEL = [name for name in OUTPUTS if name != "embedded_chunks"]
+
 ARTICLE = (Path(__file__).parents[2] / "example_project/example/site/news/frost.html").read_text()
 HTML = '<nav>menu</nav><p>a <u>b</u> <a href="/x">c</a></p><div class="ad">buy  it</div>'
 
@@ -25,11 +27,14 @@ async def converted(html, **settings):
 
 @ensureDeferred
 async def test_every_output_is_what_the_document_gives():
-    item = await converted(ARTICLE, FIELDS=list(OUTPUTS), CHUNK_SIZE="120")
+    item = await converted(ARTICLE, FIELDS=WITHOUT_A_MODEL, CHUNK_SIZE="120")
     document = parse(ARTICLE, url=item["url"])
     assert re.fullmatch("[0-9a-f]{64}", item.pop("content_hash"))
+    assert item.pop("fetched_at").endswith("Z")
     assert item == {
         "url": document.url,
+        "status": 200,
+        "language": document.language(),
         "title": document.title(),
         "plain_text": document.text(),
         "main_text": document.text(main=True),
@@ -41,6 +46,7 @@ async def test_every_output_is_what_the_document_gives():
         "metadata": document.metadata(),
         "links": document.links(),
         "chunks": document.chunks(max_chars=120),
+        "markdown_chunks": document.chunks(max_chars=120, markdown=True),
     }
 
 
@@ -77,7 +83,7 @@ async def test_text_settings(settings, text):
 
 @ensureDeferred
 async def test_selectors_apply_to_every_rendering():
-    item = await converted(ARTICLE, FIELDS=list(OUTPUTS), EXCLUDE="h1, footer, title, script")
+    item = await converted(ARTICLE, FIELDS=WITHOUT_A_MODEL, EXCLUDE="h1, footer, title, script")
     for name in item.keys() - {"title", "metadata"}:
         assert "comes early" not in str(item[name]), name
         assert "Allotment" not in str(item[name]), name
@@ -97,6 +103,8 @@ async def test_markdown_switches():
         ("FIELDS", {"plain_text": "a", "xexp": "a"}, "both go to"),
         ("FIELDS", 3, "list"),
         ("FEILDS", "xexp", "HTMLPLAIN_FIELDS"),
+        ("BROWSER", "yes", "auto, always"),
+        ("INDEX_EMBED", "a/model", "needs an index"),
         ("ENABLED", "maybe", "True"),
         ("TEXT_RULES", "fancy", "browser, classic"),
         ("BLOCK_TAGS", "<nav>", "tag names"),

@@ -105,11 +105,11 @@ async def test_outage_of_one_site_holds_back_only_that_one(tmp_path):
         nightly = Nightly(tmp_path, well, ill)
         await nightly.run()
         well.pages["/p1"] = article("p1", more=" News.")
-        ill.answer = lambda _: page("Back soon")
+        ill.answer = lambda _: page("Back soon", "/status")
         assert (await nightly.run()).failed
         assert (nightly.changes, len(nightly.rows)) == ([("changed", "/p1")], 12)
         assert not (await nightly.run(HTMLPLAIN_ACCEPT_LOSS=True)).failed
-    assert sum(row["main_text"] == "Back soon" for row in nightly.rows) == 6
+    assert sum(row["main_text"] == "Back soon" for row in nightly.rows) == 7
 
 
 @ensureDeferred

@@ -153,6 +153,11 @@ class Versions:
             if self._run("DELETE FROM versions WHERE key = ? AND generation = ?", now).rowcount:
                 self._run("UPDATE versions SET etag = NULL, modified = NULL WHERE key = ?", (key,))
 
+    def discard_sites(self, sites: set[str]) -> None:
+        """`sites` as `site_of` names them."""
+        found = self._run("SELECT key, url FROM versions WHERE generation = ?", (self.generation,))
+        self.discard([key for key, url in found if site_of(url) in sites])
+
     def forget_validators(self, only_unpublished: bool = False) -> None:
         since = self.generation if only_unpublished else 0
         self._run(
