@@ -3,7 +3,7 @@
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
-from support.markdown_reading import READER, tokens, words
+from render.markdown_readers import READER, formulas, tokens, words
 
 from scrapy_htmlplain import parse
 
@@ -89,6 +89,31 @@ def test_a_cut_makes_no_syntax(word):
     assert [w for text in found for w in words(text)] == ["Some", "words.", word, "more", "word"]
 
 
+def math(tex):
+    return f'<script type="math/tex">{tex}</script>'
+
+
+@pytest.mark.parametrize("markdown", [False, True])
+@pytest.mark.parametrize("max_chars", range(30, 90, 7))
+def test_a_formula_that_fits_is_never_cut(markdown, max_chars):
+    page = f"<p>Größe {math('a * b. [c] + d_1 ` e * f')} is so. " * 2 + "<ul><li>"
+    doc = parse(page + f"Then {math('a * b. [c] + d_1 ` e * f')} again. " * 5)
+    found = [chunk["text"] for chunk in doc.chunks(max_chars, main=False, markdown=markdown)]
+    assert [tex for text in found for tex in formulas(text)] == ["a * b. [c] + d_1 ` e * f"] * 7
+
+
+def test_a_formula_beyond_the_budget_becomes_several():
+    found = texts(math("x + " * 30 + "y"), 50)
+    assert max(map(len, found)) <= 50
+    assert " ".join(tex for text in found for tex in formulas(text)) == "x + " * 30 + "y"
+
+
+def test_a_footnote_is_opened_again():
+    page = """<p>Tides<sup><a href=#fn1 role=doc-noteref>1</a></sup><section role=doc-endnotes
+        class=footnotes><ol><li id=fn1><p>The moon pulls the sea.<p>So does the sun, but less."""
+    assert texts(page, 45)[-1] == "[^1]: So does the sun, but less."
+
+
 def test_switches_apply():
     assert texts("<a href=x>Go</a> <b>on</b>", links=False) == ["Go **on**"]
 
@@ -98,8 +123,9 @@ BLOCKS = """
     <table><tr><th>HEAD<th>HEAD<tr><td> <td> <tr><td> </table> <br>
 """.split()  # noqa: SIM905
 SPANS = ["<b>", "</b>", "<i>", "</i>", "<s>", "</s>", "<code>", "</code>", "<a href=u>", "</a>"]
-MARKS = [*"*_`|#->[]\\~!&<=+", "1.", "```", "[1]", " ", " ", " ", "\n", "語。"]
+MARKS = [*"*_`|#->[]\\~!&<=+", "1.", "```", "[1]", "$", " ", " ", " ", "\n", "語。"]
 WORDS = ["one ", "two words ", "A whole sentence is here. ", "and then some more of them, "]
+WORDS += ["http://a.test/a_(b)* ", math("x^2 + y")]
 pages = st.lists(st.sampled_from(BLOCKS + SPANS + MARKS + WORDS * 6), min_size=8, max_size=50).map(
     lambda parts: "".join("&lt;" if part == "<" else part for part in parts)
 )

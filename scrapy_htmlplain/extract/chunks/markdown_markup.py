@@ -18,8 +18,9 @@ _CODE: Final = "`"
 FORMULA: Final = "$"
 _LINK: Final = "["
 _BRACKETS: Final = "]"
+_AUTOLINK: Final = "<"
 _IMAGE: Final = "!["
-_STARTS_TOKEN: Final = bytes([chr(code) in "\\`[]!*~" for code in range(128)])
+_STARTS_TOKEN: Final = bytes([chr(code) in "\\`[]!*~<" for code in range(128)])
 _TOKEN: Final = re.compile(
     r"""
       (?P<escape>  \\[!-/:-@\[-`{-~] )
@@ -27,6 +28,7 @@ _TOKEN: Final = re.compile(
     | (?P<brackets> \[ [^\[\]\\`*~\n]*+ \] (?!\() )
     | (?P<opener>  !?\[ (?![^\[\]\\`*~\n]*+ \] (?!\()) )
     | (?P<target>  \]\( (?:\\.|[^\\()\s]|\([^()\s]*+\))*+ \) )
+    | (?P<autolink> <[a-zA-Z][^\s<>]*+> )
     | (?P<lone>    (?<=\ ) (?:\*++|~++) (?=\ ) )
     | (?P<emphasis> \*++ | ~~ )
     """,
@@ -162,6 +164,9 @@ class Markup:
             ticks = token["ticks"]
             pad = " " * (len(ticks) > 1)  # a piece may start or end with a backtick
             self._add_verbatim(_CODE, start, end, ticks + pad, len(ticks) + len(token["pad"] or ""))
+        elif kind == "autolink":
+            self._add_verbatim(_AUTOLINK, start, end, "", 1)
+            self._glue(start, end)
         elif kind == "brackets":
             self._spans.setdefault(_BRACKETS, []).append(Span(_BRACKETS, start, ""))
             self._spans[_BRACKETS][-1].end = end

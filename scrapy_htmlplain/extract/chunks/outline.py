@@ -11,7 +11,7 @@ from ...parser.content_model import heading_level
 from ...parser.tags import FIRST_TAG, TEXT, tag_id
 from ...parser.tree import HAS_ATTRIBUTES, Tree
 from ...render.layout import CODE_BLOCK, HIDDEN, Layout
-from ..element_text import ElementText
+from ...render.text import TextWalk
 
 _A: Final = tag_id("a")
 _DD: Final = tag_id("dd")
@@ -48,7 +48,7 @@ class Outline:
     def __init__(self, layout: Layout, text: str, offsets: vec[i32], by_block: bool) -> None:
         self._by_block: Final = by_block
         self._layout: Final = layout
-        self._words: Final = ElementText(layout.tree)
+        self._words: Final = TextWalk(layout)
         self._text: Final = text
         self._offsets: Final = offsets
         self.sections: Final = [Section(0, len(text), [])]
@@ -110,7 +110,7 @@ class Outline:
         """Empty if the node has no place of its own, as in a Markdown table."""
         if self._offsets[node] == self._offsets[self._layout.tree.after(node)]:
             return ""
-        return " ".join(self._words.of(node).split())[:_LONGEST_HEADING]
+        return self._words.text_of(node)[:_LONGEST_HEADING]
 
     def _add_code(self, node: i64) -> None:
         start, end = self._start(node), int(self._offsets[self._layout.tree.after(node)]) - 1
