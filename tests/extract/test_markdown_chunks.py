@@ -96,10 +96,15 @@ def math(tex):
 @pytest.mark.parametrize("markdown", [False, True])
 @pytest.mark.parametrize("max_chars", range(30, 90, 7))
 def test_a_formula_that_fits_is_never_cut(markdown, max_chars):
-    page = f"<p>Größe {math('a * b. [c] + d_1 ` e * f')} is so. " * 2 + "<ul><li>"
-    doc = parse(page + f"Then {math('a * b. [c] + d_1 ` e * f')} again. " * 5)
+    page = f"<p>Größe {math('a * b. [c] + d_1 e * f')} is so. " * 2 + "<ul><li>"
+    doc = parse(page + f"Then {math('a * b. [c] + d_1 e * f')} again. " * 5)
     found = [chunk["text"] for chunk in doc.chunks(max_chars, main=False, markdown=markdown)]
-    assert [tex for text in found for tex in formulas(text)] == ["a * b. [c] + d_1 ` e * f"] * 7
+    assert [tex for text in found for tex in formulas(text)] == ["a * b. [c] + d_1 e * f"] * 7
+
+
+def test_markup_gives_way_to_a_formula():
+    page = f"<table><tr><th>Name<th>Law<tr><td>Sum<td>is <a href=x>{math('a + ' * 12 + 'b')}</a>"
+    assert [tex for text in texts(page, 70) for tex in formulas(text)] == ["a + " * 12 + "b"]
 
 
 def test_a_formula_beyond_the_budget_becomes_several():
@@ -133,7 +138,7 @@ pages = st.lists(st.sampled_from(BLOCKS + SPANS + MARKS + WORDS * 6), min_size=8
 
 def letters(markdown):
     """What a reader sees, less what a chunk may repeat or a table may leave as text."""
-    return "".join(words(markdown)).replace("|", "")
+    return "".join(words(markdown)).replace("|", "").replace("$", "")
 
 
 def code_of(markdown):

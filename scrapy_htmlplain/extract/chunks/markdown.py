@@ -11,12 +11,12 @@ from mypy_extensions import i64
 
 from ...render.markdown.escaping import NOWHERE, block_syntax
 from .markdown_blocks import FENCE, PARAGRAPH, RULE, TABLE, Block, read_blocks
-from .markdown_markup import ESCAPE, FORMULA, PROSE, SYNTAX, Markup, Span
+from .markdown_markup import ESCAPE, FORMULA, PROSE, SYNTAX, Markup
 from .plain import PlainText
 
 _SPECIAL: Final = "\\`*_[]<&~$!#"
 # The renderer leaves these unescaped where their neighbours make them harmless.
-_HARMLESS_AT_START: Final = "*_~"
+_HARMLESS_AT_START: Final = "*_~#"
 _HARMLESS_AT_END: Final = "*_~#\\"
 _LABEL: Final = re.compile(r"\[(?:[ xX]\]|[^\]]*\]:)")  # of a task, or of a link's definition
 
@@ -85,21 +85,20 @@ class Markdown(PlainText):
         characters: list[str] = []
         at, end = start, min(end, block.end)
         while at < end or (at < block.end and markup.role(at) == SYNTAX):
-            formula = self._formula_from(markup, at)
-            if formula is not None and formula.end <= end:
-                characters.append(text[at : formula.end])
-                at = formula.end
-                continue
+            formula = self.formulas_around(at + 1)
+            if formula and formula[0][0] == at:
+                if at >= end:
+                    break
+                if formula[0][1] <= end:
+                    characters.append(text[at : formula[0][1]])
+                    at = formula[0][1]
+                    continue
             if markup.role(at) == ESCAPE:
                 at += 1
             if markup.role(at) != SYNTAX:
                 characters.append("\\" + text[at] if text[at] in _SPECIAL else text[at])
             at += 1
         return at, _as_paragraph(" ".join("".join(characters).split()), 0)
-
-    def _formula_from(self, markup: Markup, at: int) -> Span | None:
-        spans = markup.spans_around(at + 1) if self.text[at] == FORMULA else []
-        return spans[-1] if spans and spans[-1].kind == FORMULA and spans[-1].start == at else None
 
     def _reopened(self, block: Block, at: int, text: str) -> str:
         """A text that starts at a position in a block, after what is open there."""

@@ -9,7 +9,7 @@ from mypy_extensions import i32, i64
 
 from ...parser.content_model import heading_level
 from ...parser.tags import FIRST_TAG, TEXT, tag_id
-from ...parser.tree import HAS_ATTRIBUTES, Tree
+from ...parser.tree import NAMED, Tree
 from ...render.layout import CODE_BLOCK, HIDDEN, Layout
 from ...render.text import TextWalk
 
@@ -90,7 +90,7 @@ class Outline:
                 elif display & CODE_BLOCK and node >= code_end:
                     code_end = tree.after(node)
                     self._add_code(node)
-                if tree.marks(node) & HAS_ATTRIBUTES:
+                if tree.marks(node) & NAMED:
                     # An anchor anywhere in a heading leads to the heading.
                     added = self._add_anchor(node, heading if node < heading_end else node)
                     if added and tag == _DT and node >= terms_end:

@@ -29,12 +29,11 @@ class PlainText:
 
     def wholes_around(self, at: int) -> list[tuple[int, int]]:
         """The spans that a cut here would divide, and that are better whole; outermost first."""
-        wholes = []
-        for edges in [self._code, self.formulas]:
-            index = bisect_right(edges, at)
-            if index % 2 and edges[index - 1] < at:
-                wholes.append((edges[index - 1], edges[index]))
-        return wholes
+        return _spans_around(self._code, at) + self.formulas_around(at)
+
+    def formulas_around(self, at: int) -> list[tuple[int, int]]:
+        """One or none."""
+        return _spans_around(self.formulas, at)
 
     def piece(self, start: int, end: int) -> str:
         """A span as it stands alone."""
@@ -43,3 +42,8 @@ class PlainText:
     def bare_piece(self, start: int, end: int) -> tuple[int, str]:
         """The last resort: only the words of as much of any span as can be had, and their end."""
         return end, self.piece(start, end)
+
+
+def _spans_around(edges: list[int], at: int) -> list[tuple[int, int]]:
+    index = bisect_right(edges, at)
+    return [(edges[index - 1], edges[index])] if index % 2 and edges[index - 1] < at else []

@@ -95,8 +95,8 @@ class Splitter:
             if cut < end:
                 word = _LAST_ENDS[-1].match(self._source.text, start + room // 2, cut + 1)
                 cut = cut if word is None else min(word.end(), cut)
-                wholes = self._source.wholes_around(cut)
-                cut = wholes[-1][0] if wholes and wholes[-1][0] > start else cut
+                for formula_start, formula_end in self._fitting_formulas(start, cut):
+                    cut = formula_start if formula_start > start else formula_end
             cut, text = self._source.bare_piece(start, cut)
             fullness = self._budget.fullness(text)
             if fullness <= 1 or room == 1:
@@ -121,7 +121,18 @@ class Splitter:
                 if whole_start == start:
                     return min(whole_end, end)
                 return self._break_before(whole_start, first)
+        for formula_start, _ in self._fitting_formulas(start, cut):  # but not amid this markup
+            return self._last_break(fresh + 1, formula_start)
         return cut
+
+    def _fitting_formulas(self, start: int, at: int) -> list[tuple[int, int]]:
+        return [
+            (first, end)
+            for first, end in self._source.formulas_around(at)
+            if first >= start
+            and end - first <= self._budget.max_chars
+            and self._budget.fullness(self._source.text[first:end]) <= 1
+        ]
 
     def _break_before(self, whole_start: int, first: int) -> int:
         """A word that touches the whole goes with it: `(see [this](x))`."""
