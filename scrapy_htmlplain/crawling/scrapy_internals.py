@@ -100,8 +100,8 @@ def is_stopping(crawler: Crawler) -> bool:
 
 
 def is_closing(crawler: Crawler) -> bool:
-    """Whether it has been told to stop, or its engine has stopped taking requests."""
-    return is_stopping(crawler) or not crawler.engine.running
+    """Whether the engine has stopped taking requests, for any reason."""
+    return not crawler.engine.running
 
 
 def mark_failed(crawler: Crawler, reason: str) -> None:

@@ -58,7 +58,7 @@ async def test_hooks_run_in_order_around_a_slow_pipeline():
         async def process_item(self, item):
             await asyncio.sleep(0.05)
             events.append(item["request"] in internals.being_scraped(self.crawler))
-            events.append(internals.is_stopping(self.crawler))
+            events.append(internals.is_stopping(self.crawler) or internals.is_closing(self.crawler))
             return item
 
         def scraped(self, request):
@@ -91,6 +91,22 @@ async def test_after_scraping_hears_of_failures():
     with Site({"/": Reply(headers={"Content-Length": "x"})}) as site:
         await crawl(Spider, {"RETRY_TIMES": 0}, urls=[site.url()])
     assert heard == [site.url()]
+
+
+@ensureDeferred
+async def test_a_stop_shows():
+    seen = []
+
+    class Spider(UrlSpider):
+        def parse(self, response):
+            self.stopping = asyncio.ensure_future(self.crawler.stop_async())
+
+        def closed(self, reason):
+            seen.extend([internals.is_stopping(self.crawler), internals.is_closing(self.crawler)])
+
+    with Site({"/": page("home"), "/slow": Reply(delay=0.5)}) as site:
+        await crawl(Spider, urls=[site.url(), site.url("/slow")])
+    assert seen == [True, True]
 
 
 @pytest.mark.skipif(scrapy.version_info < (2, 20), reason="older versions always exit with 0")

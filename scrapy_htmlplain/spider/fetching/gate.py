@@ -10,6 +10,8 @@ from scrapy.utils.asyncio import CallLaterResult, call_later
 from scrapy.utils.defer import maybe_deferred_to_future
 from twisted.internet.defer import Deferred
 
+from scrapy_htmlplain.crawling.scrapy_internals import is_closing
+
 # Scrapy sends no signal when it starts to stop, only when the last request has ended.
 _SECONDS_BETWEEN_LOOKS: Final = 0.5
 
@@ -58,7 +60,7 @@ class Gate:
         if self._timer:
             self._timer.cancel()
             self._timer = None
-        if self._waiting and not self._crawler.engine.running:
+        if self._waiting and is_closing(self._crawler):
             self.turn_away(CrawlStopping, "the crawl is stopping")
         while self._waiting:
             wait = self.opens_at() - monotonic() if self._free else _SECONDS_BETWEEN_LOOKS

@@ -22,6 +22,7 @@ from scrapy_htmlplain.crawling.fetch_errors import (
     describe,
 )
 from scrapy_htmlplain.crawling.robots_tags import product_token
+from scrapy_htmlplain.crawling.scrapy_internals import is_closing
 from scrapy_htmlplain.spider.fetching.gate import CrawlStopping
 from scrapy_htmlplain.spider.fetching.limits import HEAD_KEY
 from scrapy_htmlplain.spider.fetching.origins import origin_of
@@ -110,7 +111,7 @@ class RobotsTxtMiddleware:
             pacing.host(origin).obey_crawl_delay(known.rules.crawl_delay)
 
     async def _fetch(self, url: str) -> Rules | None:
-        if not self._crawler.engine.running:
+        if is_closing(self._crawler):
             raise CrawlStopping
         meta = {
             "dont_obey_robotstxt": True,

@@ -14,6 +14,7 @@ from scrapy.http import Response
 
 from scrapy_htmlplain import parse
 from scrapy_htmlplain.crawling.fetch_errors import RenderFailed, TooLarge
+from scrapy_htmlplain.crawling.scrapy_internals import is_closing
 from scrapy_htmlplain.sniffing import media_type
 from scrapy_htmlplain.spider.fetching.browser.resources import Answer, Resources, ScriptCache
 from scrapy_htmlplain.spider.fetching.gate import CrawlStopping
@@ -80,7 +81,7 @@ class Tab:
         work = asyncio.create_task(self._load(handler))
         try:
             while not (await asyncio.wait([work], timeout=_SECONDS_BETWEEN_LOOKS))[0]:
-                if not self._crawler.engine.running:
+                if is_closing(self._crawler):
                     raise CrawlStopping
                 if self._seconds_used() > self._timeout:
                     raise RenderFailed(f"its scripts did not finish in {self._timeout:g} s")
