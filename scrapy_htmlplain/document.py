@@ -212,6 +212,15 @@ class Document:
             raise TypeError(f"{', '.join(switches)} needs markdown=True")
         return text_chunks(layout, budget, self.url)
 
+    def explain(
+        self, rules: TextRules = BROWSER, *, include: Selectors = (), exclude: Selectors = ()
+    ) -> dict[str, Any]:
+        """What the main content keeps and drops: each block's text, score, verdict and selector."""
+        from .selection.explanation import explain
+
+        selectors = _selectors(include), _selectors(exclude)
+        return explain(self._tree, _stylesheet(rules), *selectors, self._is_region)
+
     def needs_scripts(self) -> bool:
         """Whether the page is an empty shell that only its scripts would fill."""
         return needs_scripts(self._tree)

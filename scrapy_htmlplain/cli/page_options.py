@@ -2,6 +2,7 @@
 
 import re
 from argparse import ArgumentParser, Namespace
+from collections.abc import Callable
 from typing import Any, Final
 
 from scrapy_htmlplain import BROWSER, CLASSIC
@@ -30,14 +31,18 @@ _SETTINGS: Final = {
 }
 
 
-def add_page_options(parser: ArgumentParser) -> None:
-    # So that argparse takes Scrapy's `-o -:csv` for a value, as it does a negative number.
-    parser._negative_number_matcher = re.compile("-:")
-    add = parser.add_argument_group("what is taken from a page").add_argument
+def add_selection_options(add: Callable[..., object]) -> None:
     add("--rules", choices=_RULES, help="the text rules (default: browser)")
     add("--include", action="append", default=[], metavar="CSS", help="keep only these elements")
     add("--exclude", action="append", default=[], metavar="CSS", help="leave these elements out")
     add("--site-rules", metavar="FILE", help="--include and --exclude for each site: JSON or TOML")
+
+
+def add_page_options(parser: ArgumentParser) -> None:
+    # So that argparse takes Scrapy's `-o -:csv` for a value, as it does a negative number.
+    parser._negative_number_matcher = re.compile("-:")
+    add = parser.add_argument_group("what is taken from a page").add_argument
+    add_selection_options(add)
     add(
         "--chunk-size",
         type=positive,
@@ -66,21 +71,17 @@ def as_settings(args: Namespace) -> dict[str, Any]:
     return {setting: value for name, setting in _SETTINGS.items() if (value := getattr(args, name))}
 
 
-def output_options(args: Namespace) -> OutputOptions:
+def selection_options(args: Namespace, **others: Any) -> OutputOptions:
     try:
-        return OutputOptions(
-            _RULES[args.rules or "browser"],
-            args.include,
-            args.exclude,
-            chunk_size=args.chunk_size,
-            chunk_tokens=args.chunk_tokens,
-            chunk_tokenizer=args.chunk_tokenizer,
-            chunk_overlap=args.chunk_overlap,
-            embed=args.embed or "",
-            sites=SiteRules.load(args.site_rules),
-        )
+        sites, rules = SiteRules.load(args.site_rules), _RULES[args.rules or "browser"]
+        return OutputOptions(rules, args.include, args.exclude, sites=sites, **others)
     except ValueError as error:
         raise CommandError(error) from error
+
+
+def output_options(args: Namespace) -> OutputOptions:
+    budget = {name: value for name, value in vars(args).items() if name.startswith("chunk_")}
+    return selection_options(args, embed=args.embed or "", **budget)
 
 
 def filter_options(args: Namespace) -> FilterOptions:

@@ -31,10 +31,10 @@ class Navigator:
         self._links = LinkFilter(globs, count)
 
     def request(self, link: Link) -> Request:
-        meta: dict[str, Any] = {LINK_KEY: link, "handle_httpstatus_list": [NOT_MODIFIED]}
-        if link.may_be_sitemap:
-            meta[SITEMAP_KEY] = True
-        return Request(link.url, errback=self._errback, meta=meta)
+        meta = {"handle_httpstatus_list": [NOT_MODIFIED], SITEMAP_KEY: link.may_be_sitemap}
+        request = Request(link.url, errback=self._errback, meta=meta)
+        request.meta[LINK_KEY] = link._replace(url=request.url)  # as Scrapy has escaped it
+        return request
 
     def requests(self, urls: Iterable[str], like: Link) -> Iterator[Request]:
         for url in urls:

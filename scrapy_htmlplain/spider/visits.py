@@ -82,7 +82,10 @@ class Visit:
 
 def url_key(url: str) -> str:
     """The same for every spelling of a URL."""
-    return canonicalize_url(url)
+    try:
+        return canonicalize_url(url)
+    except ValueError:  # a redirect may name anything
+        return url
 
 
 def link_of(request: Request) -> Link | None:

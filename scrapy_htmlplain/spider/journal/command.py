@@ -37,7 +37,11 @@ def _digest(value: object) -> str:
 
 def _plain(value: object) -> object:
     if is_dataclass(value):
-        return {field.name: getattr(value, field.name) for field in fields(value) if field.compare}
+        # Less the defaults, so that a release with one more option still takes the folder.
+        chosen = ((field, getattr(value, field.name)) for field in fields(value) if field.compare)
+        return {f.name: given for f, given in chosen if given and given != f.default}
+    if callable(value):
+        return getattr(value, "__qualname__", type(value).__qualname__)
     if isinstance(value, Mapping):
         return dict(value)
     return sorted(value) if isinstance(value, set | frozenset) else str(value)
