@@ -50,7 +50,7 @@ class BuiltInEngine(Engine):
         pool = rank(list(islice(candidates, POOL)), query, reader, scope)
         if reader.model and query.meaning:
             vector = self._embedder(reader.model).embed_query(query.meaning)
-            pool = fuse(pool, reader.nearest(vector), scope)
+            pool = fuse(pool, query, vector, reader, scope)
         while pool:
             yield from pool
             pool = rank(list(islice(candidates, POOL)), query, reader, scope)

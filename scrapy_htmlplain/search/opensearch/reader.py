@@ -33,6 +33,7 @@ _EVERY_TERM_BOOST: Final = 10_000  # Above any BM25 score.
 # The server's own default limits.
 _MAX_RESULTS: Final = 10_000
 _MAX_CLAUSES: Final = 1000
+_BEST_CHUNKS: Final = {"size": CHUNKS_A_CANDIDATE, "_source": mapping.CHUNK_FIELDS}
 _PAGES_FOR_COMPLETIONS: Final = 20
 _MOST_SUGGESTIONS: Final = 20
 
@@ -67,7 +68,7 @@ class OpenSearchReader(Reader):
         """The server has no list of its words, so they are read from some pages."""
         fields = ["chunks.title", "chunks.headings", "chunks.text"]
         query = _any([{"prefix": {field: prefix}} for field in fields])
-        pages = self._pages(_in_chunks(query, inner_hits=_inner_hits()), _PAGES_FOR_COMPLETIONS)
+        pages = self._pages(_in_chunks(query, inner_hits=_BEST_CHUNKS), _PAGES_FOR_COMPLETIONS)
         texts = [page.title or "" for page in pages]
         texts += [text for p in pages for c in p.chunks for text in (c["text"], *c["headings"])]
         return {word for word in map(fold, split_words(" ".join(texts))) if word.startswith(prefix)}
@@ -93,22 +94,20 @@ class OpenSearchReader(Reader):
             if len(pages) < POOL:
                 return
 
-    def nearest(self, vector: "Vector") -> list[Candidate]:
+    def nearest(self, vector: "Vector") -> list[tuple[Candidate, "Vector"]]:
         """Exact search, by the k-NN plugin's scoring script."""
-        params = {
-            "field": "chunks.vector",
-            "query_value": vector.tolist(),
-            "space_type": "l2",
-        }
+        import numpy
+
+        params = {"field": "chunks.vector", "query_value": vector.tolist(), "space_type": "l2"}
         script = {"source": "knn_score", "lang": "knn", "params": params}
         scored = {
             "script_score": {"query": {"exists": {"field": "chunks.vector"}}, "script": script}
         }
-        pages = self._pages(_in_chunks(scored, score_mode="max", inner_hits=_inner_hits(1)), POOL)
-        for page in pages:
-            # The score is 1 / (1 + distance²) in every release, which the cosine space's is not.
-            page.score = 1 - (1 / page.score - 1) / 2
-        return pages
+        closest = {"size": 1, "_source": [*mapping.CHUNK_FIELDS, "chunks.vector"]}
+        return [
+            (_candidate(found), numpy.array(_chunks(found)[0]["vector"], numpy.float32))
+            for found in self._found(_in_chunks(scored, score_mode="max", inner_hits=closest), POOL)
+        ]
 
     def _query(self, terms: Sequence[Term]) -> Json:
         """A page scores as its best chunk does, and far higher if it has every term anywhere."""
@@ -116,7 +115,7 @@ class OpenSearchReader(Reader):
             {"dis_max": {"queries": [self._match(p, term.is_quoted) for p in term.phrases]}}
             for term in terms
         ]
-        ranking = _in_chunks(_any(matches), score_mode="max", inner_hits=_inner_hits())
+        ranking = _in_chunks(_any(matches), score_mode="max", inner_hits=_BEST_CHUNKS)
         if self._scope.demote:
             demoted = _any([_under(prefix) for prefix in self._scope.demote])
             ranking = {
@@ -151,6 +150,9 @@ class OpenSearchReader(Reader):
         return [f"chunks.{field}" for field in (*_WORD_FIELDS, *(() if is_exact else stemmed))]
 
     def _pages(self, query: Json, size: int, start: int = 0) -> list[Candidate]:
+        return list(map(_candidate, self._found(query, size, start)))
+
+    def _found(self, query: Json, size: int, start: int = 0) -> list[Json]:
         body = {
             "query": {"bool": {"must": query, "filter": self._filters}},
             "from": start,
@@ -159,19 +161,19 @@ class OpenSearchReader(Reader):
             "track_total_hits": False,
             "_source": mapping.PAGE_FIELDS,
         }
-        return [_candidate(found) for found in self._server.search(body)["hits"]["hits"]]
+        return list(self._server.search(body)["hits"]["hits"])
 
 
 def _candidate(found: Json) -> Candidate:
-    page, inner = found["_source"], found["inner_hits"]["chunks"]["hits"]
-    chunks = [mapping.chunk_of(each["_source"]) for each in inner["hits"]]
+    page = found["_source"]
     about = (found["_id"], page["url"], page.get("title"), page.get("language"))
-    matching = inner["total"]["value"]
+    chunks = list(map(mapping.chunk_of, _chunks(found)))
+    matching = found["inner_hits"]["chunks"]["hits"]["total"]["value"]
     return Candidate(*about, chunks, found["sort"][0], matching, page.get("size", matching))
 
 
-def _inner_hits(size: int = CHUNKS_A_CANDIDATE) -> Json:
-    return {"size": size, "_source": mapping.CHUNK_FIELDS}
+def _chunks(found: Json) -> list[Json]:
+    return [each["_source"] for each in found["inner_hits"]["chunks"]["hits"]["hits"]]
 
 
 def _in_chunks(query: Json, **options: Any) -> Json:

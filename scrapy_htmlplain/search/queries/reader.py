@@ -76,5 +76,5 @@ class Reader(ABC):
         """Pages with every quoted term and any term: those with all first, then the best."""
 
     @abstractmethod
-    def nearest(self, vector: "Vector") -> list[Candidate]:
-        """A pool of the pages closest in meaning, best first. Each score is a cosine."""
+    def nearest(self, vector: "Vector") -> list[tuple[Candidate, "Vector"]]:
+        """A pool of the pages closest in meaning, each with its closest chunk and that vector."""

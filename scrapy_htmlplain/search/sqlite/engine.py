@@ -78,8 +78,6 @@ class SqliteEngine(BuiltInEngine):
             return writer.write(pages, vectors)
 
     def _vectors_of(self, page: Page, db: sqlite3.Connection, model: Model) -> list["Vector"]:
-        import numpy
-
         stored = {}
         for [number] in db.execute("SELECT number FROM pages WHERE id = ?", (page.id,)):
             rows = db.execute(
@@ -87,7 +85,7 @@ class SqliteEngine(BuiltInEngine):
                 "WHERE number BETWEEN ? AND ?",
                 schema.chunk_span(number),
             )
-            stored = {text: numpy.frombuffer(blob, schema.VECTOR_TYPE) for text, blob in rows}
+            stored = {text: schema.unpack_vector(blob) for text, blob in rows}
         return self._vectors(page, stored, model)
 
     def stored(self, ids: Sequence[str]) -> list[Page]:

@@ -1,4 +1,4 @@
-"""Keeps a query quick in a large index. FTS5 scores every chunk that matches, at 1.4 µs each.
+"""Keeps a query quick in a large index. FTS5 scores every chunk that matches, at 2 µs each.
 
 So the rare terms choose which chunks are scored, and common ones only add to their scores. A later
 step runs only if the earlier ones gave too few pages. In a small index, one step scores them all.
@@ -10,10 +10,10 @@ from typing import Final, NamedTuple
 
 from scrapy_htmlplain.search.queries.reader import Term
 
-MOST_SCORED: Final = 30_000
+MOST_SCORED: Final = 20_000
 FEWEST_SCORED: Final = 2_000  # For each language.
 # Before it scores anything, FTS5 counts the chunks of each term, at 35 ns each.
-_MOST_WEIGHED: Final = 700_000
+_MOST_WEIGHED: Final = 500_000
 
 
 class Step(NamedTuple):

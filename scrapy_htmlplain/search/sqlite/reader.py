@@ -39,9 +39,9 @@ _WEIGHTS: Final = "4, 5, 8, 2, 0.5"  # In the order of `Fields`.
 _MOST_COUNTED: Final = planning.MOST_SCORED + 10_000
 _MOST_SPELLINGS: Final = 4  # Of a phrase whose words have several stems.
 _MOST_COMPLETIONS: Final = 500
-# Looking for a term in one page takes as long as listing this many of the term's chunks.
-_PROBE_COST: Final = 800
-_MOST_PROBED: Final = 2 * POOL
+# In chunks listed, at 0.1 µs each: looking for a term in one page, and all that a step may spend.
+_PROBE_COST: Final = 5000
+_MOST_LISTED: Final = 300_000
 _VECTORS_AT_ONCE: Final = 4096
 
 
@@ -100,34 +100,32 @@ class SqliteReader(Reader):
             pages = [page for page in found if page not in seen]
             seen.update(pages)
             for term in quoted if len(terms) > 1 else ():
-                pages = self._having(term, pages, exhaustive=True)
-            complete = pages
-            for term in sorted(terms, key=lambda term: term.count) if len(terms) > 1 else ():
-                complete = self._having(term, complete)
-            is_complete = set(complete).__contains__
+                pages = self._having(term, pages)
+            is_complete = set(
+                self._having_all(terms, pages) if len(terms) > 1 else pages
+            ).__contains__
             for page in sorted(pages, key=is_complete, reverse=True):
                 candidate = self._candidate(page, found[page])
                 candidate.has_every_term = is_complete(page)
                 if all(self._add_quote(candidate, page, term) for term in quoted):
                     yield candidate
 
-    def nearest(self, vector: "Vector") -> list[Candidate]:
+    def nearest(self, vector: "Vector") -> list[tuple[Candidate, "Vector"]]:
         """Compares with every vector, a block at a time."""
         import numpy
 
         rows = self._db.execute(f"SELECT number, vector FROM vectors WHERE {self._in_scope}")
         numbers: list[int] = []
-        blocks = [numpy.empty(0, numpy.float32)]
+        cosines = [numpy.empty(0, numpy.float32)]
         while block := rows.fetchmany(_VECTORS_AT_ONCE):
             numbers += [number for number, _ in block]
-            matrix = numpy.frombuffer(b"".join(blob for _, blob in block), schema.VECTOR_TYPE)
-            blocks.append(matrix.reshape(len(block), -1).astype(numpy.float32) @ vector)
-        cosines = numpy.concatenate(blocks)
-        pages: dict[int, Candidate] = {}
-        for at in numpy.argsort(-cosines):
+            matrix = schema.unpack_vector(b"".join(blob for _, blob in block))
+            cosines.append(matrix.reshape(len(block), -1) @ vector)
+        pages: dict[int, tuple[Candidate, Vector]] = {}
+        for at in numpy.argsort(-numpy.concatenate(cosines), kind="stable"):
             if (page := numbers[at] >> POSITION_BITS) not in pages:
-                pages[page] = self._candidate(page, [numbers[at]])
-                pages[page].score = float(cosines[at])
+                [blob] = self._column("SELECT vector FROM vectors WHERE number = ?", numbers[at])
+                pages[page] = self._candidate(page, [numbers[at]]), schema.unpack_vector(blob)
                 if len(pages) == POOL:
                     break
         return list(pages.values())
@@ -164,13 +162,22 @@ class SqliteReader(Reader):
         given = sum(_fts5_rarity(here, self.size) for _, here in counts if here)
         return fair / (given or 1)
 
-    def _having(self, term: Term, pages: list[int], exhaustive: bool = False) -> list[int]:
-        """Those of the pages that have the term. For a very common one, only the best are tried."""
+    def _having_all(self, terms: Sequence[Term], pages: list[int]) -> list[int]:
+        """In a very large index, the commonest terms are taken to be on every page."""
+        budget = _MOST_LISTED
+        for term in sorted(terms, key=lambda term: term.count):
+            budget -= min(term.count, len(pages) * _PROBE_COST)
+            if budget < 0:
+                break
+            pages = self._having(term, pages)
+        return pages
+
+    def _having(self, term: Term, pages: list[int]) -> list[int]:
         expression = self._term_expression(term, self.stemmers)
-        if exhaustive or term.count < min(len(pages), _MOST_PROBED) * _PROBE_COST:
-            listing = f"SELECT DISTINCT rowid >> {POSITION_BITS} FROM {self._table}(?)"
-            return list(filter(set(self._column(listing, expression)).__contains__, pages))
-        return [page for page in pages[:_MOST_PROBED] if self._matches_in(page, expression, 1)]
+        if len(pages) * _PROBE_COST < term.count:
+            return [page for page in pages if self._matches_in(page, expression, 1)]
+        listing = f"SELECT DISTINCT rowid >> {POSITION_BITS} FROM {self._table}(?)"
+        return list(filter(set(self._column(listing, expression)).__contains__, pages))
 
     def _add_quote(self, candidate: Candidate, page: int, term: Term) -> bool:
         """Whether the page has the quoted words themselves, as the index knows only their stems."""

@@ -1,7 +1,7 @@
 """The tables of an index file, and how both reading and writing address them."""
 
 import sqlite3
-from typing import Final
+from typing import TYPE_CHECKING, Final
 
 import orjson
 
@@ -10,12 +10,15 @@ from scrapy_htmlplain.search.analysis.stemming import ENGLISH, STEMMERS
 from scrapy_htmlplain.search.embedding import Model
 from scrapy_htmlplain.search.engine import Chunk, IndexingError, Page
 
+if TYPE_CHECKING:
+    from scrapy_htmlplain.search.embedding import Vector
+
 VERSION: Final = 2
 APPLICATION_ID: Final = int.from_bytes(b"htpl")
 # A chunk's number is its page's number followed by its position, so ranking needs no join.
 POSITION_BITS: Final = 24
 COLUMNS: Final = ", ".join(Fields._fields)
-VECTOR_TYPE: Final = "<f2"
+_VECTOR_TYPE: Final = "<f2"
 
 # What every version has. A new file gets these, and is then migrated like an old one.
 CONTENT: Final = (
@@ -89,6 +92,16 @@ def whole_page(db: sqlite3.Connection, number: int) -> Page:
 def model_of(db: sqlite3.Connection) -> Model | None:
     row = db.execute("SELECT name, probe FROM model").fetchone()
     return Model(row[0], orjson.loads(row[1])) if row else None
+
+
+def pack_vector(vector: "Vector") -> bytes:
+    return vector.astype(_VECTOR_TYPE).tobytes()
+
+
+def unpack_vector(blob: bytes) -> "Vector":
+    import numpy
+
+    return numpy.frombuffer(blob, _VECTOR_TYPE).astype(numpy.float32)
 
 
 def prefix_span(prefix: str) -> tuple[str, str]:

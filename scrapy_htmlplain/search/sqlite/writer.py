@@ -139,7 +139,7 @@ class Writer:
 
     def _store_vectors(self, page: int, vectors: Sequence["Vector"]) -> None:
         for number, vector in enumerate(vectors, page << POSITION_BITS):
-            packed = vector.astype(schema.VECTOR_TYPE).tobytes()
+            packed = schema.pack_vector(vector)
             self._db.execute("INSERT OR IGNORE INTO vectors VALUES (?, ?)", (number, packed))
 
     def _index(self, pages: Mapping[int, Page]) -> None:
