@@ -5,14 +5,13 @@ from typing import Final, final
 from mypy_extensions import i64
 
 from ..parser.references import decode
-from ..parser.tags import BLANK, FIRST_TAG, LITERAL
 from ..parser.tree import Tree
-from ..render.layout import BLOCK, CELL, CONTROL, HIDDEN, LINE_BREAK, Layout
+from ..render.display import HIDDEN
+from ..render.layout import Layout
 from ..render.lines import START_OF_LINE, LineWriter
 from ..render.rules import BROWSER
+from ..render.text import TextWalk
 from ..selection.permalinks import is_permalink
-
-_BREAKS: Final = BLOCK | CELL | LINE_BREAK
 
 
 @final
@@ -20,39 +19,22 @@ class ElementText:
     def __init__(self, tree: Tree) -> None:
         self.tree: Final = tree
         self.layout: Final = Layout(tree, BROWSER.stylesheet)
-        self._lines: Final = LineWriter(BROWSER.stylesheet)
+        self._walk: Final = TextWalk(self.layout)
 
     def of(self, element: i64) -> str:
         return self.between(element + 1, self.tree.after(element))
 
-    def between(self, node: i64, end: i64) -> str:
+    def between(self, start: i64, end: i64) -> str:
         """The words that a span of nodes shows, even if an element around it is hidden."""
-        tree, layout, lines = self.tree, self.layout, self._lines
+        for node in range(start, end):
+            if is_permalink(self.layout, node):
+                self.layout.flag(node, HIDDEN)
+        lines = self._walk.lines
         lines.out.truncate(0)
         lines.state = START_OF_LINE
-        current = tree.parent(node) if node < end else 0
-        while node < end:
-            while tree.after(current) <= node:
-                display = layout.display(current)
-                if display & _BREAKS or (display & CONTROL and layout.touches_control(current)):
-                    lines.space()
-                current = tree.parent(current)
-            kind = tree.kind(node)
-            if kind >= FIRST_TAG:
-                display = layout.display(node)
-                if display & HIDDEN or (display & CONTROL and is_permalink(layout, node)):
-                    node = tree.after(node)
-                    continue
-                if display & _BREAKS:
-                    lines.space()
-                current = node
-            elif kind == BLANK:
-                lines.space()
-            elif kind <= LITERAL and layout.shows_text(node):
-                lines.write(tree.source, tree.start(node), tree.end(node), kind != LITERAL)
-            node += 1
+        self._walk.visit(start, end)
         text = decode(lines.out.getvalue()).strip()
-        return " ".join(text.split()) if "  " in text else text
+        return " ".join(text.split()) if "\n" in text or "\t" in text or "  " in text else text
 
 
 def tidy(text: str) -> str:

@@ -51,7 +51,7 @@ def parse_tree(source: bytes, max_nodes: int = MAX_NODES) -> Tree:
     tokenizer = _Tokenizer(source)
     tokenizer.builder.tree.max_nodes = min(max_nodes, MAX_SOURCE_BYTES)
     tree = tokenizer.run()
-    if len(source) > max_nodes:  # a shorter page has no room for so many
+    if len(source) > 2 * max_nodes:  # a shorter page has no room for so many
         check_nodes(_count_nodes(tree), max_nodes)
     return tree
 

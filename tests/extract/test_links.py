@@ -29,6 +29,8 @@ def test_links_are_absolute_and_keep_their_text_and_rel():
         ("shown<span hidden>no</span><script>no</script><svg><title>no</title></svg>", "shown"),
         ("<pre>a\n  b</pre>", "a b"),
         ("<label>a</label><label>b</label>", "a b"),
+        ("2<sup>64</sup> of H<sub>2</sub>O", "2⁶⁴ of H₂O"),
+        ("<table><tr><td>a<td>b</table>", "a b"),
         ("<img src=x alt=picture>", ""),
     ],
 )

@@ -97,6 +97,7 @@ def test_a_canonical_must_be_a_web_address(href):
         ("<title>Big floods | Post</title><h1><span>News</span> Big floods</h1>", "Big floods"),
         ("<title>os — Files — Docs</title><h1>os — Files<a href=#os>¶</a></h1>", "os — Files"),
         ("<h1>Floods<button>Copy link</button></h1>", "Floods"),
+        ("<title>Heavy H2O</title><h1>Heavy H<sub>2</sub>O</h1>", "Heavy H₂O"),
         ("<title>Floods¶</title>", "Floods"),
         ("<title>長江の洪水_毎日の新聞</title><h1>長江の洪水</h1>", "長江の洪水"),
         ("<svg><title>Icon</title></svg><h2>A section</h2>", None),

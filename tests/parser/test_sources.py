@@ -82,7 +82,7 @@ def test_decoded_markup_can_be_told_its_encoding():
 
 
 @pytest.mark.parametrize(
-    ("unit", "nodes"), [("<p>a", 2), ("<br a b c>", 4), ("<p>&a;&b;", 4), ("<!---->", 1)]
+    ("unit", "nodes"), [("<p>ab", 2), ("<br a b c>", 4), ("<p>&a;&b;", 4), ("<!---->", 1)]
 )
 def test_a_page_with_too_many_nodes_is_refused(unit, nodes):
     assert parse_source(unit * 500, None, None, max_nodes=500 * nodes)[0].size > 500

@@ -66,12 +66,12 @@ class Declarations:
 
     def values(self, key: str) -> list[str]:
         """The contents of the `meta` tags with this lower-case name or property."""
-        nodes = dict.fromkeys(self._metas.get(key, []))
-        contents = [tidy(self._attributes.get(node, b"content") or "") for node in nodes]
-        return [content for content in contents if content]
+        return self._contents(self._metas.get(key, []))
 
     def values_like(self, name: re.Pattern[str]) -> list[str]:
-        return [value for key in self._metas if name.search(key) for value in self.values(key)]
+        return self._contents(
+            [node for key, nodes in self._metas.items() if name.search(key) for node in nodes]
+        )
 
     def first(self, keys: list[str]) -> str:
         for key in keys:
@@ -93,6 +93,10 @@ class Declarations:
             or self.linked.site_name()
             or self.first(["application-name"])
         )
+
+    def _contents(self, metas: list[int]) -> list[str]:
+        contents = [self._attributes.get(node, b"content") or "" for node in dict.fromkeys(metas)]
+        return [content for content in map(tidy, contents) if content]
 
     def _note(self, node: i64) -> None:
         tree, attributes = self._tree, self._attributes

@@ -1,6 +1,7 @@
 """Compares titles and names by their words, whatever their case and punctuation."""
 
 import re
+import unicodedata
 from typing import Final
 
 LONGEST_TEXT: Final = 1000
@@ -9,7 +10,7 @@ _WORD: Final = re.compile(r"[\u3040-\u9fff]|[^\W_\u3040-\u9fff]+")
 
 
 def plain_words(text: str) -> list[str]:
-    found: list[str] = _WORD.findall(text[:LONGEST_TEXT].lower())
+    found: list[str] = _WORD.findall(unicodedata.normalize("NFKC", text[:LONGEST_TEXT]).lower())
     return found
 
 
