@@ -39,7 +39,9 @@ class BuiltInEngine(Engine):
 
     def _find(self, query: str, start: int, stop: int, scope: Scope) -> Results:
         with self._reading(scope) as reader:
-            understood = understand(query, reader)
+            # With a model, "boat" is to find ferries, and is no typo of "boot".
+            is_real_word = self._embedder(reader.model).knows if reader.model else lambda _: False
+            understood = understand(query, reader, is_real_word)
             pages = list(islice(_distinct(self._ranked(understood, reader, scope)), stop + 1))
         hits = [hit_for(page, understood.terms) for page in pages[start:stop]]
         return Results(hits, understood.corrected, len(pages) > stop)

@@ -33,7 +33,7 @@ class IndexConfig:
     password: str = field(default="", repr=False)
     ca_certs: str = ""
     verify_certs: bool = True
-    batch_chunks: int = 1000
+    batch_chunks: int = 4000
     retry_seconds: float = 60.0
     replay_file: str = ""
     embed: str = ""

@@ -65,6 +65,7 @@ class Embedder:
         prompts = _settings(folder / _PROMPTS).get("prompts") or {}
         self._query_prompt: str = prompts.get("query", "")
         self._chunk_prompt: str = prompts.get("document") or prompts.get("passage", "")
+        onnxruntime.disable_telemetry_events()
         options = onnxruntime.SessionOptions()
         options.intra_op_num_threads = int(os.environ.get("OMP_NUM_THREADS") or 0)
         self._session = onnxruntime.InferenceSession(weights, options, ["CPUExecutionProvider"])
@@ -75,6 +76,10 @@ class Embedder:
     def gives_vectors_of(self, model: Model) -> bool:
         ours, theirs = self.model.probe, model.probe
         return len(ours) == len(theirs) and sum(map(mul, ours, theirs)) >= _SAME_MODEL_COSINE
+
+    def knows(self, word: str) -> bool:
+        """Whether the model has a token for the whole word."""
+        return len(self._tokenizer.encode(word, add_special_tokens=False).ids) == 1
 
     def embed_query(self, query: str) -> "Vector":
         return self._embed(self._query_prompt + query.encode(errors="replace").decode())

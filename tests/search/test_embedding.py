@@ -84,6 +84,7 @@ def test_search_needs_no_option_and_finds_other_words(embed):
         assert names(index.search("when does my boat depart"))[0] == "ferry"
         assert index.search("where to buy a travel pass")[0].url.endswith("ferry#s1")
         assert names(index.search("sick with flu"))[0] == "doctor"
+        assert [index.find(word).corrected for word in ("fake", "harbuor")] == [None, "harbour"]
         assert names(index.search("asyncio.gather")) == ["gather"]
         assert names(index.find("sick with flu", prefix="/b").hits) == []
         for nothing in ('"boat"', "zzzqqq", "", "?"):

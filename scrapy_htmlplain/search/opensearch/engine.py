@@ -19,7 +19,7 @@ from scrapy_htmlplain.search.opensearch.server import Json, Server
 
 
 class _Described(NamedTuple):
-    index: str  # Its own name, if the user's is an alias.
+    name: str  # Its own name, if the user's is an alias.
     version: int
     model: Model | None
 
@@ -95,7 +95,7 @@ class OpenSearchEngine(BuiltInEngine):
     def _migrated(self) -> _Described:
         while (described := self._describe()).version < mapping.VERSION:
             try:
-                migrate(self._server, described.index)
+                migrate(self._server, described.name)
             except (IndexingError, exceptions.TransportError):
                 if self._describe() == described:  # Otherwise another worker was first.
                     raise

@@ -131,7 +131,7 @@ class OpenSearchReader(Reader):
     def _rarest_that_fit(self, terms: Sequence[Term]) -> list[Term]:
         """A query has each term up to three times, with a clause for each phrase and field."""
         room = _MAX_CLAUSES // len(self._fields(False))
-        fitting = []
+        fitting: list[Term] = []
         for term in sorted(terms, key=lambda term: (not term.is_quoted, term.count)):
             room -= len(term.phrases) * (2 + term.is_quoted)
             if room >= 0 or not fitting:

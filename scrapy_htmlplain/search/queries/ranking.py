@@ -35,7 +35,8 @@ _EVERY_TERM: Final = 0.3
 _WHOLE_QUERY: Final = 0.1
 _NAMES_PAGE: Final = 0.6
 _NAMES_SECTION: Final = 0.4
-_NAMES_ANCHOR: Final = 0.6
+_ENDS_ANCHOR: Final = 0.6
+_IS_ANCHOR: Final = 0.1  # On top of that: `max` is the function, before it is `Decimal.max`.
 # A page is about the query if many of its chunks match, and a large share of them.
 _MANY_CHUNKS: Final = 0.05
 _SHARE_OF_CHUNKS: Final = 0.4
@@ -81,12 +82,13 @@ class _Scorer:
         length = 1 - _LENGTH_EFFECT + _LENGTH_EFFECT * len(text.words) / _USUAL_WORDS
         weighted = [(field, 1.0) for field in (title, heading, anchor, lead)]
         weighted += [(field, _IN_OUTER_HEADING) for field in outer if field != title]
-        is_anchor = anchor.words[-len(self._typed) :] == self._typed
+        ends_anchor = anchor.words[-len(self._typed) :] == self._typed
         return (
             self._bm25([*weighted, (text, 1 / length)])
             + _WHOLE_QUERY * any(has_phrase(f.words, self._typed) for f in (title, heading, text))
             + _NAMES_PAGE * self._likeness(title)
-            + max(_NAMES_SECTION * self._likeness(heading), _NAMES_ANCHOR * is_anchor)
+            + max(_NAMES_SECTION * self._likeness(heading), _ENDS_ANCHOR * ends_anchor)
+            + _IS_ANCHOR * (anchor.words == self._typed)
         )
 
     def read(self, words: list[str]) -> _Field:

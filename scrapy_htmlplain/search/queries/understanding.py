@@ -1,7 +1,7 @@
 """Decides which terms a query asks for. Anything is a valid query, and nothing is an operator."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from itertools import groupby, pairwise
 from typing import Final
@@ -46,37 +46,42 @@ class _Part:
     with_clitics: Phrase = ()
 
 
-def understand(text: str, reader: Reader) -> Query:
+def understand(text: str, reader: Reader, is_real_word: Callable[[str], bool]) -> Query:
+    """A word that `is_real_word` is left as it is, though the index lacks it."""
     text = text[:_MAX_CHARS].encode(errors="replace").decode()
     parts = _mark_small(list(_parts(text, reader)), text, reader)
     wanted = list(dict.fromkeys(part for part in parts if not part.is_small))[:_MAX_TERMS]
     joined = _joined(parts, reader)
     terms: list[Term] = []
     changes: dict[str, str] = {}
-    attempts = 0
+    mends_left = _MAX_MENDED
     for part, count in zip(wanted, reader.counts([part.phrase for part in wanted]), strict=True):
-        typed = [(part.phrase, count)] if count else []
-        found = [*typed, *joined.get(part.phrase, ())]
-        if not part.is_quoted and not is_unspaced(part.phrase[-1]):
+        found = [(part.phrase, count)] * bool(count) + joined.get(part.phrase, [])
+        is_known = bool(found)
+        is_fixed = part.is_quoted or is_unspaced(part.phrase[-1])
+        if not (is_fixed or all(map(is_real_word, part.phrase))):
             if part == parts[-1] and count <= _RARE_COUNT:
                 more = completions(part.phrase, reader)
                 found += [pair for pair in more if pair[1] >= count * _COMMONER_BY]
-            if not found and (attempts := attempts + 1) <= _MAX_MENDED:
+            if not found and mends_left:
+                mends_left -= 1
                 found = _mend(part.phrase, reader)
-            if not found and len(part.phrase) > 1:
-                terms += _apart(part.phrase, reader)
-                continue
-        if found and not typed and part.phrase not in joined:
+        if found and not is_known:
             changes |= {a: b for a, b in zip(part.phrase, found[0][0], strict=True) if a != b}
-        phrases = [phrase for phrase, _ in found] + [part.with_clitics] * bool(part.with_clitics)
-        terms.append(Term(tuple(phrases), sum(count for _, count in found), part.is_quoted))
-    known = [term for term in terms if term.count]
-    if any(term.is_quoted and not term.count for term in terms):
-        known = []
-    corrected = _with_changes(text, changes) if changes else None
-    text = corrected or text
-    meaning = "" if not parts or any(part.is_quoted for part in parts) else text
-    return Query(known, split_words(text), corrected, meaning, len(known) == len(terms))
+        if found or is_fixed or len(part.phrase) == 1:
+            phrases = filter(None, [*(phrase for phrase, _ in found), part.with_clitics])
+            terms.append(Term(tuple(phrases), sum(count for _, count in found), part.is_quoted))
+        else:
+            terms += _apart(part.phrase, reader)
+    lacks_quote = any(term.is_quoted and not term.count for term in terms)
+    corrected = _with_changes(text, changes) if changes and not lacks_quote else None
+    return Query(
+        terms=[] if lacks_quote else [term for term in terms if term.count][:_MAX_TERMS],
+        words=split_words(corrected or text),
+        corrected=corrected,
+        meaning=(corrected or text) if parts and not any(p.is_quoted for p in parts) else "",
+        is_fully_known=all(term.count for term in terms),
+    )
 
 
 def _parts(text: str, reader: Reader) -> Iterator[_Part]:

@@ -163,7 +163,7 @@ class Writer:
             self._stems[stemmer] = _MarkedStems(stemmer, self._new_words)
         stem = self._stems[stemmer].__getitem__
         title = title_words(page.title)
-        rows = []
+        rows: list[_Row] = []
         for number, chunk in enumerate(page.chunks, page_number << POSITION_BITS):
             *names, lead, text = fields_of(title, chunk)
             stems = list(map(stem, text))
