@@ -41,6 +41,7 @@ _SIGNATURES = [
     ('<script type=application/ld+json>{"@type":"Article","author":"Tom"}</script>', "", "Tom", ""),
     ("", f"{_LIST}<p class=author>Written by Tom Reed</p>", "Tom Reed", ""),
     ("", "<p>Author: Tom Reed</p><p>Published: 4 May 2023</p>", "Tom Reed", "2023-05-04"),
+    ("<h2>Part</h2><p>Stone.</p>" * 12 + "<p>Author(s): Tom Reed</p>", "", "Tom Reed", ""),
     ("", "<div class=comment><b class=author>Eva Holm</b> <time>2 June 2024</time></div>", "", ""),
     ("", "<aside><a href=x>More on walls</a> <p>By Eva Holm</p><p>2 June 2024</p></aside>", "", ""),
 ]

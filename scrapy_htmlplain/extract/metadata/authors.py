@@ -159,7 +159,8 @@ def _labelled_name(byline: Byline, index: i64) -> tuple[str, list[str]]:
             return "", []
         if label_end(previous, byline.language) == len(previous):
             label = previous
-    is_expected = bool(label) or phrase.own & hints.PERSON != 0
+    is_mid_sentence = phrase.words[:start] == ["by"]  # `…call <code>f</code> by binding it`
+    is_expected = (bool(label) and not is_mid_sentence) or phrase.own & hints.PERSON != 0
     words = after_date(phrase.words) if phrase.date and not start else phrase.words[start:]
     return leading_names(words, is_expected), label
 

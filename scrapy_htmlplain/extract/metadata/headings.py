@@ -18,7 +18,8 @@ _SETS_APART: Final = tag_table({1: "a br div p small span"})
 _MOST_HEADINGS: Final = 12  # of `h1`, and of the lower ranks
 _LEAD_REACH: Final = 150  # nodes from a headline to its text
 _MOST_NODES: Final = 200  # a longer heading was left unclosed
-_HOME: Final = re.compile(r"(?:(?:https?:)?//[^/]+/?|/)(?:index\.\w+)?")
+_HOME: Final = re.compile(r"(?:(?:https?:)?//[^/]+/?|/|(?:\.\./)+)(?:index\.\w+)?|index\.\w+")
+_OPENING_QUOTES: Final = "\"'“„‘«»¿¡「《"
 
 
 @final
@@ -91,5 +92,12 @@ def _main_part(page: PageFacts, heading: i64, whole: str) -> str:
         node = tree.after(node)
     parts.append(page.labels.between(start, node))
     longest = max(parts, key=len)
-    is_at_an_end = whole.startswith(longest) or whole.endswith(longest)
-    return longest if is_at_an_end and len(longest) < len(whole) < 2 * len(longest) else ""
+    return longest if _stands_alone(longest, whole) else ""
+
+
+def _stands_alone(part: str, whole: str) -> bool:
+    """Not so if it is the lesser half, goes on from the rest, or only lacks a section's number."""
+    rest = whole.removeprefix(part) if whole.startswith(part) else whole.removesuffix(part)
+    if rest == whole or len(rest) >= len(part) or not any(map(str.isalpha, rest)):
+        return False
+    return part[0] in _OPENING_QUOTES or (part[0].isalnum() and not part[0].islower())

@@ -5,7 +5,7 @@ from typing import Final
 
 from mypy_extensions import i64
 
-from ...parser.tags import TEXT, tag_id
+from ...parser.tags import TEXT, flags_of, tag_id, tag_table
 from ...parser.urls import UrlResolver
 from ...render.layout import HIDDEN
 from ..links import web_url
@@ -22,6 +22,8 @@ _METAS: Final = [
 ]
 _FURNITURE: Final = hints.ASIDE | hints.FOOTER | hints.COMMENT | hints.PERSON | hints.LOGO
 _FURNITURE_FILE: Final = re.compile(r"logo|icon|avatar|badge|button|pixel|spacer|blank|\.svg")
+_PHOTO_FILE: Final = re.compile(r"\.(?:jpe?g|webp|avif)\b")
+_FRAMES: Final = tag_table({1: "figure picture"})
 _NARROWEST: Final = 200  # in pixels
 _LOWEST: Final = 100
 _LEAD_BYTES: Final = 1500  # a picture after more text than this illustrates a part, not the whole
@@ -45,21 +47,22 @@ def _lead_picture(page: PageFacts, headline: i64) -> str:
         is_hidden = tree.is_element(node) and page.labels.layout.display(node) & HIDDEN != 0
         if kind == TEXT:
             text_bytes += tree.end(node) - tree.start(node)
-        elif kind == _IMG and not is_hidden and _is_illustration(page, node):
+        elif kind == _IMG and not is_hidden:
             source = page.attributes.get(node, b"data-src") or page.attributes.get(node, b"src")
-            if source and not source.startswith("data:") and not _is_furniture_file(source):
+            if source and not source.startswith("data:") and _is_illustration(page, node, source):
                 return source
         node = tree.after(node) if is_hidden else node + 1
     return ""
 
 
-def _is_illustration(page: PageFacts, image: i64) -> bool:
+def _is_illustration(page: PageFacts, image: i64, source: str) -> bool:
+    """Icons seldom state their size, so a picture needs some sign of being more than one."""
+    tree, file = page.tree, source.lower()
+    is_large = _PHOTO_FILE.search(file) is not None
+    is_large = is_large or flags_of(_FRAMES, tree.kind(tree.parent(image))) != 0
     for name, least in ((b"width", _NARROWEST), (b"height", _LOWEST)):
         size = (page.attributes.get(image, name) or "").removesuffix("px")
         if size.isdecimal() and float(size) < least:
             return False
-    return not page.hints.around(image) & _FURNITURE
-
-
-def _is_furniture_file(source: str) -> bool:
-    return _FURNITURE_FILE.search(source.lower()) is not None
+        is_large = is_large or size.isdecimal()
+    return is_large and not (_FURNITURE_FILE.search(file) or page.hints.around(image) & _FURNITURE)

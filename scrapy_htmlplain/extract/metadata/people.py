@@ -36,6 +36,7 @@ _AFTER_NAMES: Final = word_set("""
     on in at for from am um vom aus le el em op il updated published posted last veröffentlicht
     aktualisiert | · • - – — / // » @
 """)
+_ARTICLES: Final = word_set("a an the")
 _NOT_NAMES: Final = word_set("""
     about account admin administrator ago all anonymous article articles author authors bio blog by
     comment comments contact contents contributor contributors copy date edited email facebook
@@ -183,4 +184,6 @@ def leading_names(words: list[str], is_expected: bool) -> str:
                 break
             length = 0
     names = " ".join(words[:end]).rstrip(",")
+    if names.lower() in _ARTICLES:
+        return ""
     return names.rstrip(".") if end and len(words[end - 1]) > _LONGEST_ABBREVIATION else names

@@ -30,6 +30,7 @@ def find_title(page: PageFacts, weights: Weights) -> tuple[str, i64]:
 def title_candidates(page: PageFacts) -> list[Candidate]:
     """One for each wording, with the cues of all the places that have it."""
     headings = read_headings(page)  # first, as a heading can give the site's name away
+    _note_site_suffix(page, headings)
     split = _declared_titles(page)
     wordings = {text for parts in split.values() for text in _wordings(parts)}
     wanted = [set(plain_words(text)) for text in wordings if not page.site.has(text)]
@@ -60,6 +61,15 @@ def title_candidates(page: PageFacts) -> list[Candidate]:
         cues["ends like a sentence"] = title.endswith((".", "…"))
         cues["likeness to the URL"] = likeness(set(words), in_url)
     return candidates
+
+
+def _note_site_suffix(page: PageFacts, headings: list[Heading]) -> None:
+    """`Tides — Harbour manual`: if each end has a heading, the last is the site's banner."""
+    parts: list[str] = _SEPARATOR.split(page.declared.title[:LONGEST_TEXT])
+    shown = [squeezed(heading.text) for heading in headings if heading.is_h1]
+    own, last = squeezed("".join(parts[:-2])), squeezed(parts[-1])
+    if own in shown and last in shown and shown.index(last) < shown.index(own):
+        page.site.add(parts[-1])
 
 
 def _titled(text: str, cues: Cues, node: i64 = 0) -> Candidate:
@@ -110,7 +120,8 @@ def _shown_titles(
     for heading in headings:
         whole = _agreement(heading.text, wanted)
         is_marked = heading.is_marked_as_title and not (top and wanted)
-        if not (heading.is_h1 or is_marked or heading.leads_text or whole["like a declared title"]):
+        is_leading = heading.leads_text and bool(page.declared.title)
+        if not (heading.is_h1 or is_marked or is_leading or whole["like a declared title"]):
             continue
         place = _place_cues(page, heading, top)
         place["first of its kind"] = top[:1] == [heading.node] if heading.is_h1 else not has_lower
