@@ -1,5 +1,6 @@
 """The one walk over a layout. It feeds text to a line writer, and elements to a subclass."""
 
+import re
 from typing import Final
 
 from librt.vecs import vec
@@ -53,7 +54,7 @@ class Walk:
         self.end_line(panel)
 
     def write_formula(self, tex: bytes) -> bytes:
-        """Returns it as it will stand in the output."""
+        """Returns what it wrote."""
         self.lines.formula(tex)
         return tex
 
@@ -72,10 +73,10 @@ class Walk:
         spans: list[tuple[int, int]] = []
         end = 0
         for node, tex in self._formulas:
-            start = utf8.find(tex, max(end, int(offsets[node])))
+            start, stop = _find_formula(utf8, tex, max(end, int(offsets[node])))
             if start >= 0:
-                end = start + len(tex)
-                spans.append((start, end))
+                spans.append((start, stop))
+                end = stop
         return Rendering(utf8, offsets, spans)
 
     def at_end(self, element: i64, duty: i64) -> None:
@@ -161,3 +162,12 @@ class Walk:
             self._formulas.append((node, self.write_formula(text)))
             if piece.kind == DISPLAYED_FORMULA:
                 self.end_line(node)
+
+
+def _find_formula(output: bytes, tex: bytes, at: int) -> tuple[int, int]:
+    """Where it came to stand. In a Markdown table its pipes have gained backslashes."""
+    if b"|" not in tex:
+        start = output.find(tex, at)
+        return start, start + len(tex)
+    found = re.compile(rb"\\?\|".join(map(re.escape, tex.split(b"|")))).search(output, at)
+    return (-1, -1) if found is None else found.span()

@@ -123,6 +123,8 @@ def test_code(html, expected):
         ("<pre><span></span><code data-lang=go>", "go"),
         ("<div class='highlight-python3 notranslate'><div class=highlight><pre>", "python3"),
         ("<div class='highlight highlight-source-rust'><pre>", "rust"),
+        ("<div class=highlight-c><table><tr><td class=linenos>1<td><div><pre>", "c"),
+        ("<figure class='highlight ruby'><pre>", "ruby"),
         ("<div class=highlight-default><pre>", ""),
         ("<div class=lang-en><pre>", ""),
         ("<pre class='language-a`b'>", ""),

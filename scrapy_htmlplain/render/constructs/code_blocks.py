@@ -34,7 +34,7 @@ _EDGES: Final = BLOCK | CELL | ROW | WRAPPER | CODE_BLOCK | WHITE_SPACE
 _BLOCK_STYLE: Final = re.compile(r"display: *(?:block|grid|flex)")
 _BLOCK_CLASS: Final = re.compile(r"(?<!\S)(?:block|d-block|whitespace-pre\S*)(?!\S)")
 _MONOSPACE: Final = re.compile(r"(?i)font(?:-family)?:[^:]*(?:mono|consolas|courier|menlo|monaco)")
-_FILLERS: Final = ("\u200b", "\ufeff", "\xa0")  # they keep an empty line from collapsing
+_FILLERS: Final = ("\u200b", "\ufeff", "\xa0", " ")  # they keep an empty line from collapsing
 _LONGEST_FILLER: Final = len("&ZeroWidthSpace;")
 _MOST_NODES_TO_TELL: Final = 200  # keeps nested candidates linear
 

@@ -64,6 +64,11 @@ def _count_numbers(page: Findings, element: i64) -> int:
     tree = page.tree
     count, last = 0, -1
     for node in range(element + 1, tree.after(element)):
+        ancestor = node
+        for _ in range(_MOST_WRAPPERS):
+            ancestor = tree.parent(ancestor)
+        if ancestor > element:  # no gutter is so deep, and nested ones would take quadratic time
+            return 0
         if page.is_words(node):
             text = page.leaf_text(node)
             if not (text.isspace() or _NUMBERS.fullmatch(text)):

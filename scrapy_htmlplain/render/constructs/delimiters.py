@@ -24,6 +24,7 @@ class DelimiterReader:
         self._page: Final = page
         self._scripts: Final = scripts
         self._loads_typesetter: bool | None = None
+        self._is_math: Final[dict[int, bool]] = {}  # by element
         self._read_until: i64 = 0
 
     def read(self, first: i64) -> None:
@@ -72,8 +73,10 @@ class DelimiterReader:
             self._loads_typesetter = any(
                 _TYPESETTER.search(tree.source, at, at + _MOST_SCRIPT_BYTES) for at in starts
             )
-        in_math = by_every_class(self._page.attributes, tree.parent(text)) & MATH != 0
-        return self._loads_typesetter or in_math
+        parent = tree.parent(text)
+        if parent not in self._is_math:
+            self._is_math[parent] = by_every_class(self._page.attributes, parent) & MATH != 0
+        return self._loads_typesetter or self._is_math[parent]
 
 
 def _replace_nodes(

@@ -18,6 +18,7 @@ DISPLAYED_FORMULA: Final = 2
 
 # A label or a button has no more nodes than this. It keeps readers linear on nested markup.
 MOST_LABEL_NODES: Final = 48
+_MOST_LABEL_BYTES: Final = 1000  # in one of them
 
 
 @final
@@ -92,8 +93,12 @@ class Findings:
 
     def label_in(self, element: i64) -> str:
         """The words of a small element on one line; nothing for a large one."""
-        if self.tree.after(element) - element > MOST_LABEL_NODES:
+        tree = self.tree
+        if tree.after(element) - element > MOST_LABEL_NODES:
             return ""
+        for node in range(element + 1, tree.after(element)):
+            if tree.kind(node) <= LITERAL and tree.end(node) - tree.start(node) > _MOST_LABEL_BYTES:
+                return ""
         return " ".join(self.text_in(element).split())
 
     def children(self, element: i64) -> list[i64]:

@@ -25,6 +25,7 @@ from .findings import MOST_LABEL_NODES, WORDS, Findings, Piece
 from .mathml import MathmlConverter
 from .tex import DELIMITED, SURELY_TEX, formula, is_prose
 
+_DD: Final = tag_id("dd")
 _IMG: Final = tag_id("img")
 _SCRIPT: Final = tag_id("script")
 _TEX_ENCODING: Final = re.compile(r"(?i)(?:application/(?:x-)?)?(?:la)?tex")
@@ -33,7 +34,7 @@ _PLAIN_MATHML: Final = ("math", "semantics", "mrow", "mstyle", "mn", "annotation
 # Services that draw the TeX in a URL's query.
 _DRAWN_FROM_URL: Final = re.compile(
     r"(?:/(?:gif|png|svg)\.(?:latex|image)\?|/(?:mime|math)tex\.cgi\?)(?P<query>.+)"
-    r"|(?:/latex\.php\?latex|/equation\?tex|/math\?(?:math|formula)|cht=tx&.*?chl)=(?P<field>[^&]+)"
+    r"|(?:/latex\.php\?latex|/equation\?tex|/math\?(?:math|formula)|cht=tx&.{0,200}?chl)=(?P<field>[^&]+)"
 )
 _DRAWING_OPTIONS: Final = re.compile(r"\\(?:dpi\{\d+\}|bg\{\w+\}|bg_[a-z]+|inline\b)")
 _MOST_TWINS: Final = 3  # MathJax 2 writes a preview, the drawing, and then the source
@@ -68,6 +69,8 @@ def read_typeset(page: Findings, element: i64, kinds: i64) -> None:
             break
         following = page.next_sibling(following)
     displayed = kinds & DISPLAYED != 0 or page.attribute(element, b"display") in ("true", "block")
+    if page.tree.kind(page.tree.parent(element)) == _DD and page.is_alone(element):
+        displayed = True  # wikis display a formula by indenting it
     _replace(page, element, _from_typeset(page, element, displayed))
 
 

@@ -8,6 +8,7 @@ from typing import Final, final
 
 from mypy_extensions import i64
 
+from ...parser.scanning import within
 from ...parser.tags import flags_of, tag_id, tag_table
 from ..display import BLOCK, FURNITURE, HIDDEN, LABELLED
 from .conventions import CONTROLS, FOLDED, PANEL, TAB, TAB_SET
@@ -148,7 +149,7 @@ class PanelReader:
         """The button with a label that stands just before it and unfolds it; else 0."""
         page = self._page
         control: i64 = self._controls[-1] if self._controls else 0
-        if not control or element - page.tree.after(control) > _MOST_NODES_BETWEEN:
+        if not control or not within(element - page.tree.after(control), 0, _MOST_NODES_BETWEEN):
             return 0
         if page.attribute(element, b"id") not in page.attribute(control, b"aria-controls").split():
             return 0

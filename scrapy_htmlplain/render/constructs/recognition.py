@@ -82,7 +82,7 @@ def recognise(
                 signature_end = tree.after(element)
                 read_signature(page, element)
             elif element >= signature_end:
-                read_api_entry(page, element)
+                signature_end = read_api_entry(page, element)
         elif kinds & ADMONITION:
             read_callout(page, element)
         elif kinds & NOTES:

@@ -34,12 +34,14 @@ def read_signature(page: Findings, signature: i64) -> None:
         page.replace(signature, [Piece(WORDS, _GAP_FROM_CELLS.sub("", words))])
 
 
-def read_api_entry(page: Findings, entry: i64) -> None:
-    """Before its fourth version, Sphinx named the list and not the term."""
+def read_api_entry(page: Findings, entry: i64) -> i64:
+    """Before version 4, Sphinx named the list and not the terms. Returns where those end."""
     tree = page.tree
+    end = entry
     term = page.first_child(entry)
     while term and tree.kind(term) == _DT and page.display(term) & BLOCK:
         for part in page.children(term):
             if "descname" in page.classes(part) and not page.display(term) & SIGNATURE:
                 read_signature(page, term)
-        term = page.next_sibling(term)
+        end, term = tree.after(term), page.next_sibling(term)
+    return end

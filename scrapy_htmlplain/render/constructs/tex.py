@@ -9,7 +9,7 @@ _ENVIRONMENT: Final = "align|alignat|displaymath|eqnarray|equation|flalign|gathe
 # No formula runs past another of its own opening delimiters, so a search is linear.
 DELIMITED: Final = re.compile(
     rf"""
-    \\\$
+    \\[\\$]
     | \\\( (?P<round> (?:[^\\] | \\[^()])++ ) \\\)
     | \\\[ (?P<square> (?:[^\\] | \\[^][])++ ) \\\]
     | (?P<environment> \\begin\{{(?P<name>(?:{_ENVIRONMENT})\*?)\}}

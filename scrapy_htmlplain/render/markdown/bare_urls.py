@@ -13,9 +13,8 @@ from .escaping import DOT, NOWHERE, escaped_everywhere
 from .marks import CODE, IMAGE, LINK, VERBATIM
 from .targets import escaped_url
 
-_URL: Final = re.compile(rb"[^\0- <>\x7f]+")
+_URL: Final = re.compile(rb"(?i)(?:www\.|[a-z]+://)[a-z0-9\x80-\xff][^\0- <>\x7f]*")
 _CLOSING_PUNCTUATION: Final = b"?!.,:;*_~'\")]`\\"
-_HAS_HOST: Final = re.compile(rb"(?i)(?:www\.|[a-z]+://)[\w\x80-\xff]")
 _REFERENCE: Final = re.compile(rb"&#?[A-Za-z0-9]+;")
 # An `_` after a letter opens no emphasis, a `~` after `/` closes nothing, and we escape the rest.
 _NEEDS_ESCAPE: Final = re.compile(
@@ -45,14 +44,14 @@ def _starts_at(text: bytes, floor: i64, at: i64, prefix: bytes) -> bool:
 def url_markdown(text: bytes, start: i64) -> tuple[bytes, i64]:
     """The Markdown for a URL, and where in the text it ends. No bytes if it has no host."""
     found = _URL.match(text, start)
-    word = found[0] if found is not None else b""
+    if found is None:
+        return b"", start
+    word = found[0]
     length = len(word.rstrip(_CLOSING_PUNCTUATION))
     unclosed = word.count(b"(", 0, length) - word.count(b")", 0, length)
     while unclosed > 0 and word[length : length + 1] == b")":
         length, unclosed = length + 1, unclosed - 1
     url, rest = word[:length], word[length:]
-    if not _HAS_HOST.match(url):
-        return b"", start
     touches_markup = byte_at(text, start + len(word)) in (LINK, IMAGE, CODE, VERBATIM, LESS)
     if not (touches_markup or _NEEDS_ESCAPE.search(word) or _NEEDS_ESCAPE.search(rest)):
         return url, start + length

@@ -7,15 +7,17 @@ from mypy_extensions import i64
 
 from ...parser.attributes import Attributes
 from ...parser.scanning import find_byte
-from ...parser.tags import BLANK, tag_id
+from ...parser.tags import flags_of, tag_id, tag_table
 from ...parser.tree import Tree
 from ..byte_runs import BACKTICK
 from .escaping import run_end
 
 _CODE: Final = tag_id("code")
-_DIV: Final = tag_id("div")
 _FIGURE: Final = tag_id("figure")
-_MOST_WRAPPERS: Final = 3
+_BOX: Final = 1
+_AROUND_GUTTER: Final = 2
+_WRAPPERS: Final = tag_table({_BOX: "div figure", _AROUND_GUTTER: "table tbody td tr"})
+_MOST_WRAPPERS: Final = 8
 _MOST_EXTRA_NODES: Final = 40  # in a wrapper: a caption, a button for copying
 
 _NAME: Final = r"([a-z][a-z0-9+#._-]{0,30})(?![^\s;])"
@@ -23,6 +25,7 @@ _PLAIN_NAME: Final = re.compile(_NAME)
 # The HTML standard and Prism; GitHub and Sphinx; MediaWiki; SyntaxHighlighter.
 _ANYWHERE: Final = r"language-|highlight-(?:source-|text-)?|mw-highlight-lang-|brush: ?"
 _WRAPPER_CLASS: Final = re.compile(rf"(?<!\S)(?:{_ANYWHERE}){_NAME}")
+_FIGURE_CLASS: Final = re.compile(rf"(?<!\S)(?:{_ANYWHERE}|highlight (?=\w+$)){_NAME}")  # and Hexo
 # Prettify, Pandoc and highlight.js. On a wrapper, `lang-en` would more likely be a human language.
 _OWN_CLASS: Final = re.compile(rf"(?<!\S)(?:{_ANYWHERE}|lang[-:]|sourcecode |hljs (?!\S*-)){_NAME}")
 _NO_LANGUAGE: Final = frozenset(["auto", "default", "none", "null", "undefined"])
@@ -49,23 +52,26 @@ def _longest_backtick_run(code: bytes) -> i64:
     return longest
 
 
-def code_language(tree: Tree, attributes: Attributes, pre: i64) -> bytes:
-    """The name given on the `code` inside, the `pre` or a close wrapper; else empty."""
-    end = tree.after(pre)
-    child = pre + 1
-    while child < end and (tree.kind(child) == BLANK or tree.after(child) == child + 1):
-        child += 1
+def code_language(tree: Tree, attributes: Attributes, block: i64) -> bytes:
+    """The name given on the `code` inside, the block or a close wrapper; else empty."""
     language = ""
-    if child < end and tree.kind(child) == _CODE:
-        language = _named(attributes, child, _OWN_CLASS)
-    language = language or _named(attributes, pre, _OWN_CLASS)
-    wrapper = pre
+    for node in range(block + 1, min(tree.after(block), block + _MOST_EXTRA_NODES)):
+        if tree.kind(node) == _CODE:
+            language = _named(attributes, node, _OWN_CLASS)
+            break
+    language = language or _named(attributes, block, _OWN_CLASS)
+    wrapper = block
+    code_nodes = tree.after(block) - block
     for _ in range(_MOST_WRAPPERS):
         wrapper = tree.parent(wrapper)
-        extra_nodes = tree.after(wrapper) - wrapper - (end - pre)
-        if language or tree.kind(wrapper) not in (_DIV, _FIGURE) or extra_nodes > _MOST_EXTRA_NODES:
+        kind, nodes = flags_of(_WRAPPERS, tree.kind(wrapper)), tree.after(wrapper) - wrapper
+        if language or not kind or (kind == _BOX and nodes - code_nodes > _MOST_EXTRA_NODES):
             break
-        language = _named(attributes, wrapper, _WRAPPER_CLASS)
+        if kind == _AROUND_GUTTER:
+            code_nodes = nodes
+        else:
+            is_figure = tree.kind(wrapper) == _FIGURE
+            language = _named(attributes, wrapper, _FIGURE_CLASS if is_figure else _WRAPPER_CLASS)
     return b"" if language in _NO_LANGUAGE else language.encode()
 
 

@@ -182,7 +182,7 @@ class _MarkdownWalk(Walk):
             return super().write_formula(tex)
         tex = inert_tex(tex)
         self.prose.verbatim(tex)
-        return tex.replace(b"|", b"\\|") if self.cell else tex
+        return tex
 
     def enter_inline(self, element: i64, role: i64) -> None:
         after = self.tree.after(element)
