@@ -2,8 +2,10 @@
 
 from typing import Final, final
 
-from mypy_extensions import i64, u64
+from librt.vecs import vec
+from mypy_extensions import i64, u8, u64
 
+from .conventions import may_be_known_class
 from .references import decode, unescaped
 from .scanning import (
     APOSTROPHE,
@@ -18,6 +20,7 @@ from .scanning import (
     find_byte,
     first_bytes,
     first_hit,
+    hash_bits,
     is_separator,
     key_of,
     matches,
@@ -27,26 +30,33 @@ from .scanning import (
     stops_in,
     word_at,
 )
-from .tree import HAS_ATTRIBUTES, NAMED, STYLED, Tree
+from .tree import CONVENTIONAL, HAS_ATTRIBUTES, NAMED, STYLED, Tree
 
 NO_VALUE: Final = -1
 
 _EQUALS_QUOTE: Final = EQUALS | QUOTE << 8
 _CLASS: Final[u64] = word_at(b" class=", 0)
 _HREF: Final[u64] = word_at(b" href=", 0)
-# How the attributes start that earn a mark. A mark too many only costs time.
 _ID: Final[u64] = key_of(b"id")
-_NAME: Final[u64] = key_of(b"name")
-_STYLE: Final[u64] = key_of(b"style")
-_HIDDEN: Final[u64] = key_of(b"hidde")
-_POPOVER: Final[u64] = key_of(b"popov")
-_ROLE: Final[u64] = key_of(b"role=")
-_ARIA_CONTROLS: Final[u64] = key_of(b"aria-con")
-_TEX: Final[u64] = key_of(b"data-tex")
-_LATEX: Final[u64] = key_of(b"data-lat")
-_MATH: Final[u64] = key_of(b"data-mat")
-_FORMULA: Final[u64] = key_of(b"data-for")
-_EQUATION: Final[u64] = key_of(b"data-equ")
+# The first four or eight bytes of the attributes that earn a mark. A mark too many only costs time.
+_EARNING_MARKS: Final = {
+    NAMED: "name",
+    STYLED: """styl hidd popo aria-con data-tex data-lat data-mat data-for data-equ
+        role="ta role='ta role=tab role="do role='do role=doc""",
+    CONVENTIONAL: """clas type="ma type='ma type=mat""",
+}
+_SLOTS: Final = 1 << 13
+_MARK_BY_HASH: Final = vec[u8]([0] * _SLOTS)
+
+
+def _fill_marks() -> None:
+    for mark, starts in _EARNING_MARKS.items():
+        for start in starts.split():
+            slot = hash_bits(key_of(start.encode())) & (_SLOTS - 1)
+            _MARK_BY_HASH[slot] |= u8(mark)
+
+
+_fill_marks()
 
 
 def _name_stops(word: u64) -> u64:
@@ -123,8 +133,12 @@ def scan_tag(source: bytes, at: i64) -> tuple[i64, i64, bool]:
         word = word_at(source, at)
         if first_bytes(word, 1) == GREATER:
             return at + 1, marks, False
-        name_end = at + _usual_name_length(word)
-        if name_end == at:
+        if first_bytes(word, 7) == _CLASS:
+            start, _end, at = _value(source, at + 6)
+            marks |= HAS_ATTRIBUTES | CONVENTIONAL * i64(may_be_known_class(source, start))
+            continue
+        name_end = at + 5
+        if first_bytes(word, 6) != _HREF:
             start, found = _next_name(source, at)
             if not found:
                 return start + 1, marks, start > at and source[start - 1] == SLASH
@@ -135,11 +149,10 @@ def scan_tag(source: bytes, at: i64) -> tuple[i64, i64, bool]:
 
 
 def _mark_of(name: u64) -> i64:
-    if first_bytes(name, 2) == _ID or first_bytes(name, 4) == _NAME:
-        return NAMED
-    if first_bytes(name, 5) in (_STYLE, _HIDDEN, _POPOVER, _ROLE):
-        return STYLED
-    return STYLED if name in (_ARIA_CONTROLS, _TEX, _LATEX, _MATH, _FORMULA, _EQUATION) else 0
+    """From a table, since a branch on a name is mispredicted too often."""
+    marks = _MARK_BY_HASH
+    short, long = hash_bits(first_bytes(name, 4)) & (_SLOTS - 1), hash_bits(name) & (_SLOTS - 1)
+    return i64(marks[short] | marks[long]) | NAMED * i64(first_bytes(name, 2) == _ID)
 
 
 def _usual_name_length(word: u64) -> i64:

@@ -74,11 +74,12 @@ def bytes_below(word: u64, limit: i64) -> u64:
 
 def near_equal(word: u64, byte: i64) -> u64:
     """Cheaper than `bytes_equal` for an ASCII byte. Unite these, then call `stops_in`."""
-    return (word ^ (LOW_BITS * u64(byte))) - LOW_BITS
+    # The mask also shows the C compiler that the result is not mypyc's error value.
+    return (word ^ (LOW_BITS * u64(byte))) - LOW_BITS & HIGH_BITS
 
 
 def near_below(word: u64, limit: i64) -> u64:
-    return word - LOW_BITS * u64(limit)
+    return word - LOW_BITS * u64(limit) & HIGH_BITS
 
 
 def stops_in(word: u64, near: u64) -> u64:

@@ -19,13 +19,14 @@ _START: Final = 1  # where a leaf's text, or an element's attributes, start in t
 _END: Final = 2  # where a leaf's text ends, or the node after an element
 _PARENT: Final = 3
 _FIELDS: Final = 4
-_MARK_BITS: Final = 3
-_MARKS: Final = 7
+_MARK_BITS: Final = 4
+_MARKS: Final = 15
 
 # Marks on an element, which spare readers from scanning its attributes.
 HAS_ATTRIBUTES: Final = 1
 STYLED: Final = 2  # has an attribute that can change how it is shown
 NAMED: Final = 4  # may have an `id` or a `name`
+CONVENTIONAL: Final = 8  # may have a class or a type that `conventions` knows
 
 
 @final

@@ -7,20 +7,21 @@ from mypy_extensions import i64, u64
 
 from ..parser.scanning import (
     AMPERSAND,
-    APOSTROPHE,
     BANG,
     GREATER,
+    HASH,
     HIGH_BITS,
     LESS,
     LOW_BITS,
-    QUOTE,
+    SLASH,
     SPACE,
     WORD,
     bytes_below,
     bytes_equal,
     first_bytes,
     first_hit,
-    hash_bits,
+    is_digit,
+    matches,
     near_below,
     near_equal,
     stops_in,
@@ -28,15 +29,18 @@ from ..parser.scanning import (
 )
 
 DOLLAR: Final = 0x24
+PERCENT: Final = 0x25
 STAR: Final = 0x2A
+DOT: Final = 0x2E
 OPEN_BRACKET: Final = 0x5B
 BACKSLASH: Final = 0x5C
 CLOSE_BRACKET: Final = 0x5D
+CARET: Final = 0x5E
 UNDERSCORE: Final = 0x5F
 BACKTICK: Final = 0x60
 TILDE: Final = 0x7E
 
-_CLASS: Final[u64] = word_at(b' class="', 0)
+_OPEN_BRACE: Final = 0x7B
 _PRIVATE_USE_LEAD: Final = 0xEE
 
 
@@ -78,29 +82,63 @@ def _unusual_leads(word: u64, wide_spaces: bool) -> u64:
 
 
 def has_tex_sign(source: bytes, at: i64, end: i64) -> bool:
-    """Whether a span has a `$` or a backslash, as every delimiter of a formula does."""
+    """Whether a span has a `$`, a `^` or a backslash, the last perhaps as a URL writes it."""
     while at < end:
         word = word_at(source, at)
-        stops = stops_in(word, near_equal(word, DOLLAR) | near_equal(word, BACKSLASH))
-        if stops:
-            return at + first_hit(stops) < end
-        at += WORD
+        near = near_equal(word | LOW_BITS, PERCENT) | near_equal(word | LOW_BITS * 2, CARET)
+        stops = stops_in(word, near)  # `$` and the backslash each differ from those in one bit
+        if not stops:
+            at += WORD
+            continue
+        at += first_hit(stops) + 1
+        if at <= end and (source[at - 1] != PERCENT or matches(source, at, b"5c")):
+            return True
     return False
 
 
-def leading_class(source: bytes, attributes: i64) -> i64:
-    """Where the value starts if a tag's attributes start with `class`, as most do; else 0."""
-    return attributes + WORD if word_at(source, attributes) == _CLASS else i64(0)
+def may_delimit_tex(source: bytes, at: i64, end: i64) -> bool:
+    """Whether a span has a backslash, or a `$` that is not a price's."""
+    while at < end:
+        word = word_at(source, at)
+        stops = stops_in(word, near_equal(word, DOLLAR) | near_equal(word, BACKSLASH))
+        if not stops:
+            at += WORD
+            continue
+        at += first_hit(stops) + 1
+        if at <= end and (at == end or not is_digit(source[at])):
+            return True
+    return False
 
 
-def name_hash(source: bytes, at: i64) -> i64:
-    """A hash of the first eight bytes of the name that an attribute's value starts with."""
-    word = word_at(source, at)
-    ends = near_below(word, SPACE + 1) | near_equal(word, GREATER)
-    stops = stops_in(word, ends | near_equal(word, QUOTE) | near_equal(word, APOSTROPHE))
-    if stops:
-        word = first_bytes(word, max(first_hit(stops), i64(1)))
-    return hash_bits(word)
+def is_plain_url(source: bytes, at: i64, end: i64) -> bool:
+    """Whether it needs no escape in a URL or in Markdown, and has no `/.` or `/%`."""
+    while at < end:
+        word, following = word_at(source, at), word_at(source, at + 1)
+        stops = bytes_below(word, HASH) | bytes_below(word, _OPEN_BRACE) ^ HIGH_BITS
+        stops |= _between(word, AMPERSAND, STAR) | _between(word, OPEN_BRACKET, UNDERSCORE)
+        stops |= bytes_equal(word | LOW_BITS * 2, GREATER) | bytes_equal(word, BACKTICK)  # and `<`
+        starts_segment = bytes_equal(following, DOT) | bytes_equal(following, PERCENT)
+        stops |= bytes_equal(word, SLASH) & starts_segment
+        if stops:
+            return at + first_hit(stops) >= end
+        at += WORD
+    return True
+
+
+def _between(word: u64, first: i64, limit: i64) -> u64:
+    return bytes_below(word, limit) & ~bytes_below(word, first)
+
+
+def stands_at(source: bytes, at: i64, part: bytes) -> bool:
+    """Unlike `startswith` with an offset, it makes no call to Python."""
+    length: i64 = len(part)
+    index: i64 = 0
+    while index < length:
+        differences = word_at(source, at + index) ^ word_at(part, index)
+        if first_bytes(differences, min(length - index, i64(WORD))):
+            return False
+        index += WORD
+    return True
 
 
 def _markdown_stops(word: u64) -> u64:

@@ -9,22 +9,21 @@ from typing import Final, final
 from librt.vecs import append, vec
 from mypy_extensions import i32, i64
 
-from ..parser.references import unescaped
-from ..parser.scanning import AMPERSAND, skip_blanks, within
-from ..parser.tags import KNOWN, LITERAL, NAMES, TEXT, flags_of, tag_id, tag_table
-from ..parser.tree import HAS_ATTRIBUTES, STYLED, Tree
-from .byte_runs import has_tex_sign
-from .constructs.conventions import (
+from ..parser.attributes import Attributes
+from ..parser.conventions import (
     BY_ROLE,
-    BY_TAG,
     CARRIES_TEX,
     CONTROLS,
     FOLDED,
     KEEPS_LINES,
     READ_CLASS,
-    by_class,
-    is_tex_attribute,
+    TEX_ATTRIBUTES,
 )
+from ..parser.references import unescaped
+from ..parser.scanning import AMPERSAND, matches, skip_blanks, within
+from ..parser.tags import LITERAL, TEXT, flags_of, tag_id, tag_table
+from ..parser.tree import CONVENTIONAL, STYLED, Tree
+from .byte_runs import may_delimit_tex
 from .constructs.findings import Findings
 from .constructs.recognition import recognise
 from .display import (
@@ -40,7 +39,7 @@ from .display import (
     WHITE_SPACE,
 )
 from .inline_style import COLLAPSE, read_style
-from .stylesheet import CONDITIONAL, TEXTLESS, Stylesheet
+from .stylesheet import CONDITIONAL, DISPLAY, INSPECTED, KINDS_SHIFT, TEXTLESS, Stylesheet
 
 __all__ = [
     "BLOCK",
@@ -64,7 +63,6 @@ _TEMPLATE: Final = tag_id("template")
 # React streams the real content in such hidden elements, and a script moves it into place.
 _STREAMED_ID: Final = re.compile(r"S:[0-9a-f]+")
 _METADATA: Final = tag_table({1: "base link meta script style"})
-_KINDS: Final = vec[i64]([BY_TAG.get(name, 0) for name in NAMES])
 
 
 @final
@@ -80,47 +78,37 @@ class Layout(Findings):
         self._candidates = vec[i32]()  # for `recognise`
         self._signed_texts: Final[list[int]] = []
         self._lay_out()
-        if stylesheet.read_conventions:
+        if stylesheet.read_conventions and (len(self._candidates) or self._signed_texts):
             recognise(self, self._candidates, self._signed_texts, as_shown)
 
     def _lay_out(self) -> None:
-        """Sorts the nodes without a branch first, which halves the time that branches cost."""
         tree, by_tag, displays = self.tree, self._by_tag, self.displays
-        kinds = _KINDS
-        if tree.names.unknown:
-            kinds = kinds[:KNOWN]
-            for name in tree.names.unknown:
-                kinds = append(kinds, BY_TAG.get(name, 0))
-        # Elements that need a closer look fill it from the start, and texts from the end.
-        sorted_nodes = vec[i32]([0] * (tree.size + 1))
-        elements: i64 = 0
-        texts = tree.size
+        texts = vec[i32]([0] * tree.size)
+        count: i64 = 0
         for node in range(1, tree.size):
-            tag, marks = tree.kind(node), tree.marks(node)
-            display = by_tag[tag]
-            displays[node] = i32(display & ~(TEXTLESS | CONDITIONAL))
-            sorted_nodes[elements] = sorted_nodes[texts] = i32(node)
-            unread = READ_CLASS * (~marks & HAS_ATTRIBUTES)
-            elements += i64((kinds[tag] & ~unread | marks & STYLED | display & CONDITIONAL) != 0)
-            texts -= i64(tag == TEXT) + i64(tag == LITERAL)
-        for index in range(elements):
-            element = i64(sorted_nodes[index])
-            self._read_element(element, kinds[tree.kind(element)])
-        for index in range(tree.size, texts, -1):
-            text = i64(sorted_nodes[index])
+            tag = tree.kind(node)
+            rule = by_tag[tag]
+            displays[node] = i32(rule & DISPLAY)
+            # Without a branch, which would be mispredicted at every other node.
+            texts[count] = i32(node)
+            count += i64(tag == TEXT) + i64(tag == LITERAL)
+            if rule & INSPECTED | tree.marks(node) & (STYLED | CONVENTIONAL):
+                self._read_element(node, rule)
+        for index in range(count):
+            text = i64(texts[index])
             around = by_tag[tree.kind(tree.parent(text))]
             if around & TEXTLESS:
                 displays[text] = HIDDEN
-            elif not around & HIDDEN and has_tex_sign(
+            elif not around & HIDDEN and may_delimit_tex(
                 tree.source, tree.start(text), tree.end(text)
             ):
                 self._signed_texts.append(text)
 
-    def _read_element(self, element: i64, kinds: i64) -> None:
-        tree = self.tree
+    def _read_element(self, element: i64, rule: i64) -> None:
+        kinds = rule >> KINDS_SHIFT
         if kinds & READ_CLASS:
-            kinds = kinds & ~READ_CLASS | by_class(self.attributes, element, tree.start(element))
-        may_change = tree.marks(element) & STYLED | self._by_tag[tree.kind(element)] & CONDITIONAL
+            kinds = kinds & ~READ_CLASS | self.kinds(element)
+        may_change = self.tree.marks(element) & STYLED | rule & CONDITIONAL
         if may_change and self.stylesheet.read_attributes:
             kinds |= self._read_attributes(element)
         if kinds:
@@ -160,7 +148,7 @@ class Layout(Findings):
                 kinds |= BY_ROLE.get(role, 0)
             elif attributes.is_named(b"aria-controls"):
                 kinds |= CONTROLS
-            elif is_tex_attribute(attributes):
+            elif _carries_tex(attributes):
                 kinds |= CARRIES_TEX
         if marked_hidden and not _STREAMED_ID.fullmatch(self.attribute(element, b"id")):
             hidden = True
@@ -220,3 +208,11 @@ class Layout(Findings):
         if start < tree.end(text) and within(tree.source[start], AMPERSAND + 1, 0x7F):
             return False
         return not unescaped(tree.source, start, tree.end(text), False).strip()
+
+
+def _carries_tex(attributes: Attributes) -> bool:
+    if matches(attributes.source, attributes.name_start, b"data-"):
+        for name in TEX_ATTRIBUTES:
+            if attributes.is_named(name):
+                return True
+    return False

@@ -5,13 +5,17 @@ from typing import Final, final
 from librt.vecs import append, vec
 from mypy_extensions import i64
 
+from ..parser.conventions import BY_TAG, READ_CLASS, SCRIPT
 from ..parser.tags import FIRST_TAG, KNOWN, NAMES, TagNames
 from .display import BLOCK, CELL, CODE_BLOCK, CONTROL, HIDDEN, LINE_BREAK, PLAYER, ROW, WRAPPER
 from .inline_style import PRESERVE
 
-# Beside those of `display`, a tag can have these flags.
+# A tag's rule has its display, these flags, and above them its kinds from `conventions`.
+DISPLAY: Final = (1 << 20) - 1
 TEXTLESS: Final = 1 << 20
 CONDITIONAL: Final = 1 << 21  # its display depends on more than its name
+INSPECTED: Final = 1 << 22  # even if the parser has not marked the element
+KINDS_SHIFT: Final = 23
 _BY_NAME: Final = {
     "dialog": CONDITIONAL,
     "listing": CODE_BLOCK,
@@ -56,16 +60,22 @@ class Stylesheet:
         self.read_conventions = read_conventions
         self._known = vec[i64]([0] * KNOWN)
         for tag in range(FIRST_TAG, KNOWN):
-            self._known[tag] = self._display(NAMES[tag])
+            self._known[tag] = self._rule(NAMES[tag])
 
     def by_tag(self, names: TagNames) -> vec[i64]:
-        """The display of each tag of a page."""
+        """The rule of each tag of a page."""
         displays = self._known
         if names.unknown:
             displays = displays[:KNOWN]
             for name in names.unknown:
-                displays = append(displays, self._display(name))
+                displays = append(displays, self._rule(name))
         return displays
+
+    def _rule(self, name: str) -> i64:
+        display = self._display(name)
+        kinds: i64 = BY_TAG.get(name.encode("utf-8", "replace"), 0)
+        is_inspected = kinds & ~(READ_CLASS | SCRIPT) or display & CONDITIONAL
+        return display | (INSPECTED if is_inspected else 0) | kinds << KINDS_SHIFT
 
     def _display(self, name: str) -> i64:
         if name in self._invisible_tags:

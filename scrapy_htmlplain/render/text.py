@@ -13,13 +13,11 @@ from .layout import Layout
 from .lines import START_OF_LINE, LineWriter
 from .rendering import Rendering
 from .stylesheet import Stylesheet
-from .walk import Walk
+from .walk import END_LINE, END_WORD, Walk
 
-# What the ends of elements leave to be done before a node.
-_END_BLOCK: Final = 1
-_END_WORD: Final = 2
+# Duties, beside the walk's own.
 _END_ROW: Final = 4
-_END_PROSE: Final = 8
+_END_PROSE: Final = 2
 # Where the text as shown loses its icons. Elsewhere one is often all that a button says.
 _PROSE: Final = tag_table({1: "dd dt figcaption h1 h2 h3 h4 h5 h6 p td th"})
 
@@ -68,12 +66,12 @@ class TextWalk(Walk):
         if display & BLOCK:
             if not (display & WRAPPER and node < self._one_line_until):
                 self.lines.block_edge()
-                self.at_end(node, _END_BLOCK)
+                self.at_end(node, END_LINE)
         elif display & LINE_BREAK:
             self.lines.line_break()
         elif display & CONTROL:
             if self.layout.touches_control(node):
-                self.at_end(node, _END_WORD)
+                self.at_end(node, END_WORD)
         elif display & CELL:
             self._enter_cell(node)
 
@@ -88,16 +86,17 @@ class TextWalk(Walk):
         self._cell_start = len(self.lines.out)
         if self.layout.holds_one_line(cell):
             self._one_line_until = self.tree.after(cell)
-        self.at_end(cell, _END_WORD)
+            self.take_each_node(cell)
+        self.at_end(cell, END_WORD)
 
     def leave(self, node: i64, duties: i64) -> None:
         if duties & _END_PROSE:
             self.lines.drops_icons = False
         if duties & _END_ROW:
             self.lines.end_row()
-        elif duties & _END_BLOCK:
+        elif duties & END_LINE:
             self.lines.block_edge()
-        elif duties & _END_WORD:
+        elif duties & END_WORD:
             self.lines.space()
 
     def end_line(self, node: i64) -> None:

@@ -7,16 +7,19 @@ from librt.vecs import vec
 from mypy_extensions import i32, i64, u8
 
 from ..parser.scanning import NEWLINE, RETURN, byte_at
-from ..parser.tags import BLANK, LITERAL, flags_of, tag_id
+from ..parser.tags import BLANK, LITERAL, TEXT, flags_of, tag_id
 from .constructs.findings import DISPLAYED_FORMULA, WORDS
-from .display import HIDDEN, LABELLED, REPLACED, WHITE_SPACE
+from .display import BLOCK, HIDDEN, LABELLED, REPLACED, WHITE_SPACE, WRAPPER
 from .inline_style import COLLAPSE
 from .layout import Layout
 from .lines import LineWriter
 from .rendering import Rendering
 
 _PRE: Final = tag_id("pre")
-_END_WHITE_SPACE: Final = 128  # the lower bits of a duty are a subclass's
+# What the ends of elements leave to be done before a node. The other bits are a subclass's.
+END_WORD: Final = 1
+END_LINE: Final = BLOCK
+_END_WHITE_SPACE: Final = 128
 
 
 class Walk:
@@ -31,11 +34,12 @@ class Walk:
         self._duties: Final = vec[u8]([0] * (layout.tree.size + 1))
         # For each open element that set a white-space mode: where it ends, and the mode before.
         self._outer_modes: Final[list[tuple[i64, i64]]] = []
+        self._exact_until: i64 = 0
         self._offsets = vec[i32]()
         self._formulas: Final[list[tuple[int, bytes]]] = []  # each with its node
 
     def enter(self, node: i64, display: i64, role: i64) -> None:
-        """Called for a node that has a display or a role."""
+        """Called for a node that has a role, or a display other than a plain block's."""
         raise NotImplementedError
 
     def leave(self, node: i64, duties: i64) -> None:
@@ -68,6 +72,7 @@ class Walk:
 
     def render_with_offsets(self) -> Rendering:
         offsets = self._offsets = vec[i32]([0] * (self.tree.size + 1))
+        self.take_each_node(0)
         utf8 = self.render()
         offsets[self.tree.size] = len(utf8)
         spans: list[tuple[int, int]] = []
@@ -83,6 +88,10 @@ class Walk:
         after = self.tree.after(element)
         self._duties[after] |= u8(duty)
 
+    def take_each_node(self, element: i64) -> None:
+        """In this element, call `enter` for plain blocks too, and `leave` at once."""
+        self._exact_until = max(self._exact_until, self.tree.after(element))
+
     def note_offset(self, node: i64) -> None:
         if len(self._offsets):
             self._offsets[node] = i32(self.written())
@@ -90,34 +99,48 @@ class Walk:
     def set_white_space(self, element: i64, mode: i64) -> None:
         self._outer_modes.append((self.tree.after(element), self.lines.white_space))
         self.lines.white_space = mode
+        self.take_each_node(element)
         self.at_end(element, _END_WHITE_SPACE)
 
     def visit(self, node: i64, end: i64) -> None:
-        tree, displays, duties = self.tree, self.layout.displays, self._duties
-        roles, offsets, unseen = self._roles, self._offsets, self._unseen
+        """Most nodes only part words or lines. Such edges are gathered with no call or branch."""
+        tree, displays, duties, roles = self.tree, self.layout.displays, self._duties, self._roles
+        edges: i64 = 0
         while node < end:
-            if duties[node]:
-                self._leave(node)
             kind, display = tree.kind(node), i64(displays[node])
-            if display & unseen:
-                self.skip(node, display)
-                node = self._pass_over(node, node)
-                continue
-            if len(offsets):
-                self.note_offset(node)
             role = flags_of(roles, kind)
-            if display | role:
-                self._enter(node, display, role)
-            if display & REPLACED:
-                self._write_pieces(node)
-                node = self._pass_over(node, node + 1)
-                continue
-            if kind == BLANK and self.lines.white_space == COLLAPSE:
-                self.lines.space()
-            elif kind <= LITERAL:
-                self._write_text(node, kind != LITERAL)
-            node += 1
-        self._leave(end)
+            edges |= i64(duties[node])
+            duties[node] = 0
+            is_due = i64(kind == TEXT) + i64(kind == LITERAL) + i64(node <= self._exact_until)
+            if is_due | role | display & ~(BLOCK | WRAPPER) | edges & ~(END_LINE | END_WORD):
+                if edges:
+                    self._leave(node, edges)
+                edges = 0
+                node = self._take(node, display, role)
+            else:
+                self.at_end(node, display & END_LINE)
+                edges |= display & END_LINE | END_WORD * i64(kind == BLANK)
+                node += 1
+        self._leave(end, edges | i64(duties[end]))
+        duties[end] = 0
+
+    def _take(self, node: i64, display: i64, role: i64) -> i64:
+        """Returns the node to go on with."""
+        if display & self._unseen:
+            self.skip(node, display)
+            return self._pass_over(node, node)
+        self.note_offset(node)
+        if display | role:
+            self._enter(node, display, role)
+        if display & REPLACED:
+            self._write_pieces(node)
+            return self._pass_over(node, node + 1)
+        kind = self.tree.kind(node)
+        if kind == BLANK and self.lines.white_space == COLLAPSE:
+            self.lines.space()
+        elif kind <= LITERAL:
+            self._write_text(node, kind != LITERAL)
+        return node + 1
 
     def _write_text(self, node: i64, references: bool) -> None:
         tree = self.tree
@@ -143,9 +166,7 @@ class Walk:
         if display & WHITE_SPACE:
             self.set_white_space(node, display & WHITE_SPACE)
 
-    def _leave(self, node: i64) -> None:
-        duties = i64(self._duties[node])
-        self._duties[node] = 0
+    def _leave(self, node: i64, duties: i64) -> None:
         self.leave(node, duties)
         if duties & _END_WHITE_SPACE:
             while self._outer_modes and self._outer_modes[-1][0] <= node:

@@ -3,7 +3,7 @@
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
-from markdown_readers import formulas, github_html
+from support.markdown_reading import formulas, github_html
 
 from scrapy_htmlplain import BROWSER, CLASSIC, from_xexp, parse
 from scrapy_htmlplain.parser.urls import UrlResolver

@@ -1,7 +1,7 @@
 """What each construct looks like. Every expected value is also read back and compared with text."""
 
 import pytest
-from markdown_readers import READER, tokens, words
+from support.markdown_reading import READER, tokens, words
 
 from scrapy_htmlplain import parse
 
@@ -296,6 +296,9 @@ def test_deep_lists_stay_within_the_readers_limit():
         lambda n: "<table>" + "<tr><th rowspan=0 colspan=1000>x" * n,
         lambda n: f"<a href={'u' * n}>" + "<p>x" * n,
         lambda n: f"<pre>{'`' * n}" + "\nx" * n,
+        lambda n: "<div class=note>x " * n,
+        lambda n: "<math>" + "<msup><mi>x</mi>" * n,
+        lambda n: "<sup>1 " * n,
     ],
 )
 def test_output_grows_linearly(page):

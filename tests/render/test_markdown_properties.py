@@ -4,7 +4,7 @@ from dataclasses import replace
 
 from hypothesis import given, settings
 from hypothesis import strategies as st
-from markdown_readers import tokens, words
+from support.markdown_reading import tokens, words
 
 from scrapy_htmlplain import BROWSER, CLASSIC, parse
 

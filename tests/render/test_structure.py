@@ -7,12 +7,10 @@ import pytest
 import yaml
 from hypothesis import given, settings
 from hypothesis import strategies as st
-from markdown_readers import github_html, github_words, words
+from support.markdown_reading import github_html, github_words, words
 
 from scrapy_htmlplain import BROWSER, CLASSIC, parse
-from scrapy_htmlplain.parser.urls import UrlResolver
 from scrapy_htmlplain.render.markdown.front_matter import with_front_matter
-from scrapy_htmlplain.render.markdown.renderer import Switches, render_markdown
 from scrapy_htmlplain.render.text import render_text
 
 SEEDED = settings(max_examples=200, derandomize=True, deadline=None, database=None)
@@ -56,7 +54,7 @@ def test_an_accordion_is_unfolded(html):
     doc = parse(html)
     assert doc.markdown() == "### Why?\n\nSo."
     assert render_text(doc._tree, BROWSER.stylesheet) == "Why?\nSo."
-    assert doc.text() == "Why?\nSo." or "faq-answer" in html
+    assert doc.text() == ("Why?" if "faq-answer" in html else "Why?\nSo.")
 
 
 @pytest.mark.parametrize(
@@ -140,9 +138,7 @@ def test_no_footnote_is_lost_or_misread():
 
 
 def test_footnotes_can_be_switched_off():
-    tree = parse(FOOTNOTES["mdbook"])._tree
-    switches = Switches(*[True] * 8, footnotes=False)
-    markdown = render_markdown(tree, BROWSER.stylesheet, switches, UrlResolver(tree, None))
+    markdown = parse(FOOTNOTES["mdbook"]).markdown(footnotes=False)
     assert markdown == "Tide[¹](#n) turns.\n\n¹\n\nTwice."
 
 
@@ -179,7 +175,7 @@ def test_icons_are_not_text():
     doc = parse("<p><i>&#xf095;</i> Call\ue001 \U000f0001us<pre>\ue0a0 main</pre><div>\uf0c9</div>")
     assert doc.markdown() == "Call us\n\n```\n\ue0a0 main\n```"
     assert render_text(doc._tree, BROWSER.stylesheet) == "Call us\n\ue0a0 main"
-    assert render_text(doc._tree, BROWSER.stylesheet, True) == "Call us\n\ue0a0 main\n\uf0c9"
+    assert doc.text() == "Call us\n\ue0a0 main\n\uf0c9"
     assert "\ue001" in doc.text(rules=CLASSIC)
 
 

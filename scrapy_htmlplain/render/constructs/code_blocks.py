@@ -5,6 +5,7 @@ from typing import Final, final
 
 from mypy_extensions import i64
 
+from ...parser.conventions import CODE, CODE_LINES, EDITOR_PART, LINE
 from ...parser.scanning import NEWLINE, RETURN, byte_at, find_byte_before, is_digit, skip_blanks
 from ...parser.tags import BLANK, LITERAL, flags_of, tag_id, tag_table
 from ...parser.tree import HAS_ATTRIBUTES, STYLED
@@ -21,7 +22,6 @@ from ..display import (
 )
 from ..inline_style import COLLAPSE, PRESERVE
 from .code_furniture import hide_gutter, hide_line_number
-from .conventions import CODE, CODE_LINES, EDITOR_PART, LINE, by_class, by_every_class
 from .findings import Findings
 
 _CODE: Final = tag_id("code")
@@ -42,7 +42,7 @@ _MOST_NODES_TO_TELL: Final = 200  # keeps nested candidates linear
 def is_code_block(page: Findings, element: i64, kinds: i64) -> bool:
     """Whether an element other than `pre` is a block of code, by its classes or its style."""
     if page.tree.kind(element) == _CODE:
-        is_code = _stands_as_block(page, element, kinds)
+        is_code = _stands_as_block(page, element)
     elif not page.display(element) & BLOCK:
         return False
     elif kinds & CODE_LINES and _starts_with_line(page, element):
@@ -55,12 +55,12 @@ def is_code_block(page: Findings, element: i64, kinds: i64) -> bool:
     return is_code and not _holds_other_content(page, element)
 
 
-def _stands_as_block(page: Findings, code: i64, kinds: i64) -> bool:
+def _stands_as_block(page: Findings, code: i64) -> bool:
     tree = page.tree
     if tree.marks(code) & STYLED and _BLOCK_STYLE.search(page.attribute(code, b"style")):
         return True
     has_br = _has_br(page, code)
-    if not (has_br or _has_newline(page, code) or _starts_with_line(page, code)):
+    if not (has_br or _has_newline(page, code) or _has_two_lines(page, code)):
         return False
     names = page.attribute(code, b"class")
     if page.display(code) & WHITE_SPACE > COLLAPSE or _BLOCK_CLASS.search(names):
@@ -68,7 +68,14 @@ def _stands_as_block(page: Findings, code: i64, kinds: i64) -> bool:
     if not (page.is_alone(code) and page.display(tree.parent(code)) & BLOCK):
         return False
     # Only in a paragraph might the newline be where the page's source was wrapped.
-    return has_br or tree.name(tree.parent(code)) in ("div", "figure") or kinds & CODE != 0
+    return (
+        has_br or tree.name(tree.parent(code)) in ("div", "figure") or page.kinds(code) & CODE != 0
+    )
+
+
+def _has_two_lines(page: Findings, code: i64) -> bool:
+    first = page.first_child(code)
+    return first != 0 and page.kinds(first) & LINE != 0 and page.next_sibling(first) != 0
 
 
 def _early_end(page: Findings, element: i64) -> i64:
@@ -81,7 +88,7 @@ def _starts_with_line(page: Findings, element: i64) -> bool:
     line_end: i64 = 0
     node, end = element + 1, _early_end(page, element)
     while node < end:
-        kinds = _kinds(page, node)
+        kinds = page.kinds(node)
         if kinds & LINE:
             line_end = max(line_end, tree.after(node))
         elif tree.name(node) == "pre" and node >= line_end:
@@ -120,12 +127,6 @@ def _has_newline(page: Findings, element: i64) -> bool:
 def _starts_with_digit(page: Findings, text: i64) -> bool:
     source = page.tree.source
     return is_digit(byte_at(source, skip_blanks(source, page.tree.start(text))))
-
-
-def _kinds(page: Findings, node: i64) -> i64:
-    if not page.tree.marks(node) & HAS_ATTRIBUTES:
-        return 0
-    return by_class(page.attributes, node, page.tree.start(node))
 
 
 def read_code_block(page: Findings, block: i64) -> None:
@@ -170,7 +171,7 @@ class _LineReader:
 
     def element(self, node: i64) -> None:
         page, tree = self.page, self.page.tree
-        kinds = _kinds(page, node)
+        kinds = page.kinds(node)
         if kinds & EDITOR_PART or flags_of(_TAGS, tree.kind(node)) & _WIDGET:
             page.set_display(node, HIDDEN)
         elif page.display(node) & CELL and hide_gutter(page, node):
@@ -201,7 +202,7 @@ class _LineReader:
             return False
         if page.display(element) & (ROW | CELL) or tree.after(element) == element + 1:
             return False
-        if tree.after(element) > element + 2 and by_every_class(page.attributes, element) & LINE:
+        if tree.after(element) > element + 2 and page.every_kind(element) & LINE:
             return True
         if tree.marks(element) & STYLED and not page.display(element) & BLOCK:
             return _BLOCK_STYLE.search(page.attribute(element, b"style")) is not None

@@ -5,9 +5,9 @@ from typing import Final, final
 
 from mypy_extensions import i64
 
+from ...parser.conventions import EDITOR_PART
 from ...parser.tags import flags_of, tag_id, tag_table
 from ..display import BLOCK, CELL, CODE_BLOCK, HIDDEN
-from .conventions import EDITOR_PART, by_every_class
 from .findings import MOST_LABEL_NODES, Findings
 
 _CODE: Final = tag_id("code")
@@ -18,13 +18,13 @@ _MOST_PARTS: Final = 6  # a wrapper with more children is a part of the page
 _LONGEST_TOOLBAR: Final = 60
 
 _GUTTER_CLASS: Final = re.compile(
-    r"(?i)line-?_?n(?:o|r|um)|gutter|numbering|blob-num|hljs-ln-n|select-none|giallo-ln"
+    r"line-?_?n(?:o|r|um)|gutter|numbering|blob-num|hljs-ln-n|select-none|giallo-ln"
     r"|(?<!\S)(?:ln|lnt|lnr|gl|nums)(?!\S)"
 )
 _GUTTER_STYLE: Final = re.compile(r"user-select: *none|text-align: *right|padding|margin-right")
 _NUMBERS: Final = re.compile(r"[\s\d]*\d[\s.:|]*")
 _TOOL_CLASS: Final = re.compile(
-    r"(?i)copy(?!right)|clipboard|toolbar|hljs-button|button-?group|language-(?:name|label)"
+    r"copy(?!right)|clipboard|toolbar|hljs-button|button-?group|language-(?:name|label)"
     r"|(?<!\S)(?:lang|buttons)(?!\S)"
 )
 _FILE_NAME: Final = re.compile(r"\w\.[A-Za-z]")
@@ -48,7 +48,7 @@ def hide_gutter(page: Findings, element: i64) -> bool:
     tree = page.tree
     if tree.kind(element) == _CODE:
         return False
-    if not _GUTTER_CLASS.search(page.attribute(element, b"class")):
+    if not _GUTTER_CLASS.search(page.attribute(element, b"class").lower()):
         is_span = tree.kind(element) == _SPAN
         if not (is_span and _GUTTER_STYLE.search(page.attribute(element, b"style"))):
             return False
@@ -115,16 +115,14 @@ class FurnitureReader:
         page, tree = self._page, self._page.tree
         if page.display(part) & HIDDEN or tree.after(part) == part + 1 or tree.kind(part) == _CODE:
             return False
-        if by_every_class(page.attributes, part) & EDITOR_PART or self._is_gutter(
-            part, code, block
-        ):
+        if page.every_kind(part) & EDITOR_PART or self._is_gutter(part, code, block):
             return True
         words = page.label_in(part)
         if not words or len(words) > _LONGEST_TOOLBAR or self._holds_code(part):
             return False
         if _COPY.fullmatch(words):
             return part < block or part >= tree.after(block) or page.display(part) != 0
-        if _TOOL_CLASS.search(page.attribute(part, b"class")):
+        if _TOOL_CLASS.search(page.attribute(part, b"class").lower()):
             return _FILE_NAME.search(words) is None
         # `<pre><div>python</div><div><code>`: the code has a box of its own, under a heading.
         is_inside = part > block and part < code and code < tree.after(block)
@@ -142,7 +140,9 @@ class FurnitureReader:
         if not numbers:
             return False
         for node in range(part, min(part + _MOST_WRAPPERS, tree.after(part))):
-            if tree.is_element(node) and _GUTTER_CLASS.search(page.attribute(node, b"class")):
+            if tree.is_element(node) and _GUTTER_CLASS.search(
+                page.attribute(node, b"class").lower()
+            ):
                 return True
         # With no name, it is one if it is a column before the code, with a number for each line.
         is_column = page.display(part) & CELL != 0 or tree.kind(part) != tree.kind(block)

@@ -5,13 +5,14 @@ from typing import Final, final
 
 from mypy_extensions import i64
 
+from ...parser.conventions import MATH
 from ...parser.tags import COMMENT, flags_of, tag_id, tag_table
 from ..display import CODE_BLOCK, HIDDEN, REPLACED, SIGNATURE
-from .conventions import MATH, by_every_class
 from .findings import WORDS, Findings, Piece
 from .tex import DELIMITED, delimited_formula, is_formula
 
 _BR: Final = tag_id("br")
+_SCRIPT: Final = tag_id("script")
 _VERBATIM: Final = tag_table({1: "code kbd listing math plaintext pre samp textarea tt xmp"})
 _MOST_ANCESTORS: Final = 24  # to look through for code
 _TYPESETTER: Final = re.compile(rb"(?i:mathjax|katex|temml)|renderMathIn")
@@ -20,22 +21,27 @@ _MOST_SCRIPT_BYTES: Final = 400  # a tag or a configuration names its typesetter
 
 @final
 class DelimiterReader:
-    def __init__(self, page: Findings, scripts: list[int]) -> None:
+    def __init__(self, page: Findings) -> None:
         self._page: Final = page
-        self._scripts: Final = scripts
         self._loads_typesetter: bool | None = None
         self._is_math: Final[dict[int, bool]] = {}  # by element
         self._read_until: i64 = 0
 
-    def read(self, first: i64) -> None:
-        """Read from a text node on. A formula can go on over `br`s, as it can for MathJax."""
+    def read(self, signed: i64) -> None:
+        """Read the run of text around a node. It goes on over `br`s, as it does for MathJax."""
         page, tree = self._page, self._page.tree
-        if first < self._read_until or self._is_verbatim(first):
+        if signed < self._read_until:
             return
-        end, last = first + 1, tree.after(tree.parent(first))
-        while end < last and (tree.kind(end) <= COMMENT or tree.kind(end) == _BR):
+        parent = tree.parent(signed)
+        first, end = signed, signed + 1
+        while tree.parent(first - 1) == parent and self._is_in_run(first - 1):
+            first -= 1
+        while end < tree.after(parent) and self._is_in_run(end):
             end += 1
         self._read_until = end
+        is_lone_sign = end - first == 1 and tree.end(first) - tree.start(first) < len("$x$")
+        if is_lone_sign or self._is_verbatim(parent):
+            return
         texts = [self._text(node) for node in range(first, end)]
         text = "".join(texts)
         formulas: list[tuple[int, int, Piece]] = []
@@ -51,6 +57,10 @@ class DelimiterReader:
             found = DELIMITED.search(text, found.end() - int(is_price))
         if formulas:
             _replace_nodes(page, first, texts, formulas)
+
+    def _is_in_run(self, node: i64) -> bool:
+        kind = self._page.tree.kind(node)
+        return kind <= COMMENT or kind == _BR
 
     def _text(self, node: i64) -> str:
         kind = self._page.tree.kind(node)
@@ -69,13 +79,15 @@ class DelimiterReader:
     def _is_expected(self, text: i64) -> bool:
         tree = self._page.tree
         if self._loads_typesetter is None:
-            starts = [tree.start(script) for script in self._scripts]
+            starts = [
+                tree.start(node) for node in range(1, tree.size) if tree.kind(node) == _SCRIPT
+            ]
             self._loads_typesetter = any(
                 _TYPESETTER.search(tree.source, at, at + _MOST_SCRIPT_BYTES) for at in starts
             )
         parent = tree.parent(text)
         if parent not in self._is_math:
-            self._is_math[parent] = by_every_class(self._page.attributes, parent) & MATH != 0
+            self._is_math[parent] = self._page.every_kind(parent) & MATH != 0
         return self._loads_typesetter or self._is_math[parent]
 
 

@@ -6,9 +6,11 @@ from librt.vecs import vec
 from mypy_extensions import i32, i64
 
 from ...parser.attributes import Attributes
+from ...parser.conventions import BY_CLASS, LEAD_IN, may_be_known_class
 from ...parser.references import unescaped, verbatim
+from ...parser.scanning import SPACE
 from ...parser.tags import BLANK, LITERAL, TEXT
-from ...parser.tree import Tree
+from ...parser.tree import CONVENTIONAL, Tree
 from ..display import BLOCK, CELL, HIDDEN, LINE_BREAK, REPLACED
 
 # What a piece is. Each is also the number of dollar signs on either side of it.
@@ -62,6 +64,25 @@ class Findings:
 
     def classes(self, element: i64) -> list[str]:
         return self.attribute(element, b"class").split()
+
+    def kinds(self, node: i64) -> i64:
+        """What its classes say that it is, if the parser found the first of them promising."""
+        return self.every_kind(node) if self.tree.marks(node) & CONVENTIONAL else i64(0)
+
+    def every_kind(self, element: i64) -> i64:
+        attributes, source = self.attributes, self.tree.source
+        if not attributes.seek(element, b"class"):
+            return 0
+        kinds: i64 = 0
+        start, end = attributes.value_start, attributes.value_end
+        while start < end:
+            stop = start
+            while stop < end and i64(source[stop]) > SPACE:
+                stop += 1
+            if may_be_known_class(source, start):
+                kinds |= BY_CLASS.get(source[start:stop], 0)
+            start = stop + 1
+        return kinds & ~LEAD_IN
 
     def is_words(self, node: i64) -> bool:
         """Whether a node is text, and more than white space."""

@@ -6,20 +6,18 @@ from urllib.parse import unquote, unquote_plus
 
 from mypy_extensions import i64
 
-from ...parser.scanning import QUESTION, find_byte_before, matches
-from ...parser.tags import local_name, tag_id
-from ...parser.tokenizer import parse_tree
-from ..byte_runs import has_tex_sign
-from ..display import BLOCK, HIDDEN, LINE_BREAK, REPLACED
-from .conventions import (
+from ...parser.conventions import (
     CARRIES_TEX,
     DISPLAYED,
     MATH,
     TEX_ATTRIBUTES,
     TYPESET,
-    by_class,
-    by_every_class,
 )
+from ...parser.scanning import QUESTION, find_byte_before, matches
+from ...parser.tags import local_name, tag_id
+from ...parser.tokenizer import parse_tree
+from ..byte_runs import has_tex_sign
+from ..display import BLOCK, HIDDEN, LINE_BREAK, REPLACED
 from .drawings import drawing_to_tex
 from .findings import MOST_LABEL_NODES, WORDS, Findings, Piece
 from .mathml import MathmlConverter
@@ -37,6 +35,7 @@ _DRAWN_FROM_URL: Final = re.compile(
     r"|(?:/latex\.php\?latex|/equation\?tex|/math\?(?:math|formula)|cht=tx&.{0,200}?chl)=(?P<field>[^&]+)"
 )
 _DRAWING_OPTIONS: Final = re.compile(r"\\(?:dpi\{\d+\}|bg\{\w+\}|bg_[a-z]+|inline\b)")
+_MOST_PICTURE_BYTES: Final = 320  # of its tag, in which TeX will have shown
 _MOST_TWINS: Final = 3  # MathJax 2 writes a preview, the drawing, and then the source
 
 
@@ -60,7 +59,7 @@ def read_typeset(page: Findings, element: i64, kinds: i64) -> None:
         if _is_tex_script(page, following) and _is_mathjax(page, element):
             page.set_display(element, HIDDEN)
             return
-        if not by_every_class(page.attributes, following) & TYPESET:
+        if not page.every_kind(following) & TYPESET:
             break
         if "MathJax_Preview" in page.classes(element):
             page.set_display(element, HIDDEN)
@@ -104,23 +103,8 @@ def read_math(page: Findings, element: i64, kinds: i64) -> bool:
 
 def read_picture(page: Findings, image: i64, kinds: i64) -> None:
     """A picture is a formula by its class, by the service that drew it, or by TeX for its `alt`."""
-    attributes = page.attributes
-    source = attributes.source
-    has_sign = may_be_drawn = has_class = False
-    attributes.visit(image)
-    while attributes.advance():
-        start, end = attributes.value_start, attributes.value_end
-        if attributes.is_named(b"alt"):
-            has_sign = has_tex_sign(source, start, end)
-        elif attributes.is_named(b"class"):
-            has_class = True
-        elif attributes.is_named(b"src"):
-            may_be_drawn = _may_be_drawn(source, start, end)
-    if has_class:
-        kinds |= by_class(attributes, image, page.tree.start(image))
-    if (
-        not (kinds & (MATH | CARRIES_TEX) or has_sign or may_be_drawn)
-        or page.display(image) & REPLACED
+    if page.display(image) & REPLACED or not (
+        kinds & (MATH | CARRIES_TEX) or _has_tex(page, image)
     ):
         return
     tex = _picture_tex(page, image)
@@ -137,8 +121,24 @@ def read_picture(page: Findings, image: i64, kinds: i64) -> None:
         _replace(page, image, formula(tex, kinds & DISPLAYED != 0))
 
 
+def _has_tex(page: Findings, image: i64) -> bool:
+    """Whether its `alt` or its URL may be TeX. A page has many pictures, so this must be quick."""
+    tree, attributes = page.tree, page.attributes
+    start = tree.start(image)
+    end = start + _MOST_PICTURE_BYTES
+    if image + 1 < tree.size and tree.start(image + 1) > start:
+        end = min(end, tree.start(image + 1))
+    if not has_tex_sign(tree.source, start, end):
+        return False
+    has_alt = attributes.seek(image, b"alt")
+    if has_alt and has_tex_sign(tree.source, attributes.value_start, attributes.value_end):
+        return True
+    has_url = attributes.seek(image, b"src")
+    return has_url and _may_be_drawn(tree.source, attributes.value_start, attributes.value_end)
+
+
 def _may_be_drawn(source: bytes, start: i64, end: i64) -> bool:
-    """A quick test of a URL for `_DRAWN_FROM_URL`, since a page has many pictures."""
+    """A quick test of a URL for `_DRAWN_FROM_URL`."""
     if matches(source, start, b"data:"):
         return False
     query = find_byte_before(source, QUESTION, start, end)
@@ -171,7 +171,7 @@ def _is_drawn_once(page: Findings, element: i64) -> bool:
 
 def _holds_displayed(page: Findings, element: i64) -> bool:
     child = page.first_child(element)
-    return child != 0 and by_every_class(page.attributes, child) & DISPLAYED != 0
+    return child != 0 and page.every_kind(child) & DISPLAYED != 0
 
 
 def _carried(page: Findings, element: i64, is_math: bool) -> str:
@@ -248,7 +248,7 @@ def _from_typeset(page: Findings, element: i64, displayed: bool) -> Piece | None
         if page.attributes.seek(node, b"data-mathml"):
             return _from_markup(page.attributes.value(), displayed)
     if picture:
-        displayed = displayed or by_every_class(page.attributes, picture) & DISPLAYED != 0
+        displayed = displayed or page.every_kind(picture) & DISPLAYED != 0
         return formula(_picture_tex(page, picture), displayed)
     tex = drawing_to_tex(page, element)
     if not tex:  # not typeset yet

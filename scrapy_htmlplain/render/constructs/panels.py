@@ -8,10 +8,10 @@ from typing import Final, final
 
 from mypy_extensions import i64
 
+from ...parser.conventions import CONTROLS, FOLDED, PANEL, TAB, TAB_SET
 from ...parser.scanning import within
 from ...parser.tags import flags_of, tag_id, tag_table
 from ..display import BLOCK, FURNITURE, HIDDEN, LABELLED
-from .conventions import CONTROLS, FOLDED, PANEL, TAB, TAB_SET
 from .findings import MOST_LABEL_NODES, Findings
 
 _LABEL: Final = tag_id("label")
@@ -22,12 +22,13 @@ _LONGEST_LABEL: Final = 80
 _TARGETS: Final = (b"aria-controls", b"data-bs-target", b"data-target", b"href")
 _OWN_LABELS: Final = (b"data-title", b"data-label", b"data-tab-label", b"aria-label")
 _PANEL_ROLES: Final = ("", "region", "tabpanel", "group")
+_PANEL_NAMES: Final = ["accordion", "answer", "collapsible", "faq", "tab"]
 _PANEL_CLASS: Final = re.compile(
-    r"(?i)(?:accordion|faq|collapsible|tab)s?[-_]{0,2}(?:item[-_]{0,2})?"
+    rf"(?:{'|'.join(_PANEL_NAMES)})s?[-_]{{0,2}}(?:item[-_]{{0,2}})?"
     r"(?:answer|body|collapse|content|pane)|(?<!\S)answer(?!\S)"
 )
-_MENU_CLASS: Final = re.compile(r"(?i)menu|dropdown|modal|dialog|popup|popover|tooltip|drawer|nav")
-_SLIDE_CLASS: Final = re.compile(r"(?i)slide|carousel|swiper")
+_MENU_CLASS: Final = re.compile(r"menu|dropdown|modal|dialog|popup|popover|tooltip|drawer|nav")
+_SLIDE_CLASS: Final = re.compile(r"slide|carousel|swiper")
 
 
 @final
@@ -109,7 +110,9 @@ class PanelReader:
 
     def _label(self, panel: i64, tab: i64) -> None:
         page, tree = self._page, self._page.tree
-        if _SLIDE_CLASS.search(page.attribute(panel, b"class")) or not _has_text(page, panel):
+        if _SLIDE_CLASS.search(page.attribute(panel, b"class").lower()) or not _has_text(
+            page, panel
+        ):
             return
         words = page.label_in(tab) if tab else ""
         if tab:
@@ -128,12 +131,12 @@ class PanelReader:
         page, tree = self._page, self._page.tree
         if not page.display(element) & BLOCK or tree.after(element) == element + 1:
             return False
-        role, names = self._role(element), page.attribute(element, b"class")
+        role, names = self._role(element), page.attribute(element, b"class").lower()
         control = self._control_of(element)
-        if role == "region":
+        if control or role == "region":
             is_panel = control != 0 or page.attributes.seek(element, b"aria-labelledby")
         else:
-            is_panel = control != 0 or (not self._as_shown and bool(_PANEL_CLASS.search(names)))
+            is_panel = not self._as_shown and _is_named_as_panel(names)
         if not is_panel or role not in _PANEL_ROLES or _MENU_CLASS.search(names):
             return False
         ancestor = element
@@ -154,8 +157,14 @@ class PanelReader:
         if page.attribute(element, b"id") not in page.attribute(control, b"aria-controls").split():
             return 0
         opens_popup = page.attribute(control, b"aria-haspopup") not in ("", "false")
-        is_menu = opens_popup or _MENU_CLASS.search(page.attribute(control, b"class")) is not None
+        is_menu = (
+            opens_popup or _MENU_CLASS.search(page.attribute(control, b"class").lower()) is not None
+        )
         return control if page.label_in(control) and not is_menu else i64(0)
+
+
+def _is_named_as_panel(classes: str) -> bool:
+    return any(name in classes for name in _PANEL_NAMES) and bool(_PANEL_CLASS.search(classes))
 
 
 def _has_text(page: Findings, panel: i64) -> bool:

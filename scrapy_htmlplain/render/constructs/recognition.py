@@ -5,11 +5,7 @@ from typing import Final
 from librt.vecs import vec
 from mypy_extensions import i32, i64
 
-from ..display import HIDDEN, REPLACED
-from .callouts import read_callout
-from .code_blocks import is_code_block, read_code_block
-from .code_furniture import FurnitureReader
-from .conventions import (
+from ...parser.conventions import (
     ADMONITION,
     API_ENTRY,
     CARRIES_TEX,
@@ -33,6 +29,10 @@ from .conventions import (
     TAB_SET,
     TYPESET,
 )
+from ..display import HIDDEN, REPLACED
+from .callouts import read_callout
+from .code_blocks import is_code_block, read_code_block
+from .code_furniture import FurnitureReader
 from .delimiters import DelimiterReader
 from .findings import Findings
 from .formulas import read_math, read_mathml, read_picture, read_script, read_typeset
@@ -49,7 +49,6 @@ def recognise(
     """`candidates` has pairs of an element and its kinds. All is in document order."""
     tree = page.tree
     panels, furniture = PanelReader(page, as_shown), FurnitureReader(page)
-    scripts: list[int] = []
     raised: list[int] = []
     # Constructs of one sort don't nest, and a formula holds no other.
     formula_end = code_end = signature_end = i64(0)
@@ -58,7 +57,6 @@ def recognise(
         if element < formula_end:
             continue
         if kinds & SCRIPT:
-            scripts.append(element)
             read_script(page, element)
         elif kinds & PICTURE:
             read_picture(page, element, kinds)
@@ -90,7 +88,7 @@ def recognise(
         if kinds & (TAB | TAB_SET | PANEL | CONTROLS | FOLDED):
             panels.add(element, kinds)
     if signed_texts:
-        delimiters = DelimiterReader(page, scripts)
+        delimiters = DelimiterReader(page)
         for text in signed_texts:
             delimiters.read(text)
     for element in reversed(raised):

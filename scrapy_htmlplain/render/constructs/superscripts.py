@@ -102,6 +102,8 @@ def _leaves(page: Findings, element: i64) -> list[i64]:
 
 
 def _changes_value(page: Findings, element: i64, script: str, is_raised: bool) -> bool:
+    if script.isdecimal() and len(script) <= _LONGEST_SYMBOL:
+        return True
     if len(script) > _MOST_CHARACTERS or script[0] == "[" or not _HAS_VALUE.search(script):
         return False
     if "$" in script or _PROSE.search(script):

@@ -6,16 +6,17 @@ from typing import Final
 from .findings import DISPLAYED_FORMULA, INLINE_FORMULA, Piece
 
 _ENVIRONMENT: Final = "align|alignat|displaymath|eqnarray|equation|flalign|gather|multline"
-# No formula runs past another of its own opening delimiters, so a search is linear.
+# No formula runs past another of its own opening delimiters, so a search is linear. Each
+# alternative starts with a plain character, which lets `re` skip ahead to it.
 DELIMITED: Final = re.compile(
     rf"""
     \\[\\$]
     | \\\( (?P<round> (?:[^\\] | \\[^()])++ ) \\\)
     | \\\[ (?P<square> (?:[^\\] | \\[^][])++ ) \\\]
-    | (?P<environment> \\begin\{{(?P<name>(?:{_ENVIRONMENT})\*?)\}}
+    | \\ (?P<environment> begin\{{(?P<name>(?:{_ENVIRONMENT})\*?)\}}
         (?:(?!\\(?:begin|end)\{{(?P=name)\}}).)++ \\end\{{(?P=name)\}} )
-    | (?<!\$) \$\$ (?P<double> (?:[^$\\] | \\. | \$(?!\$))++ ) \$\$ (?!\$)
-    | (?<![$A-Za-z0-9]) \$ (?!\s) (?P<single> (?:[^$\\] | \\.)++ ) (?<!\s) \$ (?![$0-9])
+    | \$ (?<!\$\$) \$ (?P<double> (?:[^$\\]++ | \\. | \$(?!\$))++ ) \$\$ (?!\$)
+    | \$ (?<![$A-Za-z0-9]\$) (?!\s) (?P<single> (?:[^$\\]++ | \\.)++ ) (?<!\s) \$ (?![$0-9])
     """,
     re.VERBOSE | re.DOTALL,
 )
@@ -59,7 +60,8 @@ def is_prose(text: str) -> bool:
 
 def delimited_formula(found: re.Match[str], displayed: bool) -> Piece | None:
     group = found.lastgroup or ""
-    return _piece(found[group], displayed or group not in ("round", "single"))
+    tex = found[0] if group == "environment" else found[group]
+    return _piece(tex, displayed or group not in ("round", "single"))
 
 
 def formula(source: str, displayed: bool) -> Piece | None:

@@ -9,7 +9,8 @@ from typing import Final
 from mypy_extensions import i64
 
 from ...parser.scanning import COLON, LESS, SPACE, byte_at, is_letter, matches
-from .escaping import DOT, NOWHERE, escaped_everywhere
+from ..byte_runs import DOT
+from .escaping import NOWHERE, escaped_everywhere
 from .marks import CODE, IMAGE, LINK, VERBATIM
 from .targets import escaped_url
 

@@ -26,7 +26,9 @@ from ...parser.scanning import (
 )
 from ..byte_runs import (
     BACKSLASH,
+    CARET,
     CLOSE_BRACKET,
+    DOT,
     OPEN_BRACKET,
     STAR,
     TILDE,
@@ -39,9 +41,7 @@ OPEN_PARENTHESIS: Final = 0x28
 CLOSE_PARENTHESIS: Final = 0x29
 PIPE: Final = 0x7C
 _PLUS: Final = 0x2B
-DOT: Final = 0x2E
 _AT_SIGN: Final = 0x40
-_CARET: Final = 0x5E
 
 NOWHERE: Final = -1
 _LOOKAHEAD: Final = 64
@@ -127,7 +127,7 @@ def plain_brackets_end(text: bytes, start: i64) -> i64:
     if (
         byte_at(text, at) != CLOSE_BRACKET
         or byte_at(text, at + 1) == OPEN_PARENTHESIS
-        or byte_at(text, start + 1) == _CARET
+        or byte_at(text, start + 1) == CARET
         or byte_at(text, at + 1) == VERBATIM
         or (starts_line and byte_at(text, at + 1) == COLON)
         or (starts_line and at == start + 2 and not is_digit(text[start + 1]))

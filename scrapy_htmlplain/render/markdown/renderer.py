@@ -35,7 +35,7 @@ from ..layout import Layout
 from ..lines import LineWriter
 from ..rendering import Rendering
 from ..stylesheet import Stylesheet
-from ..walk import Walk
+from ..walk import END_LINE, END_WORD, Walk
 from .code import code_language
 from .containers import ContainerWriter, ItemList
 from .escaping import inert_tex
@@ -71,11 +71,9 @@ _LI: Final = tag_id("li")
 _NOSCRIPT: Final = tag_id("noscript")
 _OL: Final = tag_id("ol")
 
-# What the ends of elements leave to be done before a node.
-_END_LINE: Final = 1
+# Duties, beside the walk's own.
 _END_BLOCK: Final = 2  # unlike the end of a `div`, it ends a heading too
-_END_WORD: Final = 4
-_END_SPAN: Final = 8
+_END_SPAN: Final = 4
 _END_CONTAINER: Final = 16
 _END_ROW: Final = 32
 _NO_NUMBER: Final = -(1 << 40)
@@ -136,7 +134,7 @@ class _MarkdownWalk(Walk):
                 self.enter_block(node, display, role & ~INLINE)
             else:
                 self.end_line(node)
-                self.at_end(node, _END_LINE)
+                self.at_end(node, END_LINE)
                 if role == ITEM and self.cell:
                     self.prose.next_item()
             self.note_offset(node)  # the block before it is written now
@@ -144,7 +142,7 @@ class _MarkdownWalk(Walk):
             self.lines.line_break()
         elif display & CONTROL:
             if self.layout.touches_control(node):
-                self.at_end(node, _END_WORD)
+                self.at_end(node, END_WORD)
         elif display & CELL:
             self.enter_cell(node)
         if self.fence or node < self.signature_end:
@@ -227,7 +225,7 @@ class _MarkdownWalk(Walk):
     def enter_block(self, element: i64, display: i64, role: i64) -> None:
         if role == PARAGRAPH and element < self.one_line_until:
             self.end_line(element)
-            self.at_end(element, _END_LINE)
+            self.at_end(element, END_LINE)
             return
         after = self.tree.after(element)
         self.end_block()
@@ -295,10 +293,11 @@ class _MarkdownWalk(Walk):
         elif self.layout.holds_one_line(cell):
             self.lines.next_cell()
             self.one_line_until = self.tree.after(cell)
-            self.at_end(cell, _END_WORD)
+            self.take_each_node(cell)
+            self.at_end(cell, END_WORD)
         else:
             self.end_line(cell)
-            self.at_end(cell, _END_LINE)
+            self.at_end(cell, END_LINE)
 
     def end_row(self) -> None:
         self.one_line_until = 0
@@ -309,9 +308,9 @@ class _MarkdownWalk(Walk):
     def leave(self, node: i64, duties: i64) -> None:
         if duties & _END_BLOCK:
             self.leave_block(node)
-        elif duties & _END_LINE:
+        elif duties & END_LINE:
             self.end_line(node)
-        elif duties & _END_WORD:
+        elif duties & END_WORD:
             self.lines.space()
         if node >= self.one_line_until:
             self.one_line_until = 0

@@ -15,6 +15,7 @@ from ...parser.scanning import (
     GREATER,
     HASH,
     LESS,
+    SEMICOLON,
     SLASH,
     SPACE,
     byte_at,
@@ -23,11 +24,10 @@ from ...parser.scanning import (
     matches,
 )
 from ...parser.urls import UrlResolver
-from ..byte_runs import BACKSLASH
-from .escaping import CLOSE_PARENTHESIS, DOT, OPEN_PARENTHESIS, starts_reference
+from ..byte_runs import BACKSLASH, is_plain_url, stands_at
+from .escaping import CLOSE_PARENTHESIS, OPEN_PARENTHESIS, starts_reference
 
 _DELETE: Final = 0x7F
-_PERCENT: Final = 0x25
 # What needs no escape in any part of a URL, nor in HTML or Markdown.
 _PLAIN: Final = vec[u8](
     [int(bytes([n]).isalnum() or n in b"!#$%*+,-./:;=?@_~") for n in range(256)]
@@ -42,6 +42,9 @@ class Targets:
     def __init__(self, resolver: UrlResolver) -> None:
         self._resolver: Final = resolver
         self._stems: Final[dict[bytes, bytes]] = {}
+        # The last stem, which the next URL most often shares.
+        self._stem = self._target = b""
+        self._keeps_stem = False
 
     def plain(self, attributes: Attributes) -> bytes:
         """The target of the current value, if it is a stem and a tail that can stay as it is.
@@ -50,15 +53,35 @@ class Targets:
         """
         source, start, end = attributes.source, attributes.value_start, attributes.value_end
         tail = _stem_end(source, start, end)
-        if tail > end or not _is_plain(source, start, tail, end):
+        if tail > end:
             return b""
-        stem = source[start:tail]
+        if not (tail - start == len(self._stem) and stands_at(source, start, self._stem)):
+            self._read_stem(source[start:tail])
+        if not len(self._target):
+            return b""
+        # From the stem's last byte on, so that a `..` segment after it shows.
+        if not is_plain_url(source, tail - 1, end):
+            return self._with_query(source[start:end], tail - start)
+        if self._keeps_stem:
+            return source[start:end]
+        return self._target + source[tail:end]
+
+    def _read_stem(self, stem: bytes) -> None:
         target = self._stems.get(stem)
         if target is None:
-            target = self._stems[stem] = self.of(decode(stem))
-        if target == stem:
-            return source[start:end]
-        return target + source[tail:end] if len(target) else target
+            is_plain = stem.startswith(b"../") or is_plain_url(stem, 0, len(stem))
+            target = self._stems[stem] = self.of(decode(stem)) if is_plain else b""
+        self._stem, self._target, self._keeps_stem = stem, target, target == stem
+
+    def _with_query(self, url: bytes, tail: i64) -> bytes:
+        """The same for one that is plain but for the `&amp;` between its fields."""
+        if SEMICOLON not in url:
+            return b""
+        fields = url[tail - 1 :].split(b"&amp;")
+        for field in fields:
+            if SEMICOLON in field or not is_plain_url(field, 0, len(field)):
+                return b""
+        return self._target + b"&".join(fields)[1:]
 
     def of(self, reference: str) -> bytes:
         url = self._resolver.resolve(reference) if reference else None
@@ -88,18 +111,6 @@ def _stem_end(source: bytes, start: i64, end: i64) -> i64:
     if first == HASH or (is_letter(first) and find_byte_before(source, COLON, at, end) == end):
         return at + 1
     return end + 1
-
-
-def _is_plain(source: bytes, start: i64, tail: i64, end: i64) -> bool:
-    """Whether there is nothing to escape, and nothing in the tail that could be a `..` segment."""
-    plain = _PLAIN
-    previous: i64 = 0
-    for at in range(start, end):
-        byte: i64 = source[at]
-        if not plain[byte] or (previous == SLASH and at >= tail and byte in (DOT, _PERCENT)):
-            return False
-        previous = byte
-    return True
 
 
 def _is_local_file(url: str) -> bool:

@@ -1,16 +1,25 @@
 """The tags, classes and attributes by which generators name constructs, as tables.
 
-Supporting another generator usually means one more name here.
+Supporting another generator usually means one more name here. `render/constructs` reads the
+elements; the parser only marks those whose class may be in these tables, while it has it at hand.
 """
 
 from typing import Final
 
 from librt.vecs import vec
-from mypy_extensions import i64, u8
+from mypy_extensions import i64, u8, u64
 
-from ...parser.attributes import Attributes
-from ...parser.scanning import SPACE, byte_at, matches, skip_blanks
-from ..byte_runs import leading_class, name_hash
+from .scanning import (
+    APOSTROPHE,
+    GREATER,
+    QUOTE,
+    SPACE,
+    hash_bits,
+    near_below,
+    near_equal,
+    stops_in,
+    word_at,
+)
 
 # What an element can be. Its reader has the last word.
 TYPESET: Final = 1  # a formula as a program drew it, with its source in or beside it
@@ -38,20 +47,20 @@ RAISED: Final = 1 << 22  # or lowered
 PREFORMATTED: Final = 1 << 23
 CODE_TAG: Final = 1 << 24
 READ_CLASS: Final = 1 << 25  # of a tag that generators give their names to
-_LEAD_IN: Final = 1 << 26  # a class that generators put before a telling one
+LEAD_IN: Final = 1 << 26  # a class that generators put before a telling one
 
 
-def _by_name(table: dict[int, str]) -> dict[str, int]:
-    kinds: dict[str, int] = {}
+def _by_name(table: dict[int, str]) -> dict[bytes, int]:
+    kinds: dict[bytes, int] = {}
     for kind, names in table.items():
-        for name in names.split():
+        for name in names.encode().split():
             kinds[name] = kinds.get(name, 0) | kind
     return kinds
 
 
 BY_TAG: Final = _by_name(
     {
-        READ_CLASS: "aside code details div dl dt figure h3 h4 ol p section span table",
+        READ_CLASS: "aside details div dl dt figure h3 h4 img ol p section span table",
         MATHML: "math m:math mml:math",
         TYPESET: "mjx-container",
         MATH: "d-math math-renderer tex-math",
@@ -62,7 +71,7 @@ BY_TAG: Final = _by_name(
         CODE_TAG: "code",
     }
 )
-_BY_ROLE: Final = _by_name(
+BY_ROLE: Final = _by_name(
     {
         TAB: "tab",
         PANEL: "tabpanel",
@@ -70,8 +79,7 @@ _BY_ROLE: Final = _by_name(
         NOTES: "doc-endnotes doc-footnote",
     }
 )
-BY_ROLE: Final = {name.encode(): kinds for name, kinds in _BY_ROLE.items()}
-_BY_CLASS: Final = _by_name(
+BY_CLASS: Final = _by_name(
     {
         TYPESET: """katex katex-display mwe-math-element MathJax MathJax_CHTML MathJax_Display
             MathJax_MathML MathJax_Preview MathJax_SVG MathJax_SVG_Display MJXc-display""",
@@ -105,7 +113,7 @@ _BY_CLASS: Final = _by_name(
             wp-block-footnotes""",
         TAB_SET: "tabbed-set vp-code-group",
         PANEL: "tab-pane",
-        _LEAD_IN: "docutils hljs-ln-line info kg-card mjx-chtml notranslate py section sig",
+        LEAD_IN: "docutils hljs-ln-line info kg-card mjx-chtml py section sig",
     }
 )
 TEX_ATTRIBUTES: Final = [
@@ -117,40 +125,31 @@ TEX_ATTRIBUTES: Final = [
     b"data-equation-content",
 ]
 
-_SLOTS: Final = 1 << 14
-_KNOWN_STARTS: Final = vec[u8]([0] * _SLOTS)
-for _name in _BY_CLASS:
-    _KNOWN_STARTS[name_hash(_name.encode(), 0) & (_SLOTS - 1)] = 1
+_LAST_BYTE: Final[u64] = 1 << 63
+_SLOTS: Final = 1 << 16
+_KNOWN_STARTS: Final = vec[u8]([0] * (_SLOTS // 8))  # a bit for each slot
 
 
-def by_class(attributes: Attributes, element: i64, start: i64) -> i64:
-    """What the classes of an element, whose attributes are at `start`, say that it is.
-
-    Generators put their own name first. So unless the first class starts as a known one does, the
-    others are not read, which would take longer than writing the page's text.
-    """
-    at = leading_class(attributes.source, start)
-    if not at:
-        if not attributes.seek(element, b"class"):
-            return 0
-        at = attributes.value_start
-    if byte_at(attributes.source, at) == SPACE:
-        at = skip_blanks(attributes.source, at)
-    if not _KNOWN_STARTS[name_hash(attributes.source, at) & (_SLOTS - 1)]:
-        return 0
-    return by_every_class(attributes, element)
+def _slot(source: bytes, at: i64) -> i64:
+    """By the first seven bytes of a name, or by a shorter name and no more."""
+    word = word_at(source, at)
+    ends = near_below(word, SPACE + 1) | near_equal(word, GREATER)
+    stops = stops_in(word, ends | near_equal(word, QUOTE) | near_equal(word, APOSTROPHE))
+    # The bits below the first stop; with no stop, all but the last byte's. No branch is needed.
+    stops |= _LAST_BYTE
+    return hash_bits(word & ((~stops & (stops - 1)) >> 7)) & (_SLOTS - 1)
 
 
-def by_every_class(attributes: Attributes, element: i64) -> i64:
-    kinds: i64 = 0
-    for name in (attributes.get(element, b"class") or "").split():
-        kinds |= _BY_CLASS.get(name, 0)
-    return kinds & ~_LEAD_IN
+def _fill_known_starts() -> None:
+    for name in [*BY_CLASS, b""]:  # the last for a value that starts with a space
+        slot = _slot(name, 0)
+        _KNOWN_STARTS[slot >> 3] |= u8(1 << (slot & 7))
 
 
-def is_tex_attribute(attributes: Attributes) -> bool:
-    if matches(attributes.source, attributes.name_start, b"data-"):
-        for name in TEX_ATTRIBUTES:
-            if attributes.is_named(name):
-                return True
-    return False
+_fill_known_starts()
+
+
+def may_be_known_class(source: bytes, at: i64) -> bool:
+    """Generators put their own name first, so the parser asks this of the first class alone."""
+    slot = _slot(source, at)
+    return i64(_KNOWN_STARTS[slot >> 3]) >> (slot & 7) & 1 != 0
