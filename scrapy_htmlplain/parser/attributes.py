@@ -17,6 +17,7 @@ from .scanning import (
     SPACE,
     WORD,
     byte_at,
+    bytes_equal,
     find_byte,
     first_bytes,
     first_hit,
@@ -37,6 +38,9 @@ NO_VALUE: Final = -1
 _EQUALS_QUOTE: Final = EQUALS | QUOTE << 8
 _CLASS: Final[u64] = word_at(b" class=", 0)
 _HREF: Final[u64] = word_at(b" href=", 0)
+_STYLE: Final[u64] = word_at(b"style=", 0)
+_S: Final = 0x73
+_P: Final = 0x70
 _ID: Final[u64] = key_of(b"id")
 # The first four or eight bytes of the attributes that earn a mark. A mark too many only costs time.
 _EARNING_MARKS: Final = {
@@ -142,10 +146,25 @@ def scan_tag(source: bytes, at: i64) -> tuple[i64, i64, bool]:
             start, found = _next_name(source, at)
             if not found:
                 return start + 1, marks, start > at and source[start - 1] == SLASH
+            if first_bytes(word_at(source, start), 6) == _STYLE:
+                start, end, at = _value(source, start + 5)
+                marks |= HAS_ATTRIBUTES | STYLED * i64(_may_change_text(source, start, end))
+                continue
             marks |= _mark_of(prefix_key(source, start, WORD))
             name_end = _attribute_name_end(source, start)
         marks |= HAS_ATTRIBUTES
         _start, _end, at = _value(source, name_end)
+
+
+def _may_change_text(source: bytes, at: i64, end: i64) -> bool:
+    """Whether a style has the `sp` that `display` and `white-space` share. Few others do."""
+    while at < end:
+        hits = bytes_equal(prefix_key(source, at, WORD), _S)
+        hits &= bytes_equal(prefix_key(source, at + 1, WORD), _P)
+        if hits:
+            return at + first_hit(hits) < end
+        at += WORD
+    return False
 
 
 def _mark_of(name: u64) -> i64:

@@ -121,11 +121,8 @@ class Layout(Findings):
         if tag == _TEMPLATE and attributes.seek(element, b"shadowrootmode"):
             self.set_display(element, 0)
             return 0
-        if (
-            tag == _SVG_TEXT
-            and not self._by_tag[self.tree.kind(self.tree.parent(element))] & TEXTLESS
-        ):
-            display &= ~BLOCK  # outside a drawing it is a custom element
+        if tag == _SVG_TEXT and not self._is_in_drawing(element):
+            display &= ~BLOCK  # there it is a custom element
         kinds: i64 = 0
         is_closed = tag == _DIALOG and not attributes.seek(element, b"open")
         hidden = marked_hidden = styled = False
@@ -150,7 +147,7 @@ class Layout(Findings):
                 kinds |= CONTROLS
             elif _carries_tex(attributes):
                 kinds |= CARRIES_TEX
-        if marked_hidden and not _STREAMED_ID.fullmatch(self.attribute(element, b"id")):
+        if marked_hidden and not self._is_streamed(element):
             hidden = True
         # A hidden page is waiting for a script to show it.
         if (hidden or is_closed) and tag != _BODY and tag != _HTML:
@@ -159,9 +156,12 @@ class Layout(Findings):
         self.set_display(element, display)
         return kinds
 
-    def shows_text(self, text: i64) -> bool:
-        """False for a line's number, or stray text in an element such as `svg`."""
-        return not self.display(text) & HIDDEN
+    def _is_in_drawing(self, node: i64) -> bool:
+        return self._by_tag[self.tree.kind(self.tree.parent(node))] & TEXTLESS != 0
+
+    def _is_streamed(self, element: i64) -> bool:
+        name = self.attribute(element, b"id")
+        return name.startswith("S:") and _STREAMED_ID.fullmatch(name) is not None
 
     def touches_control(self, control: i64) -> bool:
         """Whether another link, button or label follows with nothing between."""

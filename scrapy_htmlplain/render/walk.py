@@ -18,7 +18,7 @@ from .rendering import Rendering
 _PRE: Final = tag_id("pre")
 # What the ends of elements leave to be done before a node. The other bits are a subclass's.
 END_WORD: Final = 1
-END_LINE: Final = BLOCK
+END_LINE: Final = 1 << 3  # the bit of `BLOCK`
 _END_WHITE_SPACE: Final = 128
 
 

@@ -143,6 +143,7 @@ def test_a_block_is_what_its_author_typed(name):
             "<div><p>Copy this file:</p><pre>a</pre><p>42</p></div>",
             "Copy this file:\n\n```\na\n```\n\n42",
         ),
+        ("<div><h3>Copy</h3><pre>a</pre></div>", "### Copy\n\n```\na\n```"),
         ("<p>Call <code>a\nb</code> now", "Call `a b` now"),
         ("<div style=white-space:pre-wrap>A poem\nin lines</div>", "A poem  \nin lines"),
         ("<div class=highlight><div class=line></div>On sale</div>", "On sale"),

@@ -148,6 +148,10 @@ def test_mathml_becomes_tex(mathml, tex):
         ("<span class=math>Algebra</span> <img class=math alt='A teacher' src=t>", "Algebra"),
         (r"<img alt='C:\Users\pi\a.png' src=a><td data-formula='=A1+B1'>3", "3"),
         ("<div class=math><h2>Sums</h2><p>Add <math><mi>x</mi></math></div>", "Sums\nAdd $x$"),
+        (
+            "<span class=math>85</span> <b data-math=1>a</b> <span class=formula>$5</span>",
+            "85 a $5",
+        ),
         (f"<p hidden>{KATEX}</p>a", "a"),
     ],
 )

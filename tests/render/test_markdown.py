@@ -296,7 +296,7 @@ def test_deep_lists_stay_within_the_readers_limit():
         lambda n: "<table>" + "<tr><th rowspan=0 colspan=1000>x" * n,
         lambda n: f"<a href={'u' * n}>" + "<p>x" * n,
         lambda n: f"<pre>{'`' * n}" + "\nx" * n,
-        lambda n: "<div class=note>x " * n,
+        lambda n: "<div class=callout>x " * n,
         lambda n: "<math>" + "<msup><mi>x</mi>" * n,
         lambda n: "<sup>1 " * n,
     ],

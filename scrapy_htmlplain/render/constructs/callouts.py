@@ -6,7 +6,7 @@ from typing import Final
 from mypy_extensions import i64
 
 from ...parser.tags import flags_of, tag_table
-from ..display import BLOCK, CALLOUT, LAYOUT_TABLE, TITLE
+from ..display import BLOCK, CALLOUT, LAYOUT_TABLE, ROW, TITLE
 from .findings import MOST_LABEL_NODES, Findings
 
 # GitHub's five alerts, and the words of classes that mean each.
@@ -21,6 +21,8 @@ _TITLE_TAGS: Final = tag_table({1: "dt h2 h3 h4 h5 h6 summary th"})
 _TITLE_CLASS: Final = re.compile(r"(?i)title|heading|header")
 _WORD: Final = re.compile(r"[a-z]+")
 _MOST_NODES: Final = 2000  # anything larger holds the page, which may well be called a note
+_OTHER_BLOCKS: Final = ("dt", "h3", "h4", "ol", "table")
+_MOST_LAYOUT_ROWS: Final = 2
 _PAGE_PARTS: Final = ("h1", "main", "nav")
 
 
@@ -29,22 +31,25 @@ def read_callout(page: Findings, callout: i64) -> None:
     end = tree.after(callout)
     if not page.display(callout) & BLOCK or end - callout > _MOST_NODES:
         return
-    if tree.name(callout) in ("dt", "h3", "h4", "ol"):
+    if tree.name(callout) in _OTHER_BLOCKS:
         return
     title: i64 = 0
-    tables: list[i64] = []
+    table: i64 = 0
     for node in range(callout, min(end, callout + MOST_LABEL_NODES)):
         if page.is_words(node):
             break
         if tree.name(node) in _PAGE_PARTS:
             return
         if tree.name(node) == "table":
-            tables.append(node)
+            table = table or node
         elif node > callout and tree.is_element(node) and not title and _is_title(page, node):
             title = node
     page.flag(callout, CALLOUT)
-    for table in tables:  # AsciiDoc and DocBook put the icon and the text in cells
-        if title or table == callout:
+    if table and title:  # AsciiDoc and DocBook put the title and the text in cells
+        rows = [node for node in range(table, tree.after(table)) if page.display(node) & ROW]
+        if len(rows) > _MOST_LAYOUT_ROWS:
+            title = 0
+        else:
             page.flag(table, LAYOUT_TABLE)
     if title:
         page.flag(title, TITLE)

@@ -13,9 +13,10 @@ from .findings import MOST_LABEL_NODES, Findings
 _CODE: Final = tag_id("code")
 _SPAN: Final = tag_id("span")
 _WRAPPERS: Final = tag_table({1: "code div figure pre span td tr"})
+_PROSE: Final = tag_table({1: "h1 h2 h3 h4 h5 h6 p td th"})
 _MOST_WRAPPERS: Final = 5
 _MOST_PARTS: Final = 6  # a wrapper with more children is a part of the page
-_LONGEST_TOOLBAR: Final = 60
+_LONGEST_TOOLBAR: Final = 40
 
 _GUTTER_CLASS: Final = re.compile(
     r"line-?_?n(?:o|r|um)|gutter|numbering|blob-num|hljs-ln-n|select-none|giallo-ln"
@@ -48,7 +49,7 @@ def hide_gutter(page: Findings, element: i64) -> bool:
     tree = page.tree
     if tree.kind(element) == _CODE:
         return False
-    if not _GUTTER_CLASS.search(page.attribute(element, b"class").lower()):
+    if not _is_named_gutter(page, element):
         is_span = tree.kind(element) == _SPAN
         if not (is_span and _GUTTER_STYLE.search(page.attribute(element, b"style"))):
             return False
@@ -57,6 +58,10 @@ def hide_gutter(page: Findings, element: i64) -> bool:
     for node in range(element, tree.after(element)):
         page.set_display(node, HIDDEN)
     return True
+
+
+def _is_named_gutter(page: Findings, node: i64) -> bool:
+    return _GUTTER_CLASS.search(page.attribute(node, b"class").lower()) is not None
 
 
 def _count_numbers(page: Findings, element: i64) -> int:
@@ -117,7 +122,7 @@ class FurnitureReader:
             return False
         if page.every_kind(part) & EDITOR_PART or self._is_gutter(part, code, block):
             return True
-        words = page.label_in(part)
+        words = "" if flags_of(_PROSE, tree.kind(part)) else page.label_in(part)
         if not words or len(words) > _LONGEST_TOOLBAR or self._holds_code(part):
             return False
         if _COPY.fullmatch(words):
@@ -140,9 +145,7 @@ class FurnitureReader:
         if not numbers:
             return False
         for node in range(part, min(part + _MOST_WRAPPERS, tree.after(part))):
-            if tree.is_element(node) and _GUTTER_CLASS.search(
-                page.attribute(node, b"class").lower()
-            ):
+            if _is_named_gutter(page, node):
                 return True
         # With no name, it is one if it is a column before the code, with a number for each line.
         is_column = page.display(part) & CELL != 0 or tree.kind(part) != tree.kind(block)

@@ -21,7 +21,7 @@ from ..display import BLOCK, HIDDEN, LINE_BREAK, REPLACED
 from .drawings import drawing_to_tex
 from .findings import MOST_LABEL_NODES, WORDS, Findings, Piece
 from .mathml import MathmlConverter
-from .tex import DELIMITED, SURELY_TEX, formula, is_prose
+from .tex import DELIMITED, SURELY_TEX, formula, is_bare_tex, is_prose
 
 _DD: Final = tag_id("dd")
 _IMG: Final = tag_id("img")
@@ -91,8 +91,7 @@ def read_math(page: Findings, element: i64, kinds: i64) -> bool:
         found = DELIMITED.search(tex)
         if found is not None:
             return len(found[0]) == len(tex) and _replace(page, element, formula(tex, False))
-        is_tex = not is_prose(tex) and (tex.isascii() or SURELY_TEX.search(tex) is not None)
-        return is_tex and _replace(page, element, formula(tex, displayed))
+        return is_bare_tex(tex) and _replace(page, element, formula(tex, displayed))
     pictures = [node for node in inner if tree.kind(node) == _IMG]
     if len(pictures) == 1 and not page.label_in(tree.parent(pictures[0])):
         tex = _picture_tex(page, pictures[0])
@@ -185,7 +184,7 @@ def _carried(page: Findings, element: i64, is_math: bool) -> str:
             is_math
             or not is_vague
             or SURELY_TEX.search(tex)
-            or (name != b"data-formula" and not is_prose(tex))
+            or (name != b"data-formula" and is_bare_tex(tex))
         ):
             return tex
     return page.attribute(element, b"data-value") if "ql-formula" in page.classes(element) else ""

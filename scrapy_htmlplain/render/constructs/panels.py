@@ -131,13 +131,14 @@ class PanelReader:
         page, tree = self._page, self._page.tree
         if not page.display(element) & BLOCK or tree.after(element) == element + 1:
             return False
-        role, names = self._role(element), page.attribute(element, b"class").lower()
-        control = self._control_of(element)
-        if control or role == "region":
-            is_panel = control != 0 or page.attributes.seek(element, b"aria-labelledby")
-        else:
-            is_panel = not self._as_shown and _is_named_as_panel(names)
-        if not is_panel or role not in _PANEL_ROLES or _MENU_CLASS.search(names):
+        role, control = self._role(element), self._control_of(element)
+        is_declared = control != 0 or (
+            role == "region" and page.attributes.seek(element, b"aria-labelledby")
+        )
+        if role not in _PANEL_ROLES or (self._as_shown and not is_declared):
+            return False
+        names = page.attribute(element, b"class").lower()
+        if not (is_declared or _is_named_as_panel(names)) or _MENU_CLASS.search(names):
             return False
         ancestor = element
         for _ in range(_MOST_ANCESTORS):

@@ -33,6 +33,7 @@ _LIKE_ALGEBRA: Final = re.compile(
     r"\\[A-Za-z]{2}|[\w)}|\]]\s?[\^=<>+]\s?[-\w({\\]|(?<![A-Za-z])[A-Za-z](?:_\w\b|\(\w)|^\s*\w\s*$"
 )
 _WORD: Final = re.compile(r"(?<![\\\w{])[^\W\d_]{3}")
+_NUMBER: Final = re.compile(r"[\d.,% ]*")
 _COMMENT: Final = re.compile(r"(\\.)|%[^\n]*+(\n)?")
 _GAPS: Final = re.compile("[\\s\0-\x1f\ufffe\uffff]+")
 _STYLE: Final = re.compile(r"\{\\(?:display|text|script)style\b(.*)\}")
@@ -56,6 +57,13 @@ def is_formula(found: re.Match[str], expected: bool) -> bool:
 def is_prose(text: str) -> bool:
     """Whether text that has no delimiters is words, whatever the class around it says."""
     return _WORD.search(text) is not None and _LIKE_ALGEBRA.search(text) is None
+
+
+def is_bare_tex(text: str) -> bool:
+    """Whether text that has no delimiters is a formula, and not words, a number or a price."""
+    if SURELY_TEX.search(text):
+        return True
+    return text.isascii() and "$" not in text and not is_prose(text) and not _NUMBER.fullmatch(text)
 
 
 def delimited_formula(found: re.Match[str], displayed: bool) -> Piece | None:

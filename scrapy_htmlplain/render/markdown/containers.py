@@ -159,10 +159,12 @@ class ContainerWriter:
         if len(out):
             out.append(NEWLINE)
             if self._written == len(containers) or not self._is_tight(outer):
-                out.write(outer.blank)
+                if len(outer.blank):
+                    out.write(outer.blank)
                 out.append(NEWLINE)
                 self._blank_lines += 1
-        out.write(outer.indent)
+        if len(outer.indent):
+            out.write(outer.indent)
         while self._written < len(containers):
             inner = containers[self._written]
             self._write_marker(outer, inner)

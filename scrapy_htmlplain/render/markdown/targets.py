@@ -32,6 +32,7 @@ _DELETE: Final = 0x7F
 _PLAIN: Final = vec[u8](
     [int(bytes([n]).isalnum() or n in b"!#$%*+,-./:;=?@_~") for n in range(256)]
 )
+_IN_HOST: Final = vec[u8]([int(n in b"abcdefghijklmnopqrstuvwxyz0123456789.-") for n in range(256)])
 _PAIRED_PARENTHESES: Final = re.compile(rb"[^()]*+(?:\([^()]*+\)[^()]*+)*+")
 
 
@@ -67,7 +68,7 @@ class Targets:
         return self._target + source[tail:end]
 
     def _read_stem(self, stem: bytes) -> None:
-        target = self._stems.get(stem)
+        target = stem if _is_plain_origin(stem) else self._stems.get(stem)
         if target is None:
             is_plain = stem.startswith(b"../") or is_plain_url(stem, 0, len(stem))
             target = self._stems[stem] = self.of(decode(stem)) if is_plain else b""
@@ -75,7 +76,7 @@ class Targets:
 
     def _with_query(self, url: bytes, tail: i64) -> bytes:
         """The same for one that is plain but for the `&amp;` between its fields."""
-        if SEMICOLON not in url:
+        if AMPERSAND not in url:
             return b""
         fields = url[tail - 1 :].split(b"&amp;")
         for field in fields:
@@ -111,6 +112,14 @@ def _stem_end(source: bytes, start: i64, end: i64) -> i64:
     if first == HASH or (is_letter(first) and find_byte_before(source, COLON, at, end) == end):
         return at + 1
     return end + 1
+
+
+def _is_plain_origin(stem: bytes) -> bool:
+    """Whether it is `https://host/` as a resolver would write it."""
+    at: i64 = len(b"https://")
+    while at < len(stem) and _IN_HOST[stem[at]]:
+        at += 1
+    return at == len(stem) - 1 and stem.startswith(b"https://")
 
 
 def _is_local_file(url: str) -> bool:
