@@ -36,7 +36,7 @@ _WHOLE_QUERY: Final = 0.1
 _NAMES_PAGE: Final = 0.6
 _NAMES_SECTION: Final = 0.4
 _ENDS_ANCHOR: Final = 0.6
-_IS_ANCHOR: Final = 0.1  # On top of that: `max` is the function, before it is `Decimal.max`.
+_IS_ANCHOR: Final = 0.2  # On top of that: `max` is the function, before it is `Decimal.max`.
 # A page is about the query if many of its chunks match, and a large share of them.
 _MANY_CHUNKS: Final = 0.05
 _SHARE_OF_CHUNKS: Final = 0.4
