@@ -22,6 +22,7 @@ _SETTINGS: Final = {
     "USER_AGENT": "htmlplain (a Scrapy crawler)",
     "FEED_EXPORT_ENCODING": "utf-8",
     "FEED_MODE": "append",
+    "FEED_STORE_EMPTY": False,  # for `-s FEEDS`: a crawl that fetches nothing leaves the file alone
     "TELNETCONSOLE_ENABLED": False,
     "REMOTE_CONTROL_ENABLED": False,
     "LOG_VERSIONS": [],
