@@ -1,29 +1,21 @@
 """Fits boosted trees with LightGBM, and writes them in the form that `Forest` reads."""
 
 from collections.abc import Sequence
+from dataclasses import dataclass
 from typing import Any
 
 import lightgbm
 import numpy as np
+from numpy.typing import NDArray
 
-from corpus import Example
-from scrapy_htmlplain.selection.model.features import Columns
-from scrapy_htmlplain.selection.model.forest import DEPTH, LOGIT
+from example import Floats
+from scrapy_htmlplain.selection.model.feature_table import FeatureTable
+from scrapy_htmlplain.selection.model.forest import LOGIT
 
-TREES = 320
-# Blocks lighter than this, mostly menu entries, are sampled in proportion to their weight.
-_FULL_WEIGHT = 0.008
-_PARAMETERS = {
+_SHARED = {
     "objective": "cross_entropy",
-    "learning_rate": 0.065,
-    "max_depth": DEPTH,
-    "num_leaves": 80,
-    # With a thousand sites the risk is learning sites by heart. Random splits lessen it.
-    "extra_trees": True,
-    "feature_fraction": 0.25,
-    "min_sum_hessian_in_leaf": 3,
-    "lambda_l2": 40,
-    "max_bin": 32,
+    "max_bin": 31,
+    "min_data_in_leaf": 5,
     "deterministic": True,
     "force_col_wise": True,
     "num_threads": 1,
@@ -31,20 +23,57 @@ _PARAMETERS = {
 }
 
 
-def fit_trees(examples: Sequence[Example], tables: Sequence[Columns]) -> list[Any]:
-    names = list(tables[0])
-    rows = np.concatenate([_rows(table, names) for table in tables])
-    labels = np.concatenate([example.labels for example in examples])
-    weights = np.concatenate([example.weights for example in examples]) / _FULL_WEIGHT
-    sampled = np.random.default_rng(0).random(len(weights)) < weights
-    data = lightgbm.Dataset(rows[sampled], labels[sampled], weight=np.maximum(weights[sampled], 1))
-    model = lightgbm.train(_PARAMETERS, data, TREES).dump_model()
-    return [_tree(tree["tree_structure"], names) for tree in model["tree_info"]]
+@dataclass(frozen=True)
+class Shape:
+    """How a forest is grown. Weights are in pages, as a page's content weighs about 1."""
+
+    trees: int
+    depth: int
+    learning_rate: float
+    feature_fraction: float
+    lightest_leaf: float
+    penalty: float
+    #: With a thousand sites the risk is learning sites by heart. Random splits lessen it.
+    random_splits: bool = True
 
 
-def _rows(table: Columns, names: list[str]) -> np.ndarray:
-    joined = b"".join(table[name] for name in names)
-    return np.frombuffer(joined, dtype=np.uint8).reshape(len(names), -1).T
+@dataclass
+class Rows:
+    """One page's part of a forest's training data."""
+
+    names: list[str]
+    cells: NDArray[np.uint8]
+    labels: Floats
+    weights: Floats
+
+
+def rows_of(table: FeatureTable, labels: Floats, weights: Floats) -> Rows:
+    """Rows that weigh nothing are left out."""
+    cells = np.frombuffer(table.cells(), dtype=np.uint8).reshape(table.rows, len(table.names))
+    counted = weights > 0
+    return Rows(table.names, cells[counted], labels[counted], weights[counted])
+
+
+def fit_forest(pages: Sequence[Rows], shape: Shape) -> dict[str, Any]:
+    pages = [rows for rows in pages if len(rows.labels)]
+    names = pages[0].names
+    data = lightgbm.Dataset(
+        np.concatenate([rows.cells for rows in pages]).astype(np.float32),
+        np.concatenate([rows.labels for rows in pages]),
+        weight=np.concatenate([rows.weights for rows in pages]),
+    )
+    parameters = {
+        "max_depth": shape.depth,
+        "num_leaves": 2**shape.depth * 5 // 8,
+        "learning_rate": shape.learning_rate,
+        "feature_fraction": shape.feature_fraction,
+        "min_sum_hessian_in_leaf": shape.lightest_leaf,
+        "lambda_l2": shape.penalty,
+        "extra_trees": shape.random_splits,
+    }
+    model = lightgbm.train(_SHARED | parameters, data, shape.trees).dump_model()
+    trees = [_tree(tree["tree_structure"], names) for tree in model["tree_info"]]
+    return {"features": names, "depth": shape.depth, "trees": trees}
 
 
 def _tree(node: dict[str, Any], names: list[str]) -> Any:

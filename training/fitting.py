@@ -1,24 +1,42 @@
-"""Fits a whole model to some of the pages, and scores a model on the others."""
+"""Fits a whole model, step by step as `Scorer.judge` runs it.
+
+Each step learns from what the steps before it say about sites that they have not seen, so that it
+trusts them as far as they deserve.
+"""
 
 import zlib
-from collections import Counter
 from collections.abc import Sequence
+from dataclasses import replace
 from typing import Any
 
-from boosting import fit_trees
-from corpus import Example
-from labels import words
-from lexicon import TABLES, Weights, WordCounts
-from scrapy_htmlplain import BROWSER
-from scrapy_htmlplain.render.text import render_text
-from scrapy_htmlplain.selection.model.columns import constant
-from scrapy_htmlplain.selection.model.features import Columns, page_columns
-from scrapy_htmlplain.selection.model.scorer import Scorer
-from scrapy_htmlplain.selection.model.words import Lexicon
-from scrapy_htmlplain.selection.page_part import choose
+import numpy as np
 
-_LEXICON_FOLDS = 5
-_FOREIGN_EVERY = 8  # one page in so many is shown to the trees as if it were not in English
+from boosting import Rows, Shape, fit_forest, rows_of
+from example import Example, Floats, as_array
+from lexicon import WordCounts, mean_lexicon
+from manuals import SOURCE as MANUALS
+from scrapy_htmlplain.selection.model.block_features import BlockFeatures
+from scrapy_htmlplain.selection.model.feature_table import FeatureTable
+from scrapy_htmlplain.selection.model.forest import Forest
+from scrapy_htmlplain.selection.model.lexicon import Lexicon
+from scrapy_htmlplain.selection.model.pruning_features import PruningFeatures
+from scrapy_htmlplain.selection.model.region import Region
+from scrapy_htmlplain.selection.model.region_features import RegionFeatures
+
+FIRST_LOOK = Shape(32, 6, 0.22, 0.5, lightest_leaf=0.3, penalty=2, random_splits=False)
+REGION = Shape(88, 6, 0.09, 0.35, lightest_leaf=0.5, penalty=3)
+MANUAL = Shape(100, 4, 0.1, 0.4, lightest_leaf=1, penalty=3)
+CLOSE_LOOK = Shape(176, 7, 0.08, 0.25, lightest_leaf=0.1, penalty=1)
+
+_FOLDS = 5
+# A page of the small sets counts for more, and one of a manual's many for less.
+_SOURCE_WEIGHTS = {"news": 2.0, "mixed": 3.0, MANUALS: 0.5}
+# Blocks lighter than this, mostly menu entries, are sampled in proportion to their weight.
+_FULL_WEIGHT, _FULL_WEIGHT_CLOSE = 0.03, 0.008
+# In judging a region, furniture costs less than lost content, as it can still be pruned.
+_FURNITURE_COST = 0.6
+_MANUAL_LOSS_COST = 5
+_SHARPNESS = 12  # a region with 95% of the best one's score gets half its label
 
 
 def fold_of(example: Example, folds: int, salt: str = "") -> int:
@@ -26,43 +44,83 @@ def fold_of(example: Example, folds: int, salt: str = "") -> int:
 
 
 def fit(examples: Sequence[Example]) -> dict[str, Any]:
-    """The trees learn how far to trust a lexicon on sites that it has not seen."""
-    examples = [example for example in examples if example.page.count]
-    counts = WordCounts(examples)
-    folds = [fold_of(example, _LEXICON_FOLDS, "lexicon") for example in examples]
-    lexicons = [
-        counts.fit([n for n, other in enumerate(folds) if other != fold])
-        for fold in range(_LEXICON_FOLDS)
-    ]
-    english = [Lexicon(weights) for weights in lexicons]
-    foreign = [Lexicon({**weights, "text": {}}) for weights in lexicons]
+    examples = [example for example in examples if example.page.total_size]
+    folds = [fold_of(example, _FOLDS, "steps") for example in examples]
+    sampled = [_sampled(example, _FULL_WEIGHT) for example in examples]
+    counts = WordCounts(sampled)
+    weights = [counts.fit([other != fold for other in folds]) for fold in range(_FOLDS)]
+    model: dict[str, Any] = {"lexicon": mean_lexicon(weights)}
+
+    def step(name: str, shape: Shape, tables: list[FeatureTable], rows: list[Rows]) -> list[Any]:
+        model[name] = fit_forest(rows, shape)
+        return unseen_chances(shape, tables, rows, folds)
+
+    lexicons = [Lexicon(each) for each in weights]
+    by_block = [BlockFeatures(e.page, lexicons[n]) for e, n in zip(examples, folds, strict=True)]
+    tables = [features.fill(FeatureTable(True)) for features in by_block]
+    rows = [rows_of(t, e.labels, e.weights) for t, e in zip(tables, sampled, strict=True)]
+    by_region = list(map(RegionFeatures, by_block, step("first_look", FIRST_LOOK, tables, rows)))
+
+    tables = [features.fill(FeatureTable(True)) for features in by_region]
+    rows = list(map(_region_rows, examples, by_region, tables))
+    regions = list(map(Region, by_region, step("region", REGION, tables, rows)))
+
     tables = [
-        page_columns(example.page, english[fold])
-        if n % _FOREIGN_EVERY
-        else _as_foreign(example, foreign[fold])
-        for n, (example, fold) in enumerate(zip(examples, folds, strict=True))
+        features.fill_make_up(FeatureTable(True), region.box)
+        for features, region in zip(by_region, regions, strict=True)
     ]
-    return {"lexicon": _mean(lexicons), "trees": fit_trees(examples, tables)}
+    rows = list(map(_manual_rows, examples, tables))
+    manual_chances = [chances[0] for chances in step("manual", MANUAL, tables, rows)]
+
+    close = map(PruningFeatures, by_region, regions, manual_chances)
+    model["close_look"] = fit_forest(list(map(_close_rows, examples, close)), CLOSE_LOOK)
+    return model
 
 
-def _as_foreign(example: Example, lexicon: Lexicon) -> Columns:
-    return {**page_columns(example.page, lexicon), "page.english": constant(0, example.page.count)}
+def unseen_chances(
+    shape: Shape, tables: list[FeatureTable], rows: list[Rows], folds: list[int]
+) -> list[Any]:
+    """Each page's chances, from a forest that has not seen its site."""
+    forests = [
+        Forest(fit_forest([r for r, other in zip(rows, folds, strict=True) if other != n], shape))
+        for n in range(_FOLDS)
+    ]
+    return [forests[fold].chances(table) for table, fold in zip(tables, folds, strict=True)]
 
 
-def _mean(lexicons: list[Weights]) -> Weights:
-    mean = {}
-    for table in TABLES:
-        sums: Counter[str] = Counter()
-        for lexicon in lexicons:
-            sums.update(lexicon[table])
-        weights = {word: round(sums[word] / len(lexicons)) for word in sorted(sums)}
-        mean[table] = {word: weight for word, weight in weights.items() if weight}
-    return mean
+def _page_weight(example: Example) -> float:
+    return _SOURCE_WEIGHTS.get(example.source, 1.0)
 
 
-def word_f1(example: Example, scorer: Scorer) -> float:
-    """The score of `text(main=True)`, had this model been the shipped one."""
-    tree = choose(example.page.blocks.layout.tree, scorer, (), ())
-    found = Counter(words(render_text(tree, BROWSER.stylesheet)))
-    total = found.total() + example.reference.total()
-    return 2 * (found & example.reference).total() / total if total else 1.0
+def _sampled(example: Example, full_weight: float) -> Example:
+    weights = example.weights * _page_weight(example)
+    lots = np.random.default_rng(example.page.total_size).random(len(weights))
+    is_drawn = lots * full_weight < weights
+    return replace(example, weights=np.maximum(weights, full_weight) * is_drawn)
+
+
+def _region_rows(example: Example, features: RegionFeatures, table: FeatureTable) -> Rows:
+    parts, boxes = example.page.parts, as_array(features.candidates)
+    first, end = as_array(parts.box_first)[boxes], as_array(parts.box_end)[boxes]
+
+    def in_boxes(by_block: Floats) -> Floats:
+        totals = np.append(0, np.cumsum(by_block))
+        return np.asarray(np.maximum(totals[end] - totals[first], 0))
+
+    content = example.weights * example.labels
+    found, furniture = in_boxes(content), in_boxes(example.weights - content)
+    lost = (content.sum() - found) * (_MANUAL_LOSS_COST if example.source == MANUALS else 1)
+    scores = 2 * found / (2 * found + lost + _FURNITURE_COST * furniture + 1e-9)
+    weight = _page_weight(example) * min(content.sum(), 1) * example.is_complete
+    labels = (scores / (scores.max() + 1e-9)) ** _SHARPNESS
+    return rows_of(table, labels, np.full(len(boxes), weight))
+
+
+def _manual_rows(example: Example, table: FeatureTable) -> Rows:
+    is_manual = example.source == MANUALS or example.kind == "documentation"
+    return rows_of(table, np.array([float(is_manual)]), np.array([_page_weight(example)]))
+
+
+def _close_rows(example: Example, features: PruningFeatures) -> Rows:
+    blocks, weights = as_array(features.blocks), _sampled(example, _FULL_WEIGHT_CLOSE).weights
+    return rows_of(features.fill(FeatureTable(True)), example.labels[blocks], weights[blocks])

@@ -4,13 +4,11 @@ import re
 from collections import defaultdict
 from collections.abc import Sequence
 
+from scoring import words
+
 _MARKDOWN_TARGET = re.compile(r"\]\([^)\s]*\)")
 _SEED = 3  # words that must agree for a match to start
 _MOST_PLACES = 20
-
-
-def words(text: str) -> list[str]:
-    return re.findall(r"\w+", text.lower())
 
 
 def matched_words(blocks: Sequence[list[str]], reference: str) -> list[int]:
@@ -19,7 +17,8 @@ def matched_words(blocks: Sequence[list[str]], reference: str) -> list[int]:
     Runs that the two share are taken longest first, so that of two copies of a text the one with
     the right neighbours wins. Lines too short for a run are then matched whole.
     """
-    lines = [words(line) for line in _MARKDOWN_TARGET.sub("]", reference).splitlines()]
+    reference = _MARKDOWN_TARGET.sub("]", reference)
+    lines = [words(line, split_han=True) for line in reference.splitlines()]
     wanted = [word for line in lines for word in line]
     page = [word for block in blocks for word in block]
     page_used, wanted_used = bytearray(len(page)), bytearray(len(wanted))

@@ -4,96 +4,107 @@ from collections import Counter
 from collections.abc import Sequence
 
 import numpy as np
+from numpy.typing import NDArray
 from scipy import optimize, sparse, special
 
-from corpus import Example, Floats
-from scrapy_htmlplain.selection.model.features import box_weights, text_weight
-from scrapy_htmlplain.selection.model.words import word_of
+from example import Example, Floats, as_array
+from scrapy_htmlplain.selection.model.lexicon import UNIT, box_weights, text_weight
+from scrapy_htmlplain.selection.model.word_keys import word_of
 
 Weights = dict[str, dict[str, int]]
+Keys = NDArray[np.uint64]
 
-TABLES = ("small_box", "large_box", "text")
-_FEWEST_SITES = {"names": 6, "text": 20}  # a rarer word would describe single sites
-_PENALTIES = (0.4, 0.4, 0.2)
-_UNIT = 256
-_SMALLEST_WEIGHT = 4
+_TABLES = ("small_box", "large_box", "text")
+_FEWEST_SITES_FOR_NAME, _FEWEST_SITES_FOR_TEXT = 6, 20  # a rarer word would describe single sites
+_PENALTIES = (0.3, 0.3, 0.15)
+_ITERATIONS = 35
+_SMALLEST_WEIGHT = 8
 
 
 class WordCounts:
     """The words of a set of pages, from which lexicons for any of its subsets are fitted."""
 
     def __init__(self, examples: Sequence[Example]) -> None:
-        self._examples = examples
-        names = _vocabulary(examples, [e.page.names.words for e in examples], "names")
-        text = _vocabulary(examples, [e.page.wording.words for e in examples], "text")
+        sites = [example.site for example in examples]
+        names = _vocabulary(sites, [e.page.names.keys for e in examples], _FEWEST_SITES_FOR_NAME)
+        text = _vocabulary(sites, [e.page.wording.keys for e in examples], _FEWEST_SITES_FOR_TEXT)
         self._vocabularies = (names, names, text)
-        self._pages = [_page_matrices(example, names, text) for example in examples]
+        pages = [_block_words(example, names, text) for example in examples]
+        self._words = sparse.vstack(pages, format="csr", dtype=np.float32)
+        self._labels = np.concatenate([e.labels[e.weights > 0] for e in examples])
+        self._weights = np.concatenate([e.weights[e.weights > 0] for e in examples])
+        self._rows_each = [page.shape[0] for page in pages]
 
-    def fit(self, chosen: Sequence[int]) -> Weights:
-        paths = sparse.block_diag([self._pages[n][0] for n in chosen], format="csr")
-        names = sparse.vstack([self._pages[n][1] for n in chosen], format="csr")
-        text = sparse.vstack([self._pages[n][2] for n in chosen], format="csr")
-        labels = np.concatenate([self._examples[n].labels for n in chosen])
-        weights = np.concatenate([self._examples[n].weights for n in chosen])
+    def fit(self, is_chosen: Sequence[bool]) -> Weights:
+        rows = np.repeat(is_chosen, self._rows_each)
+        words, labels, weights = self._words[rows], self._labels[rows], self._weights[rows]
         sizes = [len(vocabulary) for vocabulary in self._vocabularies]
         penalties = np.append(np.repeat(_PENALTIES, sizes), 0)  # the last is the intercept's
-        split = names.shape[1]
+        # Scaling each weight by its curvature lets the search end in a third of the steps.
+        curvature = np.append(words.power(2).T @ weights, weights.sum()) / 10 + penalties
+        scales = curvature**-0.5
 
-        def loss(w: Floats) -> tuple[float, Floats]:
-            scores = paths @ (names @ w[:split]) + text @ w[split:-1] + w[-1]
+        def loss(scaled: Floats) -> tuple[float, Floats]:
+            w = scaled * scales
+            scores = words @ w[:-1].astype(np.float32) + w[-1]
             errors = (special.expit(scores) - labels) * weights
             value = weights @ (np.logaddexp(0, scores) - labels * scores) + penalties @ w**2 / 2
-            slopes = np.concatenate([names.T @ (paths.T @ errors), text.T @ errors, [errors.sum()]])
-            return value, slopes + penalties * w
+            slopes = np.append(words.T @ errors.astype(np.float32), errors.sum())
+            return value, (slopes + penalties * w) * scales
 
-        start = np.zeros(len(penalties))
-        best = optimize.minimize(loss, start, jac=True, method="L-BFGS-B", options={"maxiter": 60})
-        parts = np.split(np.rint(best.x[:-1] * _UNIT).astype(int), np.cumsum(sizes)[:-1])
+        options = {"maxiter": _ITERATIONS}
+        best = optimize.minimize(loss, 0 * scales, jac=True, method="L-BFGS-B", options=options)
+        parts = np.split(np.rint(best.x * scales * UNIT)[:-1], np.cumsum(sizes)[:-1])
         return {
-            table: {
-                word_of(int(key)): int(weight)
-                for key, weight in zip(vocabulary, part, strict=True)
-                if abs(weight) >= _SMALLEST_WEIGHT
-            }
-            for table, vocabulary, part in zip(TABLES, self._vocabularies, parts, strict=True)
+            table: {word_of(int(key)): int(weight) for key, weight in zip(keys, part, strict=True)}
+            for table, keys, part in zip(_TABLES, self._vocabularies, parts, strict=True)
         }
 
 
-def _vocabulary(examples: Sequence[Example], words: Sequence[object], kind: str) -> np.ndarray:
-    by_site: dict[str, set[int]] = {}
-    for example, keys in zip(examples, words, strict=True):
-        by_site.setdefault(example.site, set()).update(np.asarray(keys).tolist())
-    sites = Counter(key for keys in by_site.values() for key in keys)
-    return np.array(sorted(key for key, count in sites.items() if count >= _FEWEST_SITES[kind]))
+def mean_lexicon(lexicons: Sequence[Weights]) -> Weights:
+    mean = {}
+    for table in _TABLES:
+        sums: Counter[str] = Counter()
+        for lexicon in lexicons:
+            sums.update(lexicon[table])
+        weights = {word: round(sums[word] / len(lexicons)) for word in sorted(sums)}
+        mean[table] = {word: n for word, n in weights.items() if abs(n) >= _SMALLEST_WEIGHT}
+    return mean
 
 
-def _counts(words: object, starts: object, vocabulary: np.ndarray) -> sparse.csr_array:
+def _vocabulary(sites: Sequence[str], words: Sequence[object], fewest_sites: int) -> Keys:
+    by_site: dict[str, list[Keys]] = {}
+    for site, keys in zip(sites, words, strict=True):
+        by_site.setdefault(site, []).append(np.asarray(keys, dtype=np.uint64))
+    each_once = [np.unique(np.concatenate(pages)) for pages in by_site.values()]
+    keys, counts = np.unique(np.concatenate(each_once), return_counts=True)
+    return np.asarray(keys[counts >= fewest_sites])
+
+
+def _counts(words: object, starts: object, vocabulary: Keys) -> sparse.csr_array:
     """A row for each span of words, a column for each word of the vocabulary."""
-    keys = np.asarray(words)
+    keys, rows = np.asarray(words, dtype=np.uint64), np.array(starts)
     columns = np.minimum(np.searchsorted(vocabulary, keys), len(vocabulary) - 1)
     known = (vocabulary[columns] == keys).astype(float)
-    rows = np.array(starts)
     counts = sparse.csr_array((known, columns, rows), shape=(len(rows) - 1, len(vocabulary)))
     counts.eliminate_zeros()
     return counts
 
 
-def _page_matrices(
-    example: Example, names: np.ndarray, text: np.ndarray
-) -> tuple[sparse.csr_array, sparse.csr_array, sparse.csr_array]:
-    """Each block's boxes, each box's weighted words, and each block's weighted words."""
-    page = example.page
-    parents = list(page.blocks.box_parent)
+def _block_words(example: Example, names: Keys, text: Keys) -> sparse.csr_array:
+    """For each block that has weight, the weighted words of its boxes' names and of its text."""
+    page, blocks = example.page, np.flatnonzero(example.weights)
+    parents = list(page.parts.box_parent)
     boxes, starts = [], [0]
-    for box in page.blocks.leaf:
+    for box in as_array(page.parts.box)[blocks].tolist():
         while box:
             boxes.append(box)
             box = parents[box]
         starts.append(len(boxes))
-    paths = sparse.csr_array((np.ones(len(boxes)), boxes, starts), shape=(page.count, page.boxes))
-    in_names = _counts(page.names.words, page.names.starts, names)
-    small, large = np.array([box_weights(page, box) for box in range(page.boxes)]).T
-    by_size = sparse.hstack([in_names * small[:, None], in_names * large[:, None]], format="csr")
-    in_text = _counts(page.wording.words, page.wording.word_starts, text)
-    scale = np.array([text_weight(page, block) for block in range(page.count)])
-    return paths, by_size, sparse.csr_array(in_text * scale[:, None])
+    small, large = np.array([box_weights(page, box) for box in boxes]).reshape(-1, 2).T
+    in_names = _counts(page.names.keys, page.names.starts, names)[as_array(page.names.name)]
+    shape = (len(blocks), page.parts.boxes)
+    by_size = [sparse.csr_array((w, boxes, starts), shape=shape) @ in_names for w in (small, large)]
+    scale = np.array([text_weight(page, block) for block in blocks.tolist()])
+    in_text = _counts(page.wording.keys, page.wording.starts, text)[blocks] * scale[:, None]
+    return sparse.csr_array(sparse.hstack([*by_size, sparse.csr_array(in_text)], format="csr"))

@@ -1,132 +1,79 @@
-"""From each block's chance of being main content to the blocks that are kept."""
+"""From the model's judgement of a page to the blocks that are kept."""
 
 from typing import Final
 
 from librt.vecs import vec
 from mypy_extensions import i64
 
-from .model.columns import group_sums, pick
-from .model.names import region_bits
-from .model.page import Page
+from .model.forest import CERTAIN
+from .model.measured_page import MeasuredPage
+from .model.scorer import Judgement
+from .model.vocabulary import kind_bits
+from .named_furniture import without_named_furniture
 from .wholeness import (
-    fill_holes,
-    keep_document_whole,
     keep_headings_with_sections,
+    keep_headline,
+    keep_insets,
+    keep_manual_whole,
     keep_structures_whole,
+    kept_sizes,
 )
 
-_TEMPLATE_SAY: Final = 0.3  # of the blocks that are marked up alike; +0.001 F1 on WCXB
 _STEPS: Final = 100  # thresholds tried
+_LENIENCE: Final = 0.92  # a hole is worse than a stray line, and this costs no F1
+_IS_MANUAL: Final = 400  # a chance
+_QUOTE: Final[i64] = kind_bits("quote")
 _SHORTEST_COPY: Final = 60
-_SHORT_PAGE: Final = 400
-_SURE: Final = 0.7
-
-_MAIN: Final[i64] = region_bits("main")
-_FURNITURE: Final[i64] = region_bits("aside footer footers header menus nav")
-_FRAME: Final[i64] = region_bits("footer footers menus nav")
-_ENTRIES: Final[i64] = region_bits("heading list table")
+_MOST_COPIED_SHARE: Final = 0.25
 
 
-def kept_blocks(page: Page, chances: vec[float]) -> vec[i64]:
+def kept_blocks(page: MeasuredPage, judgement: Judgement) -> vec[i64]:
     """By block, 1 to keep it or 0."""
-    chances = _smoothed(page, chances)
-    _forget_copies(page, chances)
-    threshold = _best_threshold(page, chances)
-    kept = vec[i64]([1 if chance >= threshold else 0 for chance in chances])
-    body = _body(page)
-    _keep_plain_pages(page, body, chances, kept)
-    _drop_frame(page, body, chances, kept)
-    keep_document_whole(page, kept)
-    keep_structures_whole(page, kept)
-    fill_holes(page, kept)
-    keep_headings_with_sections(page, kept)
+    chances = without_named_furniture(page, judgement.chances)
+    judgement = Judgement(judgement.region, judgement.manual_chance, chances)
+    threshold = i64(float(_best_threshold(page, chances)) * _LENIENCE)
+    kept = vec[i64]([1 if chance > threshold else 0 for chance in chances])
+    keep_headline(page, kept)
+    keep_structures_whole(page, judgement, kept)
+    keep_insets(page, judgement, kept)
+    if is_manual(judgement):
+        keep_manual_whole(page, judgement, kept)
+    else:
+        _drop_copies(page, kept)
+        keep_headings_with_sections(page, judgement, kept)
     return kept
 
 
-def _smoothed(page: Page, chances: vec[float]) -> vec[float]:
-    weights = vec[i64]([size + 5 for size in page.size])
-    expected = vec[i64]([i64(chances[n] * float(weights[n] << 10)) for n in range(page.count)])
-    parts, wholes = group_sums(expected, page.template), group_sums(weights, page.template)
-    return vec[float](
-        [
-            chances[n] + _TEMPLATE_SAY * (float(parts[n]) / float(wholes[n] << 10) - chances[n])
-            for n in range(page.count)
-        ]
-    )
+def is_manual(judgement: Judgement) -> bool:
+    return judgement.manual_chance >= _IS_MANUAL
 
 
-def _forget_copies(page: Page, chances: vec[float]) -> None:
-    """Where a page repeats itself for phones or a carousel, only the first copy counts.
-
-    A manual repeats a sentence here and there on purpose, so a few copies are left alone.
-    """
-    first_copy = page.wording.first_copy
-    copies = vec[i64](
-        [n for n in range(page.count) if first_copy[n] != n and page.size[n] >= _SHORTEST_COPY]
-    )
-    copied = 0.0
-    for copy in copies:
-        copied += min(chances[copy], chances[first_copy[copy]]) * float(page.size[copy])
-    if copied * 8 > _expected_size(page, chances):
-        for copy in copies:
-            first = first_copy[copy]
-            chances[copy if chances[copy] < chances[first] + 0.2 else first] = 0.0
-
-
-def _expected_size(page: Page, chances: vec[float]) -> float:
-    size = 0.0
-    for block in range(page.count):
-        size += chances[block] * float(page.size[block])
-    return size
-
-
-def _best_threshold(page: Page, chances: vec[float]) -> float:
+def _best_threshold(page: MeasuredPage, chances: vec[i64]) -> i64:
     """The threshold with the best expected F1. It falls where the model is unsure of a page."""
-    sizes, hits = vec[float]([0.0] * (_STEPS + 1)), vec[float]([0.0] * (_STEPS + 1))
-    for block in range(page.count):
-        step = i64(chances[block] * _STEPS)
-        sizes[step] += float(page.size[block])
-        hits[step] += float(page.size[block]) * chances[block]
-    total = _expected_size(page, chances) + 1.0
-    best = found = 0.0
+    sizes, hits = vec[i64]([0] * (_STEPS + 1)), vec[i64]([0] * (_STEPS + 1))
+    total: i64 = 1
+    for block in range(page.blocks):
+        step = chances[block] * _STEPS // CERTAIN
+        sizes[step] += page.size[block] * CERTAIN
+        hits[step] += page.size[block] * chances[block]
+        total += page.size[block] * chances[block]
+    best = found = i64(0)
     for step in range(i64(_STEPS), -1, -1):
         total += sizes[step]
         found += hits[step]
-        best = max(best, found / total)
-    # A block raises F1 if its chance is above half of that F1.
-    return best
+        best = max(best, found * CERTAIN // total)
+    return best  # a block raises F1 if its chance is above half of that F1
 
 
-def _keep_plain_pages(page: Page, body: vec[i64], chances: vec[float], kept: vec[i64]) -> None:
-    """A very short page, or a table of contents, is all content, though little of it is prose."""
-    size = dropped = dropped_entries = images = i64(0)
-    for block in range(page.count):
-        if body[block]:
-            size += page.size[block]
-            images += page.blocks.images[block]
-            if not kept[block]:
-                dropped += page.size[block]
-                if page.regions[page.blocks.leaf[block]] & _ENTRIES:
-                    dropped_entries += page.size[block]
-    is_index = dropped_entries * 10 > dropped * 9 and images * 1000 < size
-    if (size < _SHORT_PAGE and dropped * 2 > size) or (is_index and dropped * 3 > size):
-        for block in range(page.count):
-            kept[block] = 1 if body[block] or (kept[block] and chances[block] > 0.5) else 0
-
-
-def _drop_frame(page: Page, body: vec[i64], chances: vec[float], kept: vec[i64]) -> None:
-    """On a page with little else, even menus and footers look likely. Their markup settles it."""
-    if any(body[block] & kept[block] for block in range(page.count)):
-        for block in range(page.count):
-            is_frame = not body[block] and page.regions[page.blocks.leaf[block]] & _FRAME
-            if is_frame and chances[block] < _SURE:
-                kept[block] = 0
-
-
-def _body(page: Page) -> vec[i64]:
-    """By block, 1 inside the `main` landmark or, if there is none, outside menus and the like."""
-    regions = pick(page.regions, page.blocks.leaf)
-    in_main = vec[i64]([1 if region & _MAIN else 0 for region in regions])
-    if 1 in in_main:
-        return in_main
-    return vec[i64]([0 if region & _FURNITURE else 1 for region in regions])
+def _drop_copies(page: MeasuredPage, kept: vec[i64]) -> None:
+    """Where a page repeats much of itself, for phones or a carousel, only the first copy counts."""
+    first_copy = page.wording.first_copy
+    copies = vec[i64]([0] * page.blocks)
+    for block in range(page.blocks):
+        is_long_copy = first_copy[block] != block and page.size[block] >= _SHORTEST_COPY
+        if is_long_copy and not page.kinds_of(block) & _QUOTE:
+            copies[block] = kept[block] & kept[first_copy[block]]
+    copied, in_all = kept_sizes(page, copies)[page.blocks], kept_sizes(page, kept)[page.blocks]
+    if float(copied) > float(in_all) * _MOST_COPIED_SHARE:
+        for block in range(page.blocks):
+            kept[block] -= copies[block]

@@ -6,51 +6,53 @@ from librt.vecs import vec
 from mypy_extensions import i64, u8
 
 from ..parser.tags import tag_id
-from ..render.layout import Layout
 from .decision import kept_blocks
-from .model.columns import running_totals
-from .model.page import Page
+from .model.measured_page import MeasuredPage
 from .model.scorer import Scorer
-from .pruning import CUT_APART, KEEP, keep_with_ancestors
+from .pruning import CUT_APART, KEEP, keep_range, keep_ties
+from .wholeness import kept_sizes
 
 _IMG: Final = tag_id("img")
 
 
-def main_verdicts(layout: Layout, scorer: Scorer) -> vec[u8]:
-    page = Page(layout)
-    if not page.count:
-        return vec[u8]([KEEP] * layout.tree.size)
-    return _node_verdicts(page, kept_blocks(page, scorer.chances(page)))
+def main_verdicts(page: MeasuredPage, scorer: Scorer) -> vec[u8]:
+    if not page.total_size:
+        return vec[u8]([KEEP] * page.parts.layout.tree.size)
+    return node_verdicts(page, kept_blocks(page, scorer.judge(page)))
 
 
-def _node_verdicts(page: Page, kept: vec[i64]) -> vec[u8]:
-    blocks = page.blocks
-    tree = blocks.layout.tree
-    kept_before = running_totals(page.kept_sizes(kept))
-    size_before = running_totals(page.size)
+def node_verdicts(page: MeasuredPage, kept: vec[i64]) -> vec[u8]:
+    parts, tree = page.parts, page.parts.layout.tree
+    sizes = kept_sizes(page, kept)
     verdicts = vec[u8]([CUT_APART] * tree.size)
-    node: i64 = 1
-    while node < tree.size:
-        following, after = blocks.before[node], tree.after(node)
-        if blocks.before[after] > following:
-            if after == node + 1 and kept[following]:  # a block's first text
-                keep_with_ancestors(tree, verdicts, node)
+    for block in range(page.blocks):
+        if kept[block]:
+            keep_range(tree, verdicts, parts.first_node[block], parts.end_node[block])
+    for block in range(page.blocks + 1):
+        if (block and kept[block - 1]) or (block < page.blocks and kept[block]):
+            _keep_between(page, kept, sizes, block, verdicts)
+    keep_ties(parts.layout, verdicts)
+    return verdicts
+
+
+def _keep_between(
+    page: MeasuredPage, kept: vec[i64], sizes: vec[i64], following: i64, verdicts: vec[u8]
+) -> None:
+    """An image, a rule or an anchor before a block goes with the kept text beside it."""
+    parts, tree = page.parts, page.parts.layout.tree
+    node = parts.end_node[following - 1] if following else i64(1)
+    gap_end = parts.first_node[following] if following < page.blocks else tree.size
+    while node < gap_end:
+        after = tree.after(node)
+        if after > gap_end:
             node += 1
             continue
-        if following and node < blocks.end_node[following - 1]:
-            keep = kept[following - 1] == 1
-        else:
-            # An image, a rule or an anchor between blocks goes with the kept text beside it.
-            parent = tree.parent(node)
-            first, end = blocks.before[parent], blocks.before[tree.after(parent)]
-            keep = (following < end and kept[following] == 1) or (
-                following > first and kept[following - 1] == 1
-            )
-            if tree.kind(node) == _IMG or after > node + 1:  # not the logo beside a lone article
-                size = size_before[end] - size_before[first]
-                keep = keep and (kept_before[end] - kept_before[first]) * 2 >= size
+        box = parts.box_around(node)
+        keep = (parts.holds(box, following) and kept[following] == 1) or (
+            parts.holds(box, following - 1) and kept[following - 1] == 1
+        )
+        if tree.kind(node) == _IMG or after > node + 1:  # not the logo beside a lone article
+            keep = keep and parts.sum_in(sizes, box) * 2 >= page.size_of(box)
         if keep:
-            for inner in range(node, after):
-                keep_with_ancestors(tree, verdicts, inner)
+            keep_range(tree, verdicts, node, after)
         node = after
-    return verdicts

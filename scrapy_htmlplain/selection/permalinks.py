@@ -24,6 +24,14 @@ def without_permalinks(tree: Tree, stylesheet: Stylesheet) -> Tree:
     return prune(layout, verdicts) if cut_permalinks(layout, verdicts) else tree
 
 
+def layout_without_permalinks(tree: Tree, stylesheet: Stylesheet) -> Layout:
+    layout = Layout(tree, stylesheet)
+    verdicts = vec[u8]([KEEP] * tree.size)
+    if not cut_permalinks(layout, verdicts):
+        return layout
+    return Layout(prune(layout, verdicts), stylesheet)
+
+
 def cut_permalinks(layout: Layout, verdicts: vec[u8]) -> bool:
     """Cut their signs. The links stay, since one can be a heading's only anchor."""
     found = False

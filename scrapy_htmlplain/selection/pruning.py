@@ -7,7 +7,8 @@ from mypy_extensions import i32, i64, u8
 
 from ..parser.tags import FIRST_TAG, LITERAL, TEXT, flags_of, tag_id, tag_table
 from ..parser.tree import Tree
-from ..render.layout import BLOCK, CELL, HIDDEN, LINE_BREAK, Layout
+from ..render.display import BLOCK, CELL, HIDDEN, LINE_BREAK
+from ..render.layout import Layout
 
 # What happens to a node. The descendants of a kept element have their own say.
 KEEP: Final = 0
@@ -70,6 +71,16 @@ def _breaks_line(layout: Layout, cut: i64) -> bool:
     return False
 
 
+def keep_ties(layout: Layout, verdicts: vec[u8]) -> None:
+    """Keep what a kept node can't be shown without, such as a panel's tab."""
+    tree = layout.tree
+    kept: set[int] = set()  # many panels may name one control
+    for node, needed in layout.ties:
+        if verdicts[node] == KEEP and needed not in kept:
+            kept.add(needed)
+            keep_range(tree, verdicts, needed, tree.after(needed))
+
+
 def cut_excluded(tree: Tree, verdicts: vec[u8], excluded: vec[u8]) -> None:
     """A table's cell is only emptied, so that the cells after it stay in their columns."""
     for node in range(1, i64(len(excluded))):
@@ -85,16 +96,19 @@ def cut_excluded(tree: Tree, verdicts: vec[u8], excluded: vec[u8]) -> None:
 def keeping_only(tree: Tree, wanted: vec[u8]) -> vec[u8]:
     """Verdicts that keep the wanted elements, whole, and the path of ancestors down to each."""
     verdicts = vec[u8]([CUT_APART] * tree.size)
-    wanted_until: i64 = 0
-    for node in range(1, tree.size):
-        if wanted[node] and node >= wanted_until:
-            wanted_until = tree.after(node)
-        if node < wanted_until:
-            keep_with_ancestors(tree, verdicts, node)
+    node: i64 = 1
+    while node < tree.size:
+        if wanted[node]:
+            keep_range(tree, verdicts, node, tree.after(node))
+        node = tree.after(node) if wanted[node] else node + 1
     return verdicts
 
 
-def keep_with_ancestors(tree: Tree, verdicts: vec[u8], node: i64) -> None:
-    while node and verdicts[node] != KEEP:
+def keep_range(tree: Tree, verdicts: vec[u8], first: i64, end: i64) -> None:
+    """Keep a run of nodes, and the path of ancestors down to it."""
+    for node in range(first, end):
         verdicts[node] = KEEP
-        node = tree.parent(node)
+    ancestor = tree.parent(first)
+    while ancestor and verdicts[ancestor] != KEEP:
+        verdicts[ancestor] = KEEP
+        ancestor = tree.parent(ancestor)

@@ -7,7 +7,8 @@ from mypy_extensions import i64, u8
 
 from ..parser.tags import FIRST_TAG, flags_of, tag_id, tag_table
 from ..parser.tree import STYLED, Tree
-from ..render.layout import HIDDEN, Layout
+from ..render.display import HIDDEN
+from ..render.layout import Layout
 from ..render.rules import BROWSER
 
 _DIV: Final = tag_id("div")

@@ -12,7 +12,8 @@ from ..parser.references import escape_text, unescaped
 from ..parser.tags import LITERAL, TEXT, flags_of, tag_id, tag_table
 from ..parser.tokenizer import parse_tree
 from ..parser.tree import Tree
-from ..render.layout import BLOCK, HIDDEN, Layout
+from ..render.display import BLOCK, HIDDEN
+from ..render.layout import Layout
 from ..render.rules import BROWSER
 
 _A: Final = tag_id("a")
@@ -23,6 +24,7 @@ _FRAME: Final = tag_table({1: "footer header nav"})
 _LONGEST_NOTICE: Final = 500
 _LONGEST_FRAME: Final = 300  # not counting its links
 _LONGEST_TEASER: Final = 200
+MOST_SHELL_BYTES: Final = 3 * (_LONGEST_NOTICE + _LONGEST_FRAME)
 
 _NAMES_SCRIPTS: Final = re.compile(r"java\s?script|(?<![\w.])js\b")
 _ASKS_FOR_THEM: Final = re.compile(

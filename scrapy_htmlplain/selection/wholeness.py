@@ -1,108 +1,186 @@
-"""Mends a choice of blocks so that it reads as a document: no holes, no stray headings."""
+"""Mends a choice of blocks so that it reads as a document: no holes, no stray headings.
 
+The sets that the model learns from disagree about headlines, captions and callouts, so what we take
+for content is settled here. Chances are in thousandths.
+"""
+
+import re
 from typing import Final
 
 from librt.vecs import vec
 from mypy_extensions import i64
 
 from ..parser.tags import flags_of, tag_table
-from .model.columns import pick
-from .model.names import region_bits
-from .model.page import Page
+from ..render.display import CODE_BLOCK
+from .model.arrays import running_totals, span
+from .model.landmarks import NONE
+from .model.measured_page import MeasuredPage
+from .model.scorer import Judgement
+from .model.vocabulary import kind_bits
+from .model.wording import COLON
 
 _STRUCTURE: Final = 1
 _ITEM: Final = 2
 _ROLES: Final = tag_table({_STRUCTURE: "dl ol table ul", _ITEM: "caption dd dt li tr"})
-_CODE: Final[i64] = region_bits("code")
-_ASIDES: Final[i64] = region_bits(
-    "aside cards comments footer footers menus nav popups posts related reviews unseen"
+_MOST_BLOCKS_TO_AN_ITEM: Final = 2  # lists of cards and tables that lay out a page have more
+_LOWEST_LEVEL: Final = 6
+_LINKED_PERCENT: Final = 90
+
+_FURNITURE: Final[i64] = kind_bits(
+    "adverts comments footer footers menus nav popups related sharing signups"
 )
-_VERY_LONG: Final = 20_000
+_NOT_INSETS: Final[i64] = _FURNITURE | kind_bits("bylines cards products")
+_FIGURE: Final[i64] = kind_bits("captions figure")
+_CALLOUTS: Final[i64] = kind_bits("callouts")
+_FOOTNOTES: Final[i64] = kind_bits("footnotes")
+_TITLES: Final[i64] = kind_bits("titles")
+_UNSEEN: Final[i64] = kind_bits("unseen")
+_PHOTO_CREDIT: Final = re.compile(
+    r"©|(?i:\b(?:[fp]h?oto\w*|bild|image|credits?|фото) ?[:：])|\w ?/ ?[A-Z]\w+ [A-Z][\w .]+\)?\s*$"
+    r"|\b(?:AFP|AP|EFE|EPA|Getty|(?i:dpa|imago|keystone|pexels|reuters|shutterstock|unsplash))\b"
+)
+_CREDIT_BYTES: Final = 80  # at the end of a caption
+_MOST_FIGURE_BLOCKS: Final = 2  # more are a gallery or an embedded player
+
+_SURE: Final = 850
+_POSSIBLE: Final = 100
 
 
-def keep_structures_whole(page: Page, kept: vec[i64]) -> None:
-    """A list or table goes with most of its text."""
-    blocks = page.blocks
-    tree = blocks.layout.tree
-    kept_size = _kept_in_boxes(page, kept)
-    items = vec[i64]([0] * page.boxes)  # by box, the items anywhere inside
-    for box in range(page.boxes - 1, 0, -1):
-        is_item = flags_of(_ROLES, tree.kind(blocks.box_node[box])) == _ITEM
-        items[blocks.box_parent[box]] += items[box] + (1 if is_item else 0)
+def kept_sizes(page: MeasuredPage, kept: vec[i64]) -> vec[i64]:
+    """Running totals of the size that is kept."""
+    return running_totals(vec[i64]([page.size[n] * kept[n] for n in range(page.blocks)]))
+
+
+def keep_headline(page: MeasuredPage, kept: vec[i64]) -> None:
+    headline = page.landmarks.headline
+    if headline != NONE and _is_heading(page, headline) and not _is_linked(page, headline):
+        kept[headline] = 1
+
+
+def keep_manual_whole(page: MeasuredPage, judgement: Judgement, kept: vec[i64]) -> None:
+    """All is kept from a manual's first likely block to its last, but what is named furniture."""
+    first, end, chances = judgement.region.first, judgement.region.end, judgement.chances
+    for block in range(page.blocks):  # a table of contents beside the region
+        if not judgement.region.holds(block) and _is_linked(page, block):
+            kept[block] = 0
+    while first and (kept[first - 1] or _is_heading(page, first - 1)):
+        first -= 1
+    while end < page.blocks and page.kinds_of(end) & _FOOTNOTES:
+        kept[end], end = 1, end + 1
+    while first < end and not (
+        kept[first] or (_is_heading(page, first) and chances[first] > _POSSIBLE)
+    ):
+        first += 1
+    while first < end and not kept[end - 1] and chances[end - 1] < _POSSIBLE:
+        end -= 1
+    for block in range(first, end):
+        if not _own_kinds(page, judgement, block) & _FURNITURE or not _is_linked(page, block):
+            kept[block] = 1
+
+
+def keep_structures_whole(page: MeasuredPage, judgement: Judgement, kept: vec[i64]) -> None:
+    """A list or table goes with most of its text, or with the text around it."""
+    parts, tree = page.parts, page.parts.layout.tree
+    sizes = kept_sizes(page, kept)
+    items = vec[i64]([0] * parts.boxes)  # by box, the items anywhere inside
+    for box in range(parts.boxes - 1, 0, -1):
+        is_item = flags_of(_ROLES, tree.kind(parts.box_node[box])) == _ITEM
+        items[parts.box_parent[box]] += items[box] + (1 if is_item else 0)
     settled: i64 = 0
-    for box in range(1, page.boxes):
-        first, end = blocks.box_first[box], blocks.box_end[box]
-        if first < settled or flags_of(_ROLES, tree.kind(blocks.box_node[box])) != _STRUCTURE:
+    for box in range(1, parts.boxes):
+        first, end = parts.box_first[box], parts.box_end[box]
+        if first < settled or flags_of(_ROLES, tree.kind(parts.box_node[box])) != _STRUCTURE:
             continue
-        # Lists of cards and tables that lay out a page hold many blocks to an item.
-        if end - first <= 2 * items[box]:
+        if end - first <= _MOST_BLOCKS_TO_AN_ITEM * items[box]:
             settled = end
+            keep = parts.sum_in(sizes, box) * 2 >= page.size_of(box)
+            keep = keep or _belongs_to_text(page, judgement, kept, box)
             for block in range(first, end):
-                kept[block] = 1 if kept_size[box] * 2 >= page.box_size[box] else 0
+                kept[block] = 1 if keep or (kept[block] and judgement.chances[block] > _SURE) else 0
 
 
-def keep_document_whole(page: Page, kept: vec[i64]) -> None:
-    """A manual or a very long text is kept to its end, but for parts named as something else.
+def _belongs_to_text(page: MeasuredPage, judgement: Judgement, kept: vec[i64], box: i64) -> bool:
+    """Links do after `You will need:`, but not after `Read more:`; other items amid paragraphs."""
+    parts, region = page.parts, judgement.region
+    before, after = parts.box_first[box] - 1, parts.box_end[box]
+    if not (region.holds(before) and kept[before] and region.holds(before + 1)):
+        return False
+    if _own_kinds(page, judgement, before + 1) & _NOT_INSETS:
+        return False
+    if page.wording.ending[before] == COLON and not page.wording.cues[before]:
+        return True
+    is_amid = region.holds(after) and kept[after] == 1 and page.parent_of(after) == page.outer[box]
+    return is_amid and parts.sum_in(parts.linked, box) * 2 < page.size_of(box)
 
-    The model grows unsure deep into such a page, as many reference texts were cut short.
-    """
-    blocks = page.blocks
-    kept_size = _kept_in_boxes(page, kept)
-    document: i64 = 0  # the smallest box that holds nearly all that is kept
-    for box in range(1, page.boxes):
-        if kept_size[box] * 100 > kept_size[0] * 95:
-            document = box
-    first, end = blocks.box_first[document], blocks.box_end[document]
-    regions = pick(page.regions, blocks.leaf[first:end])
-    is_manual = any(region & _CODE for region in regions)
-    is_mostly_kept = kept_size[document] * 100 >= page.box_size[document] * 60
-    if is_mostly_kept and (is_manual or kept_size[document] >= _VERY_LONG):
-        begun = False
-        for block in range(first, end):
-            begun = begun or kept[block] == 1
-            if begun and not regions[block - first] & ~page.regions[document] & _ASIDES:
+
+def keep_insets(page: MeasuredPage, judgement: Judgement, kept: vec[i64]) -> None:
+    """Figures and callouts amid kept text are kept, as are code and footnotes after it."""
+    previous: i64 = NONE  # the last kept block
+    for block in range(judgement.region.first, judgement.region.end):
+        if kept[block]:
+            if previous != NONE:
+                is_figure = _is_figure_between(page, judgement, previous, block)
+                for inset in range(previous + 1, block):
+                    if is_figure or _is_inset(page, judgement, inset, _CALLOUTS):
+                        kept[inset] = 1
+            previous = block
+        elif previous != NONE:
+            is_code = page.parts.layout.display(page.parts.first_node[block]) & CODE_BLOCK != 0
+            if is_code and not _own_kinds(page, judgement, block) & _NOT_INSETS:
                 kept[block] = 1
+            kept[block] |= 1 if _is_inset(page, judgement, block, _FOOTNOTES) else 0
 
 
-def fill_holes(page: Page, kept: vec[i64]) -> None:
-    """Code that follows kept text or stands in a mostly kept box is kept, as is a lone sentence."""
-    blocks = page.blocks
-    kept_size = _kept_in_boxes(page, kept)
-    in_document = vec[i64]([0] * page.boxes)
-    for box in range(1, page.boxes):
-        mostly_kept = kept_size[box] * 2 > page.box_size[box]
-        in_document[box] = 1 if mostly_kept else in_document[blocks.box_parent[box]]
-    for block in range(1, page.count):
-        holder = blocks.holder[block]
-        if page.regions[holder] & _CODE:
-            kept[block] |= kept[block - 1] | in_document[holder]
-        elif block + 1 < page.count and kept[block - 1] and kept[block + 1]:
-            is_sentence = (
-                page.wording.ending[block] > 1 and blocks.linked[block] * 2 < page.size[block]
-            )
-            kept[block] |= 1 if is_sentence else 0
+def _is_inset(page: MeasuredPage, judgement: Judgement, block: i64, kind: i64) -> bool:
+    return _own_kinds(page, judgement, block) & (kind | _NOT_INSETS | _UNSEEN) == kind
 
 
-def _kept_in_boxes(page: Page, kept: vec[i64]) -> vec[i64]:
-    return page.in_boxes(page.kept_sizes(kept))
+def _is_figure_between(page: MeasuredPage, judgement: Judgement, before: i64, after: i64) -> bool:
+    """An agency's photograph, which only decorates a story, is left to the model."""
+    if after - before - 1 > _MOST_FIGURE_BLOCKS or not span(page.parts.images, before + 1, after):
+        return False
+    for block in range(before + 1, after):
+        kinds = _own_kinds(page, judgement, block)
+        if not kinds & _FIGURE or kinds & _NOT_INSETS or _is_linked(page, block):
+            return False
+        if _PHOTO_CREDIT.search(page.parts.text_of(block)[-_CREDIT_BYTES:].decode(errors="ignore")):
+            return False
+    return page.parent_of(before) == page.parent_of(after)
 
 
-def keep_headings_with_sections(page: Page, kept: vec[i64]) -> None:
+def keep_headings_with_sections(page: MeasuredPage, judgement: Judgement, kept: vec[i64]) -> None:
     """A heading is kept if its text is. One with nothing kept below it is dropped."""
     # By level, whether anything is kept before the next heading of that level or a higher one.
-    has_text = vec[i64]([0] * 7)
+    has_text = vec[i64]([0] * (_LOWEST_LEVEL + 1))
     next_is_kept = False
-    for block in range(page.count - 1, -1, -1):
+    for block in range(page.blocks - 1, -1, -1):
         level = page.level[block]
-        if level and next_is_kept:
-            kept[block] = 1
+        if level and next_is_kept and judgement.region.holds(block):
+            kept[block] |= 0 if _own_kinds(page, judgement, block) & _FURNITURE else 1
         elif level > 1 and not has_text[level] and _leads_dropped_text(page, block):
             kept[block] = 0
         next_is_kept = kept[block] == 1
-        for other in range(i64(1), 7):
-            has_text[other] = 0 if level and other >= level else has_text[other] | kept[block]
+        if level or next_is_kept:
+            for other in range(i64(1), _LOWEST_LEVEL + 1):
+                is_ended = level != 0 and other >= level
+                has_text[other] = 0 if is_ended else has_text[other] | kept[block]
 
 
-def _leads_dropped_text(page: Page, heading: i64) -> bool:
-    """The headings of a listing are its content, and those are links."""
-    return heading + 1 < page.count and page.blocks.linked[heading] * 2 < page.size[heading]
+def _leads_dropped_text(page: MeasuredPage, heading: i64) -> bool:
+    """The headings of a listing are its content, and those are links. A standfirst is long."""
+    if heading == page.landmarks.headline or span(page.prose, heading, heading + 1):
+        return False
+    return heading + 1 < page.blocks and not _is_linked(page, heading)
+
+
+def _own_kinds(page: MeasuredPage, judgement: Judgement, block: i64) -> i64:
+    """What the boxes inside the region say of a block."""
+    return page.kinds_of(block) & ~page.kinds[judgement.region.box]
+
+
+def _is_heading(page: MeasuredPage, block: i64) -> bool:
+    return page.level[block] != 0 or page.kinds_of(block) & _TITLES != 0
+
+
+def _is_linked(page: MeasuredPage, block: i64) -> bool:
+    return span(page.parts.linked, block, block + 1) * 100 > page.size[block] * _LINKED_PERCENT

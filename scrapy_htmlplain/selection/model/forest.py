@@ -1,4 +1,4 @@
-"""Evaluates boosted decision trees over a page's columns."""
+"""Evaluates boosted decision trees over a table of features."""
 
 from math import exp
 from typing import Any, Final, final
@@ -7,69 +7,74 @@ from librt.vecs import append, vec
 from mypy_extensions import i64
 
 from ...parser.scanning import within
-from .columns import TOP
+from .feature_table import TOP, FeatureTable
 
-LOGIT: Final = 1024  # leaves are whole numbers, in these parts of a logit
-DEPTH: Final = 7
+LOGIT: Final = 256  # leaves are whole numbers, in these parts of a logit
+CERTAIN: Final = 1000  # a chance is a whole number up to this
 
-# Most blocks are plainly menus, or plainly content, after a few trees and need no more.
-_CHECK_EVERY: Final = 32
-_MARGIN: Final = 3 * LOGIT // 2
-_LOWEST_THRESHOLD: Final = -3 * LOGIT // 2
-_HIGHEST_THRESHOLD: Final = LOGIT // 4
+# Most rows are plainly one thing or the other after a few trees, and need no more.
+_SETTLED_BELOW: Final = -13 * LOGIT // 4
+_SETTLED_ABOVE: Final = 3 * LOGIT
 _TOGETHER: Final = 4  # trees walked side by side, so that no step waits for the one before
 
-# A node is one integer: its first child, its column and its threshold.
+# A node is one integer: its first child, its feature and its threshold.
 _CHILD_SHIFT: Final = 16
-_COLUMN_SHIFT: Final = 8
+_FEATURE_SHIFT: Final = 8
 
 
 @final
 class Forest:
-    def __init__(self, trees: list[Any]) -> None:
-        """A tree is a leaf's value, or `[column, threshold, tree if not above, tree if above]`."""
-        self._columns: Final[dict[str, int]] = {}
-        trees = trees + [0] * (-len(trees) % _TOGETHER)
-        self._trees: Final[i64] = len(trees)
+    def __init__(self, weights: dict[str, Any]) -> None:
+        """A tree is a leaf's value, or `[feature, threshold, tree if not above, tree if above]`."""
+        features = {name: index for index, name in enumerate(weights["features"])}
+        queue: list[Any] = weights["trees"] + [0] * (-len(weights["trees"]) % _TOGETHER)
+        self._width: Final[i64] = len(features)
+        self._depth: Final[i64] = weights["depth"]
+        self._trees: Final[i64] = len(queue)
         nodes, values = vec[i64](), vec[i64]()
-        queue = list(trees)  # so that tree n starts at node n, and siblings are adjacent
-        while len(nodes) < len(queue):
+        while len(nodes) < len(queue):  # so that tree n starts at node n, and siblings are adjacent
             tree = queue[len(nodes)]
             if isinstance(tree, int):  # a leaf leads to itself, so all paths are equally long
                 nodes = append(nodes, len(nodes) << _CHILD_SHIFT | TOP)
                 values = append(values, tree)
             else:
-                column = self._columns.setdefault(tree[0], len(self._columns))
                 threshold: int = tree[1]
-                node = len(queue) << _CHILD_SHIFT | column << _COLUMN_SHIFT | threshold
+                node = len(queue) << _CHILD_SHIFT | features[tree[0]] << _FEATURE_SHIFT | threshold
                 nodes, values = append(nodes, node), append(values, 0)
                 queue += tree[2:]
         self._nodes: Final = nodes
         self._values: Final = values
 
-    def chances(self, columns: dict[str, bytes], count: i64) -> vec[float]:
-        """Each block's probability of being main content."""
-        table = b"".join([columns[name] for name in self._columns])
-        nodes, values = self._nodes, self._values
-        scores = vec[i64]([0] * count)
-        blocks = vec[i64](range(count))
+    def chances(self, table: FeatureTable) -> vec[i64]:
+        """By row."""
+        cells, nodes, values = table.cells(), self._nodes, self._values
+        if len(cells) != table.rows * self._width:
+            raise RuntimeError("the model was trained on other features; train it again")
+        scores = vec[i64]([0] * table.rows)
+        open_rows = vec[i64](range(table.rows))
         for tree in range(0, self._trees, _TOGETHER):
-            if tree and tree % _CHECK_EVERY == 0:
-                margin = _MARGIN * _CHECK_EVERY // tree  # later trees change a score less
-                low, high = _LOWEST_THRESHOLD - margin, _HIGHEST_THRESHOLD + margin
-                blocks = vec[i64]([n for n in blocks if within(scores[n], low, high)])
-            for block in blocks:
+            open_rows = _unsettled(open_rows, scores)
+            for row in open_rows:
+                start = row * self._width
                 a, b, c, d = tree, tree + 1, tree + 2, tree + 3
-                for _level in range(i64(DEPTH)):
-                    a = _child(nodes[a], table, count, block)
-                    b = _child(nodes[b], table, count, block)
-                    c = _child(nodes[c], table, count, block)
-                    d = _child(nodes[d], table, count, block)
-                scores[block] += values[a] + values[b] + values[c] + values[d]
-        return vec[float]([1.0 / (1.0 + exp(-float(score) / LOGIT)) for score in scores])
+                for _level in range(self._depth):
+                    a = _child(nodes[a], cells, start)
+                    b = _child(nodes[b], cells, start)
+                    c = _child(nodes[c], cells, start)
+                    d = _child(nodes[d], cells, start)
+                scores[row] += values[a] + values[b] + values[c] + values[d]
+        return vec[i64]([i64(CERTAIN / (1.0 + exp(-float(score) / LOGIT))) for score in scores])
 
 
-def _child(node: i64, table: bytes, count: i64, block: i64) -> i64:
-    value: i64 = table[(node >> _COLUMN_SHIFT & 0xFF) * count + block]
+def _unsettled(rows: vec[i64], scores: vec[i64]) -> vec[i64]:
+    count: i64 = 0
+    for row in rows:
+        rows[count] = row
+        count += 1 if within(scores[row], _SETTLED_BELOW, _SETTLED_ABOVE) else 0
+    return rows if count == len(rows) else rows[:count]
+
+
+def _child(node: i64, cells: bytes, row_start: i64) -> i64:
+    value: i64 = cells[row_start + (node >> _FEATURE_SHIFT & 0xFF)]
     is_above = ((node & 0xFF) - value) >> 63 & 1  # a branch here would be mispredicted
     return (node >> _CHILD_SHIFT) + is_above

@@ -1,29 +1,58 @@
-"""The trained model: a lexicon and a forest, read from `weights.json`."""
+"""The trained model, read from `weights.json`. It judges a page in steps.
 
-import json
+1. A first look gives each block a rough chance of being main content.
+2. The boxes that hold much of that are ranked, and the best is the region.
+3. The region's make-up says whether it is a manual, in which hardly anything is furniture.
+4. A close look gives the blocks in and around the region their final chance.
+"""
+
 from functools import cache
 from pkgutil import get_data
 from typing import Any, Final, final
 
+import orjson
 from librt.vecs import vec
+from mypy_extensions import i64
 
-from .features import page_columns
+from .block_features import BlockFeatures
+from .feature_table import FeatureTable
 from .forest import Forest
-from .page import Page
-from .words import Lexicon
+from .lexicon import Lexicon
+from .measured_page import MeasuredPage
+from .pruning_features import PruningFeatures
+from .region import Region
+from .region_features import RegionFeatures
+
+
+@final
+class Judgement:
+    def __init__(self, region: Region, manual_chance: i64, chances: vec[i64]) -> None:
+        self.region: Final = region
+        self.manual_chance: Final = manual_chance
+        self.chances: Final = chances  # by block
 
 
 @final
 class Scorer:
     def __init__(self, weights: dict[str, Any]) -> None:
         self._lexicon: Final = Lexicon(weights["lexicon"])
-        self._forest: Final = Forest(weights["trees"])
+        self._first_look: Final = Forest(weights["first_look"])
+        self._region: Final = Forest(weights["region"])
+        self._manual: Final = Forest(weights["manual"])
+        self._close_look: Final = Forest(weights["close_look"])
 
-    def chances(self, page: Page) -> vec[float]:
-        """Each block's probability of being main content."""
-        return self._forest.chances(page_columns(page, self._lexicon), page.count)
+    def judge(self, page: MeasuredPage) -> Judgement:
+        by_block = BlockFeatures(page, self._lexicon)
+        by_region = RegionFeatures(
+            by_block, self._first_look.chances(by_block.fill(FeatureTable()))
+        )
+        region = Region(by_region, self._region.chances(by_region.fill(FeatureTable())))
+        manual = self._manual.chances(by_region.fill_make_up(FeatureTable(), region.box))[0]
+        close = PruningFeatures(by_region, region, manual)
+        chances = close.final_chances(self._close_look.chances(close.fill(FeatureTable())))
+        return Judgement(region, manual, chances)
 
 
 @cache
 def shipped_scorer() -> Scorer:
-    return Scorer(json.loads(get_data("scrapy_htmlplain.selection.model", "weights.json") or b""))
+    return Scorer(orjson.loads(get_data("scrapy_htmlplain.selection.model", "weights.json") or b""))

@@ -2,108 +2,140 @@
 
 from typing import Final, final
 
-from librt.vecs import vec
-from mypy_extensions import i64
+from librt.vecs import append, vec
+from mypy_extensions import i64, u64
 
-from ...parser.scanning import SPACE, is_letter
-from .blocks import Blocks
-from .words import WordTable, add_words
+from ...parser.scanning import SPACE, first_bytes, is_letter, word_at
+from .arrays import digest_of, groups_of
+from .segmentation import Segmentation
+from .vocabulary import CUE_KEYS, CUE_OF_WORD
+from .word_keys import add_text_words
 
-_SAMPLED_BYTES: Final = 240  # of a block, for its words
+_BYTES_FOR_WORDS: Final = 120  # of a block
+_BYTES_FOR_COUNTS: Final = 250
 
-# Each kind of byte counts in its own 16 bits of one sum.
-_STOP: Final = 1
-_DIGIT: Final = 1 << 16
-_TWO_BYTES: Final = 1 << 32
-_COUNTED_BYTES: Final = 0x7FFF
+# Each kind of byte counts in its own 8 bits of one sum.
+_STOPS: Final = 0
+_DIGITS: Final = 8
+_TWO_BYTES: Final = 16
+_CAPITALS: Final = 24
+_DOLLARS: Final = 32
+_WIDE_LEADS: Final = 40
 
 
 def _byte_counts() -> vec[i64]:
     counts = vec[i64]([0] * 256)
-    for byte in range(256):
-        if byte in b".,;!?":
-            counts[byte] = _STOP
-        elif bytes([byte]).isdigit():
-            counts[byte] = _DIGIT
-        elif 0xC2 <= byte < 0xE0:
-            counts[byte] = _TWO_BYTES
+    for shift, members in (
+        (_STOPS, b".,;!?"),
+        (_DIGITS, b"0123456789"),
+        (_TWO_BYTES, bytes(range(0xC2, 0xE0))),
+        (_CAPITALS, bytes(range(0x41, 0x5B))),
+        (_DOLLARS, b"$"),
+        (_WIDE_LEADS, b"\xe0\xe3\xef"),
+    ):
+        for byte in members:
+            counts[byte] = 1 << shift
     return counts
 
 
+def _marks(marks: str) -> vec[i64]:
+    return vec[i64]([int.from_bytes(mark.encode(), "little") for mark in marks.split()])
+
+
 _BYTE_COUNTS: Final = _byte_counts()
-_WIDE_STOPS: Final = [mark.encode() for mark in "。、，！？।"]
-_CURRENCIES: Final = [sign.encode() for sign in "$€£¥₹円"]
+_WIDE_STOPS: Final = _marks("。 、 ， ！ ？ ।")
+_WIDE_ELLIPSES: Final = _marks("... … ..]")
+_WIDE_ENDS: Final = _marks("。 । ” “ 」 ！")
+_WIDE_COLON: Final = _marks("：")
 
-_ENGLISH: Final = WordTable(dict.fromkeys(["and", "for", "of", "the", "with", "you"], 1))
-
-# How a block ends: trailing off (1), or as a sentence does (above 1).
-_ENDINGS: Final = [
-    (1, tuple(mark.encode() for mark in ("...", "…", "…]", "...]"))),
-    (5, tuple(mark.encode() for mark in '.。।"”」')),
-    (4, tuple(mark.encode() for mark in "!！")),
-    (3, tuple(mark.encode() for mark in "?？")),
-    (2, tuple(mark.encode() for mark in ":：")),
-]
+# How a block ends. Any from `COLON` on is as a sentence does.
+_TRAILS_OFF: Final = 1
+COLON: Final = 2
+_QUESTION: Final = 3
+_EXCLAMATION: Final = 4
+_FULL_STOP: Final = 5
 
 
 @final
 class Wording:
-    """Arrays by block."""
+    """Arrays by block. Stops, digits and capitals are counted per 250 bytes."""
 
-    def __init__(self, blocks: Blocks) -> None:
-        count = blocks.count
+    def __init__(self, parts: Segmentation) -> None:
+        count, text = parts.blocks, parts.text
         # In bytes, a Chinese character is worth about as much as three Latin letters, which is
         # right. A Greek or Cyrillic letter would count double, so it is corrected for.
         self.size: Final = vec[i64]([0] * count)
         self.stops: Final = vec[i64]([0] * count)
         self.digits: Final = vec[i64]([0] * count)
-        self.prices: Final = vec[i64]([0] * count)
+        self.capitals: Final = vec[i64]([0] * count)
         self.ending: Final = vec[i64]([0] * count)
-        self.first_copy: Final = vec[i64]([0] * count)  # the first block with the same text
-        self.words = vec[i64]()
-        self.word_starts: Final = vec[i64]([0] * (count + 1))
-        seen: dict[bytes, int] = {}
+        self.cues: Final = vec[i64]([0] * count)  # as bits
+        self.prices: i64 = 0
+        # A block's words run from `starts[block]` to `starts[block + 1]`.
+        self.keys = vec[u64]()
+        self.starts: Final = vec[i64]([0] * (count + 1))
+        digests = vec[i64]([0] * count)
         for block in range(count):
-            text = _trimmed(blocks.text, blocks.start[block], blocks.end[block])
-            self._count(block, text)
-            self.first_copy[block] = seen.setdefault(text, block)
-            self.words = add_words(self.words, text, 0, min(len(text), _SAMPLED_BYTES))
-            self.word_starts[block + 1] = len(self.words)
-        self.english_words: Final = _ENGLISH.total(self.words, 0, len(self.words))
+            start, end = parts.start[block], parts.end[block]
+            while start < end and text[start] <= SPACE:
+                start += 1
+            while start < end and text[end - 1] <= SPACE:
+                end -= 1
+            if start < end:
+                self._count(block, text, start, end)
+                self._read_words(block, text, start, min(end, start + _BYTES_FOR_WORDS))
+                self.ending[block] = _ending(text, start, end)
+                digests[block] = digest_of(text, start, end)
+            self.starts[block + 1] = len(self.keys)
+        self.first_copy: Final = groups_of(digests)  # the first block with the same text
 
-    def _count(self, block: i64, text: bytes) -> None:
+    def _count(self, block: i64, text: bytes, start: i64, end: i64) -> None:
+        sampled = min(end - start, i64(_BYTES_FOR_COUNTS))
         counts: i64 = 0
-        size: i64 = len(text)
-        seen: i64 = 0
-        for index in range(min(size, i64(_COUNTED_BYTES))):
-            byte: i64 = text[index]
-            counts += _BYTE_COUNTS[byte]
-            seen |= byte
-        self.size[block] = size - (counts >> 32)
-        self.stops[block] = counts & 0xFFFF
-        self.digits[block] = counts >> 16 & 0xFFFF
-        if seen >= 0x80 and (0xE3 in text or 0xEF in text or 0xE0 in text):
-            for mark in _WIDE_STOPS:
-                self.stops[block] += text.count(mark)
-        if self.digits[block]:
-            for sign in _CURRENCIES:
-                if sign[0] in text and sign in text:
-                    self.prices[block] = 1
-        if size and not is_letter(text[size - 1]):
-            self.ending[block] = _ending(text)
+        for index in range(start, start + sampled):
+            counts += _BYTE_COUNTS[text[index]]
+        stops = counts >> _STOPS & 0xFF
+        if counts >> _WIDE_LEADS:
+            for index in range(start, start + sampled):
+                if text[index] >= 0xE0 and _three_bytes(text, index) in _WIDE_STOPS:
+                    stops += 1
+        scale = _BYTES_FOR_COUNTS * 256 // sampled
+        single = _BYTES_FOR_COUNTS * 256 - (counts >> _TWO_BYTES & 0xFF) * scale
+        self.size[block] = (end - start) * single // (_BYTES_FOR_COUNTS * 256)
+        self.stops[block] = stops * scale >> 8
+        self.digits[block] = (counts >> _DIGITS & 0xFF) * scale >> 8
+        self.capitals[block] = (counts >> _CAPITALS & 0xFF) * scale >> 8
+        if self.digits[block] and counts >> _DOLLARS & 0xFF:
+            self.prices += 1
+
+    def _read_words(self, block: i64, text: bytes, start: i64, end: i64) -> None:
+        first: i64 = len(self.keys)
+        keys = add_text_words(self.keys, text, start, end)
+        last: i64 = len(keys)
+        cues: i64 = 0
+        for index in range(first, last):
+            cue = CUE_OF_WORD.get(keys[index]) - 1
+            if cue >= 0:
+                cues |= 1 << cue
+                keys = append(keys, CUE_KEYS[cue])
+        self.keys, self.cues[block] = keys, cues
 
 
-def _trimmed(text: bytes, start: i64, end: i64) -> bytes:
-    while start < end and text[start] <= SPACE:
-        start += 1
-    while start < end and text[end - 1] <= SPACE:
-        end -= 1
-    return text[start:end]
+def _three_bytes(text: bytes, at: i64) -> i64:
+    return i64(first_bytes(word_at(text, at), 3))
 
 
-def _ending(text: bytes) -> i64:
-    for ending, marks in _ENDINGS:
-        for mark in marks:
-            if text.endswith(mark):
-                return ending
-    return 0
+def _ending(text: bytes, start: i64, end: i64) -> i64:
+    last: i64 = text[end - 1]
+    if is_letter(last):
+        return 0
+    wide = _three_bytes(text, max(start, end - 3))
+    if wide in _WIDE_ELLIPSES:
+        return _TRAILS_OFF
+    if last == ord(".") or last == ord('"') or wide in _WIDE_ENDS:
+        return _FULL_STOP
+    if last == ord(":") or wide in _WIDE_COLON:
+        return COLON
+    if last == ord("!"):
+        return _EXCLAMATION
+    return _QUESTION if last == ord("?") else 0

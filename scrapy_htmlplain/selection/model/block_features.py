@@ -1,0 +1,125 @@
+"""The first look at a page: a few cheap features for each of its blocks."""
+
+from typing import Final, final
+
+from mypy_extensions import i64
+
+from .arrays import span
+from .feature_table import TOP, FeatureTable, log_scale, quotient
+from .landmarks import NONE
+from .lexicon import Lexicon, WordScores
+from .measured_page import MeasuredPage
+from .vocabulary import kind_bits
+
+_MAIN: Final[i64] = kind_bits("main")
+_ARTICLE: Final[i64] = kind_bits("article")
+_COMMENTS: Final[i64] = kind_bits("comments")
+_POSTS: Final[i64] = kind_bits("posts")
+_FURNITURE: Final[i64] = kind_bits("aside footer footers menus nav popups sidebars")
+_NEARBY: Final = 5  # blocks
+_PAGE_STEPS: Final = 8  # features of a whole page are coarse, or trees would learn it by heart
+
+
+@final
+class BlockFeatures:
+    def __init__(self, page: MeasuredPage, lexicon: Lexicon) -> None:
+        self.page: Final = page
+        self.words: Final = WordScores(page, lexicon)
+        self.in_comments: Final = page.totals_of_kinds(_COMMENTS)
+        self.in_furniture: Final = page.totals_of_kinds(_FURNITURE)
+        self._with_headline: Final = page.shared_boxes(page.landmarks.headline)
+        self._main_share: Final = self.prose_share(_MAIN)
+        self._article_share: Final = self.prose_share(_ARTICLE)
+        self._comments_share: Final = self.prose_share(_COMMENTS)
+        self._posts_share: Final = self.prose_share(_POSTS)
+        self._post_boxes: Final = self._boxes_named(_POSTS)
+        self._prose: Final = log_scale(page.total_prose) // 3
+        self._prose_density: Final = quotient(page.total_prose * _PAGE_STEPS, page.total_size)
+
+    def fill(self, table: FeatureTable) -> FeatureTable:
+        for block in range(self.page.blocks):
+            self.add_block(table, block)
+            table.end_row()
+        return table
+
+    def add_block(self, table: FeatureTable, block: i64) -> None:
+        page, parts, words = self.page, self.page.parts, self.words
+        size, box, kinds = page.size[block], parts.box[block], page.kinds_of(block)
+        table.about("block")
+        table.amount("size", size)
+        table.percent("linked", parts.linked[block + 1] - parts.linked[block], size)
+        table.number("stops", page.wording.stops[block])
+        table.number("ending", page.wording.ending[block])
+        table.number("level", page.level[block])
+        table.amount("since_first_copy", block - page.wording.first_copy[block])
+        table.score("text_words", words.text[block] * 2)
+        table.score("name_words", words.path[box])
+        table.score("all_words", words.path[box] + words.text[block])
+        table.score("worst_name", words.worst[box] * 2)
+        table.score("best_name", words.best[box] * 2)
+        table.flag("in_main", kinds & _MAIN)
+        table.flag("in_article", kinds & _ARTICLE)
+        table.flag("in_comments", kinds & _COMMENTS)
+        table.flag("in_furniture", kinds & _FURNITURE)
+        table.percent("prose_position", page.prose[block], page.total_prose)
+        table.amount("prose_before", span(page.prose, block - _NEARBY, block))
+        table.amount("prose_after", span(page.prose, block + 1, block + 1 + _NEARBY))
+
+        template = page.template[block]
+        table.about("template")
+        table.amount("count", page.template_count[template])
+        table.percent("prose_share", page.template_prose[template], page.total_prose)
+        table.amount("size", page.template_size[template])
+
+        parent = page.parent_of(block)
+        self.add_box(table, "parent", parent)
+        self.add_box(table, "grandparent", page.outer[parent])
+        self._add_headline(table, block)
+        self.add_page(table)
+
+    def add_box(self, table: FeatureTable, subject: str, box: i64) -> None:
+        page, parts = self.page, self.page.parts
+        size = page.size_of(box)
+        table.about(subject)
+        table.amount("size", size)
+        table.percent("prose_share", parts.sum_in(page.prose, box), page.total_prose)
+        table.percent("linked", parts.sum_in(parts.linked, box), size)
+        table.score("text_words", quotient(parts.sum_in(self.words.texts, box) * 2, size))
+
+    def add_page(self, table: FeatureTable) -> None:
+        table.about("page")
+        table.number("prose", self._prose)
+        table.number("prose_density", self._prose_density)
+        table.number("in_main", self._main_share)
+        table.number("in_article", self._article_share)
+        table.number("in_comments", self._comments_share)
+        table.number("in_posts", self._posts_share)
+        table.number("post_boxes", self._post_boxes)
+        table.number("type", self.page.landmarks.page_type)
+
+    def _add_headline(self, table: FeatureTable, block: i64) -> None:
+        page, headline = self.page, self.page.landmarks.headline
+        table.about("headline")
+        if headline == NONE:
+            table.number("blocks", TOP)
+            table.number("prose", TOP)
+            table.number("shared", TOP)
+        else:
+            shared = self._with_headline[page.parts.box[block]]
+            table.distance("blocks", block - headline)
+            table.distance("prose", page.prose[block] - page.prose[headline])
+            table.percent("shared", page.size_of(shared), page.total_size)
+
+    def _boxes_named(self, kinds: i64) -> i64:
+        count: i64 = 0
+        for own in self.page.names.kinds:
+            count += 1 if own & kinds else 0
+        return log_scale(count) // 4
+
+    def prose_share(self, kinds: i64) -> i64:
+        page = self.page
+        prose: i64 = 0
+        for block in range(page.blocks):
+            if page.kinds_of(block) & kinds:
+                prose += page.prose[block + 1] - page.prose[block]
+        return quotient(prose * _PAGE_STEPS, page.total_prose + 1)

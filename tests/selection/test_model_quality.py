@@ -1,0 +1,67 @@
+"""These fail when the model gets worse. It was not trained on their pages."""
+
+import json
+from importlib.resources import files
+
+import pytest
+from selection.written_pages import PAGES, html_of, marked, without_names
+
+from scrapy_htmlplain import BROWSER, parse
+from scrapy_htmlplain.parser.tokenizer import parse_tree
+from scrapy_htmlplain.render.text import render_text
+from scrapy_htmlplain.selection.model.scorer import Scorer
+from scrapy_htmlplain.selection.page_part import PagePart
+
+FORESTS = ("first_look", "region", "manual", "close_look")
+
+
+def faults(page, text):
+    text = " ".join(text.split())
+    lost = [f"lost {one}" for one in marked(page, "+") if one not in text]
+    return lost + [f"kept {one}" for one in marked(page, "-") if one in text]
+
+
+@pytest.mark.parametrize("name", PAGES)
+def test_content_is_kept_and_furniture_is_not(name):
+    assert faults(PAGES[name], parse(html_of(PAGES[name])).text(main=True)) == []
+
+
+@pytest.mark.parametrize("name", ["NEWS", "CHINESE_PORTAL", "FORUM", "PRODUCT"])
+def test_paragraphs_are_told_from_menus_without_any_names(name):
+    text = " ".join(parse(without_names(html_of(PAGES[name]))).text(main=True).split())
+    assert all(one in text for one in marked(PAGES[name], "+") if len(one.encode()) > 100)
+    assert not {"Politics", "首页", "Forums", "Jackets"} & set(text.split())
+
+
+def weights():
+    return json.loads(
+        files("scrapy_htmlplain.selection.model").joinpath("weights.json").read_bytes()
+    )
+
+
+def faults_of(model):
+    scorer, found = Scorer(model), []
+    for page in PAGES.values():
+        part = PagePart(parse_tree(html_of(page).encode()), BROWSER.stylesheet, (), ())
+        part.keep_main_content(scorer)
+        found += faults(page, render_text(part.tree(), BROWSER.stylesheet))
+    return found
+
+
+@pytest.mark.parametrize("forest", FORESTS)
+def test_the_pages_notice_a_weakened_forest(forest):
+    model = weights()
+    del model[forest]["trees"][len(model[forest]["trees"]) // 20 :]
+    assert faults_of(model)
+
+
+def test_the_pages_notice_a_missing_lexicon():
+    model = weights()
+    assert faults_of({**model, "lexicon": {table: {} for table in model["lexicon"]}})
+
+
+def test_weights_for_other_features_are_refused():
+    model = weights()
+    model["first_look"]["features"].append("block.colour")
+    with pytest.raises(RuntimeError, match="train it again"):
+        faults_of(model)

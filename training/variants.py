@@ -1,0 +1,73 @@
+"""Made-up variants of real pages, which show the model what the sets have too little of."""
+
+import re
+import zlib
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+
+import numpy as np
+from librt.vecs import vec
+from mypy_extensions import u8
+
+from example import Example, as_array, measured
+from manuals import SOURCE as MANUALS
+from scrapy_htmlplain.parser.tags import tag_id
+from scrapy_htmlplain.parser.tokenizer import parse_tree
+from scrapy_htmlplain.selection.model.vocabulary import kind_bits
+from scrapy_htmlplain.selection.pruning import CUT, keep_range, prune
+
+_NAMELESS_WEIGHT, _SPARSE_WEIGHT = 0.5, 0.25
+# One page in so many gets each variant.
+_NAMELESS_EVERY, _NAMELESS_MANUAL_EVERY, _SPARSE_EVERY = 8, 3, 2
+_SPARSE_SIZES = (150, 1200)  # how much is left of the content, and of each sort of furniture
+_SPARSE_BLOCKS = 12  # and about how many other blocks
+_TELLING = kind_bits("comments popups")
+_TITLE = tag_id("title")
+_NAMES = re.compile(rb"""\s(?:class|id|role|itemprop|data-testid)=(?:"[^"]*"|'[^']*')""")
+_LANDMARKS = re.compile(rb"(</?)(?:article|aside|footer|header|main|nav|section)(?=[\s>])")
+
+
+def variants_of(examples: Sequence[Example]) -> Iterator[Example]:
+    for example in examples:
+        if not (example.is_complete and example.labels.any()):
+            continue
+        lot = zlib.crc32(example.name.rpartition("/")[2].encode())
+        made = []
+        if lot % (_NAMELESS_MANUAL_EVERY if example.source == MANUALS else _NAMELESS_EVERY) == 0:
+            made.append((_nameless(example), _NAMELESS_WEIGHT))
+        is_prose = example.kind in ("article", "forum") or example.source == MANUALS
+        if is_prose and lot // 256 % _SPARSE_EVERY == 0:
+            made.append((_sparse(example, np.random.default_rng(lot)), _SPARSE_WEIGHT))
+        for variant, weight in made:
+            if variant.page.blocks == len(variant.labels):
+                yield replace(variant, weights=variant.weights * weight, judge=None)
+
+
+def _nameless(example: Example) -> Example:
+    """Without landmarks and class names, so that the model learns more than those."""
+    source = _LANDMARKS.sub(rb"\1div", _NAMES.sub(b"", example.page.parts.layout.tree.source))
+    return replace(example, page=measured(parse_tree(source)))
+
+
+def _sparse(example: Example, random: np.random.Generator) -> Example:
+    """A brief text on a plain page, which its comments, teasers or cookie notice may outweigh."""
+    page, tree = example.page, example.page.parts.layout.tree
+    sizes, is_content = as_array(page.size), example.labels > 0.5
+    is_prose = np.diff(as_array(page.prose)) > 0
+    is_telling = as_array([page.kinds_of(block) for block in range(page.blocks)]) & _TELLING > 0
+    stays = random.random(page.blocks) < _SPARSE_BLOCKS / page.blocks
+    for group in (is_content, ~is_content & is_telling, ~is_content & ~is_telling & is_prose):
+        in_group = sizes * group
+        stays |= group & (np.cumsum(in_group) - in_group < random.integers(*_SPARSE_SIZES))
+    stays |= np.arange(page.blocks) == page.landmarks.headline
+    verdicts = vec[u8]([CUT] * tree.size)
+    for block in np.flatnonzero(stays).tolist():
+        keep_range(tree, verdicts, page.parts.first_node[block], page.parts.end_node[block])
+    for node in range(1, page.parts.first_node[0]):
+        if tree.kind(node) == _TITLE:
+            keep_range(tree, verdicts, node, tree.after(node))
+    labels, weights = example.labels[stays], example.weights[stays]
+    weights = weights / max(weights @ labels, weights.sum() / 4, 1e-9)
+    return replace(
+        example, page=measured(prune(page.parts.layout, verdicts)), labels=labels, weights=weights
+    )
