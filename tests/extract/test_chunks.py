@@ -64,7 +64,8 @@ def test_code_stays_whole_if_it_fits_and_keeps_its_indentation():
 @pytest.mark.parametrize("markdown", [False, True])
 def test_a_continued_entry_keeps_its_name(markdown):
     page = f"""<h1>API</h1><p>{BODY}<dl><dt id=Jar>class Jar(size)<dt id=Pot>class Pot()<dd>
-        <p>{BODY}<p>{BODY}<dl><dt id=Jar.seal>seal(lid)<dd><p>{BODY}<h4>Notes</h4><p>{BODY}</dl>
+        <p>{BODY}<p>{BODY}<dl><dt id=Jar.seal class="sig sig-object">seal(lid)</dt>
+        <dd><p>{BODY}<h4>Notes</h4><p>{BODY}</dl>
         <p>{BODY}</dl><p>{BODY}"""
     assert [chunk["headings"][1:] for chunk in chunks(page, 320, markdown=markdown)] == [
         [],
@@ -75,6 +76,20 @@ def test_a_continued_entry_keeps_its_name(markdown):
         ["class Jar"],
         [],
     ]
+
+
+@pytest.mark.parametrize("markdown", [False, True])
+@pytest.mark.parametrize("odd", ["é語😀".encode(), b"\xe2\x82 \x80\xff"])
+def test_sections_start_in_their_place_after_wide_or_bad_bytes(odd, markdown):
+    page = b"<p>" + odd * 20 + f"{BODY}<h2>Jars</h2><p>{BODY}".encode()
+    found = parse(page, encoding="utf-8").chunks(main=False, markdown=markdown)
+    assert found[1]["text"].lstrip("# ").startswith("Jars\n")
+
+
+def test_a_heading_in_a_markdown_table_and_a_citation_name_no_chunk():
+    page = f"""<p>{BODY}<table><tr><th><h3>Jar</h3><th>ml<tr><td>Small<td>{BODY}</table>
+        <dl><dt class=label id=r1>R1<dd>{BODY}</dl>"""
+    assert [chunk["headings"] for chunk in chunks(page, markdown=True)] == [[]]
 
 
 def entries(bodies):

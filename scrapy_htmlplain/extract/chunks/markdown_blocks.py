@@ -25,10 +25,15 @@ _FENCE: Final = re.compile(r"`{3,}+(?=[^`\n]*\n)")
 class Container:
     """A list item, a quote or a footnote; or the page."""
 
-    def __init__(self, outer: "Container | None", markers: str, indent: str) -> None:
+    def __init__(self, outer: "Container | None", marker: str) -> None:
         self.outer: Final = outer
-        self.markers: Final = markers  # what opens it, after those of the containers around it
-        self.indent: Final = indent  # what its further lines start with
+        self.marker: Final = marker
+        indent = marker if marker == "> " else " " * len(marker)
+        if marker.startswith("["):
+            indent = _FOOTNOTE_INDENT
+        # With the containers around it: what opens it, and what its further lines start with.
+        self.markers: Final[str] = outer.markers + marker if outer is not None else marker
+        self.indent: Final[str] = outer.indent + indent if outer is not None else indent
 
 
 @final
@@ -47,16 +52,18 @@ class Block:
 
 def read_blocks(text: str) -> list[Block]:
     blocks: list[Block] = []
-    container = Container(None, "", "")
+    container = Container(None, "")
     line: i64 = 0
     while line < len(text):
         end = _line_end(text, line)
         if not _is_blank(text, line, end):
-            while container.outer is not None and not _continues(container, text, line):
-                container = container.outer
+            ended = container
+            while container.outer is not None and not _stands_at(text, line, container.indent):
+                ended, container = container, container.outer
             start = line + len(container.indent)
             while marker := _marker(text, start, end):
-                container = _inside(container, marker)
+                is_sibling = ended.outer is container and ended.marker == marker
+                container = ended if is_sibling else Container(container, marker)
                 start += len(marker)
             block = _read_block(text, container, start, end)
             blocks.append(block)
@@ -76,8 +83,15 @@ def _is_blank(text: str, at: i64, end: i64) -> bool:
     return at == end
 
 
-def _continues(container: Container, text: str, line: i64) -> bool:
-    return text[line : line + len(container.indent)] == container.indent
+def _stands_at(text: str, at: i64, start: str) -> bool:
+    """Compiled, this outruns both a slice and `startswith` with an offset."""
+    length: i64 = len(start)
+    if at + length > len(text):
+        return False
+    index: i64 = 0
+    while index < length and ord(text[at + index]) == ord(start[index]):
+        index += 1
+    return index == length
 
 
 def _marker(text: str, at: i64, end: i64) -> str:
@@ -85,20 +99,12 @@ def _marker(text: str, at: i64, end: i64) -> str:
         return ""
     first, second = ord(text[at]), ord(text[at + 1])
     if second == ord(" ") and first in (ord("-"), ord("*"), ord(">")):
-        return text[at : at + 2]
+        return "- " if first == ord("-") else "* " if first == ord("*") else "> "
     if second == ord("^") or (first >= ord("0") and first <= ord("9")):
         found = _RARE_MARKER.match(text, at, end)
         if found is not None:
             return str(found[0])
     return ""
-
-
-def _inside(outer: Container, marker: str) -> Container:
-    if marker == "> ":
-        indent = marker
-    else:
-        indent = _FOOTNOTE_INDENT if marker.startswith("[") else " " * len(marker)
-    return Container(outer, outer.markers + marker, outer.indent + indent)
 
 
 def _read_block(text: str, container: Container, start: i64, end: i64) -> Block:
@@ -110,12 +116,12 @@ def _read_block(text: str, container: Container, start: i64, end: i64) -> Block:
         block.body_start = text.find(" ", start, end) + 1 or end
     elif first == ord("-") and text[start:end] == "---":
         block.kind = RULE
-    elif first == ord("|") and _next_line_starts(text, end, container.indent + "| --- |"):
+    elif first == ord("|") and _stands_at(text, end + 1, container.indent + "| --- |"):
         block.kind = TABLE
         block.end = _line_end(text, end + 1)
         block.body_start = block.end + 1 + len(container.indent)
         row = container.indent + "|"
-        while _next_line_starts(text, block.end, row):
+        while _stands_at(text, block.end + 1, row):
             block.end = _line_end(text, block.end + 1)
         block.body_end = block.end
         block.body_start = min(block.body_start, block.end)
@@ -130,7 +136,3 @@ def _read_block(text: str, container: Container, start: i64, end: i64) -> Block:
             block.end = _line_end(text, block.end + 1)
         block.body_end = block.end
     return block
-
-
-def _next_line_starts(text: str, line_end: i64, start: str) -> bool:
-    return text[line_end + 1 : line_end + 1 + len(start)] == start

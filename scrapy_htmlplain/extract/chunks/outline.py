@@ -10,7 +10,7 @@ from mypy_extensions import i32, i64
 from ...parser.content_model import heading_level
 from ...parser.tags import FIRST_TAG, TEXT, tag_id
 from ...parser.tree import NAMED, Tree
-from ...render.layout import CODE_BLOCK, HIDDEN, Layout
+from ...render.layout import CELL, CODE_BLOCK, HIDDEN, Layout
 from ...render.text import TextWalk
 
 _A: Final = tag_id("a")
@@ -60,6 +60,7 @@ class Outline:
         self._anchor_node: i64 = 0
         self._seen_anchors: Final[set[str]] = set()
         self._last_text: i64 = 0
+        self._enclosure_end: i64 = 0  # of the cell or code block that is open
         self._read(layout.tree)
 
     def anchor_before(self, position: int) -> str | None:
@@ -84,6 +85,8 @@ class Outline:
                 if display & HIDDEN:
                     node = tree.after(node)
                     continue
+                if display & (CELL | CODE_BLOCK):
+                    self._enclosure_end = max(self._enclosure_end, tree.after(node))
                 if heading_level(tag) and node >= heading_end:
                     heading, heading_end = node, tree.after(node)
                     self._add_heading(node, heading_level(tag))
@@ -93,7 +96,7 @@ class Outline:
                 if tree.marks(node) & NAMED:
                     # An anchor anywhere in a heading leads to the heading.
                     added = self._add_anchor(node, heading if node < heading_end else node)
-                    if added and tag == _DT and node >= terms_end:
+                    if added and tag == _DT and node >= terms_end and not self._is_label(node):
                         list_end = tree.after(tree.parent(node))
                         terms_end = _next_sibling(tree, node, list_end, _DD)
                         self._add_entry(node, _next_sibling(tree, terms_end, list_end, _DT))
@@ -108,9 +111,14 @@ class Outline:
 
     def _title(self, node: i64) -> str:
         """Empty if the node has no place of its own, as in a Markdown table."""
-        if self._offsets[node] == self._offsets[self._layout.tree.after(node)]:
+        after = self._layout.tree.after(node)
+        if node < self._enclosure_end and self._offsets[node] == self._offsets[after]:
             return ""
         return self._words.text_of(node)[:_LONGEST_HEADING]
+
+    def _is_label(self, term: i64) -> bool:
+        """Docutils writes citations as terms."""
+        return self._layout.attributes.get(term, b"class") == "label"
 
     def _add_code(self, node: i64) -> None:
         start, end = self._start(node), int(self._offsets[self._layout.tree.after(node)]) - 1
