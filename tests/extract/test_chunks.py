@@ -47,6 +47,14 @@ def test_tiny_sections_are_merged():
     ]
 
 
+def test_a_short_topic_keeps_its_heading_and_anchor():
+    page = "".join(f"<h2 id={name}>{name}</h2><p>{SENTENCE} {SENTENCE}" for name in "AB")
+    assert [(c["headings"], c["url"]) for c in chunks(page, url=None)] == [
+        (["A"], "#A"),
+        (["B"], "#B"),
+    ]
+
+
 def test_cuts_prefer_paragraphs_then_sentences_then_words():
     assert texts("<p>One two. Three<p>four. Five six.", 24) == ["One two. Three", "four. Five six."]
     assert texts("One two three. Four five six.", 24) == ["One two three.", "Four five six."]

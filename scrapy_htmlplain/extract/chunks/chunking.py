@@ -46,11 +46,11 @@ def _chunks(
     for section in join_introductions(outline.sections, budget.small):
         pieces = splitter.split(section.start, section.end)
         for piece in pieces:
-            drafts.append(Draft(piece, section.headings, piece is pieces[0] and len(pieces) > 1))
+            drafts.append(Draft(piece, section, piece is pieces[0] and len(pieces) > 1))
     chunks: list[dict[str, Any]] = [
         {
             "text": draft.piece.text,
-            "headings": list(draft.headings),
+            "headings": list(draft.section.headings),
             "url": _link(url, outline.anchor_before(draft.piece.start)),
         }
         for draft in merge_small(drafts, splitter, budget.small)

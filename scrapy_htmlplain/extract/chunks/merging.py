@@ -6,15 +6,25 @@ from zlib import crc32
 from .outline import Section
 from .splitter import Piece, Splitter
 
+# A topic that is merged goes under another's heading and anchor, so it stands alone sooner.
+_TOPIC_SHARE: Final = 0.6
+
 
 @final
 class Draft:
     """A chunk that may still grow."""
 
-    def __init__(self, piece: Piece, headings: list[str], is_lead: bool) -> None:
+    def __init__(self, piece: Piece, section: Section, is_lead: bool) -> None:
         self.piece = piece
-        self.headings: Final = headings
+        self.section: Final = section
         self.is_lead: Final = is_lead  # the rest of its section follows in other pieces
+
+    def is_small(self, small: int) -> bool:
+        return len(self.piece.text) < _least(self.section, small)
+
+
+def _least(section: Section, small: int) -> float:
+    return small * _TOPIC_SHARE if section.is_topic else small
 
 
 def join_introductions(sections: list[Section], small: int) -> list[Section]:
@@ -23,7 +33,7 @@ def join_introductions(sections: list[Section], small: int) -> list[Section]:
     for section in sections[1:]:
         last = joined[-1]
         is_above = section.headings[:-1] == last.headings
-        if is_above and last.end - last.start < small:
+        if is_above and last.end - last.start < _least(last, small):
             section.start = joined.pop().start
         joined.append(section)
     return joined
@@ -39,8 +49,8 @@ def merge_small(drafts: list[Draft], splitter: Splitter, small: int) -> list[Dra
     borders: list[tuple[int, int, int, int]] = []
     for index in range(1, len(drafts)):
         left, right = drafts[index - 1], drafts[index]
-        if min(len(left.piece.text), len(right.piece.text)) < small and not right.is_lead:
-            kinship = _shared(left.headings, right.headings)
+        if (left.is_small(small) or right.is_small(small)) and not right.is_lead:
+            kinship = _shared(left.section.headings, right.section.headings)
             lot = crc32(right.piece.text.partition("\n")[0].encode())
             borders += [(-kinship, smalls, lot, index) for smalls in (-2, -1)]
     # For the first and the last draft of each run that has been merged: the other of the two.
@@ -50,11 +60,11 @@ def merge_small(drafts: list[Draft], splitter: Splitter, small: int) -> list[Dra
         if index in merged:
             continue
         first, last = other_end[index - 1], other_end[index]
-        before, after = drafts[first].piece, drafts[index].piece
-        if (len(before.text) < small) + (len(after.text) < small) >= -smalls:
-            piece = splitter.whole(before.start, after.end)
+        left, right = drafts[first], drafts[index]
+        if left.is_small(small) + right.is_small(small) >= -smalls:
+            piece = splitter.whole(left.piece.start, right.piece.end)
             if piece is not None:
-                drafts[first].piece = piece
+                left.piece = piece
                 other_end[first], other_end[last] = last, first
                 merged.add(index)
     return [draft for index, draft in enumerate(drafts) if index not in merged]

@@ -25,10 +25,11 @@ _PARAMETERS: Final = re.compile(r"(?<=\S)\(")
 
 @final
 class Section:
-    def __init__(self, start: int, end: int, headings: list[str]) -> None:
+    def __init__(self, start: int, end: int, headings: list[str], is_topic: bool) -> None:
         self.start = start
         self.end = end
-        self.headings = headings
+        self.headings: Final = headings
+        self.is_topic: Final = is_topic  # it starts with a heading, and not with an entry
 
 
 @final
@@ -51,7 +52,7 @@ class Outline:
         self._words: Final = TextWalk(layout)
         self._text: Final = text
         self._offsets: Final = offsets
-        self.sections: Final = [Section(0, len(text), [])]
+        self.sections: Final = [Section(0, len(text), [], False)]
         self.code: Final[list[int]] = []  # start, end, start, end
         self._levels: list[int] = []  # of the last section's headings; 0 for an entry's name
         self._entries: Final[list[_Entry]] = []
@@ -130,7 +131,8 @@ class Outline:
         if title:
             while self._levels and self._levels[-1] >= level:
                 self._levels.pop()
-            self._add_section(node, [*self.sections[-1].headings[: len(self._levels)], title])
+            above = self.sections[-1].headings[: len(self._levels)]
+            self._add_section(node, [*above, title], True)
             self._levels.append(level)
 
     def _add_entry(self, term: i64, end: i64) -> None:
@@ -139,20 +141,20 @@ class Outline:
             above = self.sections[-1].headings
             self._entries.append(_Entry(end, above, self._levels))
             self._levels = [*self._levels, 0]
-            self._add_section(term, [*above, name])
+            self._add_section(term, [*above, name], False)
 
     def _end_entries(self, node: i64) -> i64:
         """Go back to the section around the entries that are over. Returns the next one's end."""
         while self._entries and self._entries[-1].end <= node:
             entry = self._entries.pop()
             self._levels = entry.outer_levels
-            self._add_section(node, entry.outer_headings)
+            self._add_section(node, entry.outer_headings, False)
         return self._entries[-1].end if self._entries else self._layout.tree.size
 
-    def _add_section(self, node: i64, headings: list[str]) -> None:
+    def _add_section(self, node: i64, headings: list[str], is_topic: bool) -> None:
         start = max(self._start(node), self.sections[-1].start)
         self.sections[-1].end = start
-        self.sections.append(Section(start, len(self._text), headings))
+        self.sections.append(Section(start, len(self._text), headings, is_topic))
 
     def _add_anchor(self, element: i64, target: i64) -> bool:
         tree = self._layout.tree
