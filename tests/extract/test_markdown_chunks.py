@@ -3,7 +3,7 @@
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
-from render.markdown_readers import READER, formulas, tokens, words
+from support.markdown_reading import READER, formulas, tokens, words
 
 from scrapy_htmlplain import parse
 
