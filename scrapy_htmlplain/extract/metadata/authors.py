@@ -105,7 +105,7 @@ def _shown_authors(byline: Byline) -> list[Candidate]:
     is_first = True
     for index, phrase in enumerate(byline.phrases):
         name, label = _labelled_name(byline, index)
-        if name in coauthors or not squeezed(name):
+        if not name or name in coauthors or not squeezed(name):
             continue
         cues = _phrase_cues(byline, index, name, label)
         cues["after other people"] = min(len(people) - (name in people), 2)
@@ -151,14 +151,14 @@ def _phrase_cues(byline: Byline, index: i64, name: str, label: list[str]) -> Cue
 def _labelled_name(byline: Byline, index: i64) -> tuple[str, list[str]]:
     """The name that a phrase holds, and the words that announce it, there or in the one before."""
     phrase = byline.phrases[index]
-    start = label_end(phrase.words, byline.language)
+    start = phrase.label_end
     label = phrase.words[:start]
     if not start and byline.has_neighbour(index):
-        previous = byline.phrases[index - 1].words
-        if is_other_role(previous):
+        previous = byline.phrases[index - 1]
+        if is_other_role(previous.words):
             return "", []
-        if label_end(previous, byline.language) == len(previous):
-            label = previous
+        if previous.label_end == len(previous.words):
+            label = previous.words
     is_mid_sentence = phrase.words[:start] == ["by"]  # `…call <code>f</code> by binding it`
     is_expected = (bool(label) and not is_mid_sentence) or phrase.own & hints.PERSON != 0
     words = after_date(phrase.words) if phrase.date and not start else phrase.words[start:]

@@ -12,7 +12,7 @@ from ...render.layout import BLOCK, HIDDEN
 from . import hints
 from .dates import find_date, read_date
 from .page import PageFacts
-from .people import split_words
+from .people import label_end, split_words
 from .ranking import Cues
 
 # In texts.
@@ -68,6 +68,7 @@ class Phrase:
         self.outer: i64 = 0  # those of all ancestors that don't hold the headline
         self.shared: i64 = 0  # the smallest element that holds the headline too, if it is near
         self.words: list[str] = []  # with `0` in place of the date
+        self.label_end: i64 = 0  # the word after a label such as "written by", if it has one
         self.date = ""
         self.before_date = ""
         self.after_date = ""
@@ -160,10 +161,11 @@ class Byline:
                 if not self._is_signature(node):
                     continue
                 wanted_until = distance + _AFTER_SIGNATURE
-            text = self._page.labels.between(node, node + 1)
-            if not text.strip("|·•/-–— "):
+            is_prose = prose > 0 and self._page.is_prose(node)  # so its words need no decoding
+            text = "" if is_prose else self._page.labels.between(node, node + 1)
+            if not (is_prose or text.strip("|·•/-–— ")):
                 continue
-            is_prose = len(text) >= _SHORTEST_PROSE
+            is_prose = is_prose or len(text) >= _SHORTEST_PROSE
             phrase = self._prose(node, text, prose == 0) if is_prose else self._short(node, text)
             phrase.distance = step * distance
             phrase.prose, phrase.headings, phrase.teasers = prose, headings, teasers
@@ -201,6 +203,7 @@ class Byline:
         elif len(text) <= _LONGEST_DATE_PIECE and text[-1].isdigit():
             phrase.date = self._date_in_pieces(node)
         phrase.words = split_words(text)
+        phrase.label_end = label_end(phrase.words, self.language)
         if phrase.own & hints.DATE:
             exact = self._date_in_attributes(self._tree.parent(node))
             phrase.date = exact if exact.startswith(phrase.date) else phrase.date

@@ -9,7 +9,6 @@ from . import hints
 from .bylines import Byline, Phrase
 from .dates import find_date, read_date
 from .page import PageFacts
-from .people import label_end
 from .ranking import Candidate, Cues, Weights, best_value
 
 # The names of `meta` tags. Nothing outranks one that says which date it is.
@@ -135,13 +134,13 @@ def _label(byline: Byline, index: i64) -> str:
 def _phrase_cues(byline: Byline, index: i64, is_labelled: bool) -> Cues:
     phrase = byline.phrases[index]
     marks = phrase.own & (hints.MODIFIED | hints.PUBLISHED)
-    is_explained = is_labelled or phrase.is_in_prose or _is_person(phrase, byline.language)
+    is_explained = is_labelled or phrase.is_in_prose or _is_person(phrase)
     cues = byline.cues(index)
     cues["labelled"] = is_labelled
     cues["marked as a date"] = phrase.own & hints.DATE != 0
     cues["marked as published"] = marks & hints.PUBLISHED != 0
     cues["marked as changed"] = marks == hints.MODIFIED
-    cues["beside a person"] = any(_is_person(one, byline.language) for one in byline.around(index))
+    cues["beside a person"] = any(_is_person(one) for one in byline.around(index))
     cues["unexplained words"] = 0 if is_explained else _unexplained_words(phrase)
     cues["in a sentence"] = not is_explained and _unexplained_words(phrase) > 1
     cues["labelled after the text"] = is_labelled and phrase.prose > 1
@@ -150,8 +149,8 @@ def _phrase_cues(byline: Byline, index: i64, is_labelled: bool) -> Cues:
     return cues
 
 
-def _is_person(phrase: Phrase, language: str) -> bool:
-    return phrase.own & hints.PERSON != 0 or label_end(phrase.words, language) > 0
+def _is_person(phrase: Phrase) -> bool:
+    return phrase.own & hints.PERSON != 0 or phrase.label_end > 0
 
 
 def _unexplained_words(phrase: Phrase) -> int:

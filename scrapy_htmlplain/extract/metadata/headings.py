@@ -30,7 +30,6 @@ class Heading:
         self.leads_text: Final = leads_text
         self.is_h1: Final = page.tree.kind(node) == _H1
         self.is_marked_as_title: Final = page.hints.of(node) & hints.TITLE != 0
-        self.main_part: Final = _main_part(page, node, text)
 
 
 def read_headings(page: PageFacts) -> list[Heading]:
@@ -74,7 +73,7 @@ def _links_home(page: PageFacts, heading: i64) -> bool:
     return False
 
 
-def _main_part(page: PageFacts, heading: i64, whole: str) -> str:
+def main_part(page: PageFacts, heading: i64, whole: str) -> str:
     """`<h1><span>Weather</span> The flood</h1>`: the heading less its kicker or badge, or empty."""
     tree = page.tree
     texts = [node for node in range(heading, tree.after(heading)) if tree.kind(node) == TEXT]

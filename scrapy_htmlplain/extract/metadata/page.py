@@ -32,7 +32,7 @@ class PageFacts:
         self.is_article: Final = kind == "article" or bool(self.declared.linked.work())
         self.text_start: Final[i64] = self._find_text_start()
 
-    def _is_prose(self, node: i64) -> bool:
+    def is_prose(self, node: i64) -> bool:
         tree = self.tree
         if tree.kind(node) != TEXT or tree.end(node) - tree.start(node) < _SHORTEST_PROSE:
             return False
@@ -47,7 +47,7 @@ class PageFacts:
         last: i64 = 0
         size: i64 = 0
         for node in range(1, tree.size):
-            if not self._is_prose(node):
+            if not self.is_prose(node):
                 continue
             if not first or node - last > _PROSE_GAP:
                 first, size = node, 0

@@ -91,7 +91,8 @@ def label_end(words: list[str], language: str) -> i64:
 
 
 def is_author_word(word: str) -> bool:
-    return _OTHER_FORMS.sub("", word.lower()) in _AUTHOR
+    lower = word.lower()
+    return (lower if lower.isalpha() else _OTHER_FORMS.sub("", lower)) in _AUTHOR
 
 
 def after_date(words: list[str]) -> list[str]:

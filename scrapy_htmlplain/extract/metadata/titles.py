@@ -6,7 +6,7 @@ from typing import Final
 from mypy_extensions import i64
 
 from . import hints
-from .headings import Heading, read_headings
+from .headings import Heading, main_part, read_headings
 from .page import PageFacts
 from .ranking import Candidate, Cues, Weights, merged, score
 from .wording import LONGEST_TEXT, likeness, plain_words, squeezed
@@ -126,12 +126,13 @@ def _shown_titles(
         place = _place_cues(page, heading, top)
         place["first of its kind"] = top[:1] == [heading.node] if heading.is_h1 else not has_lower
         has_lower = has_lower or not heading.is_h1
-        whole["has a kicker"] = bool(heading.main_part)
+        rest = main_part(page, heading.node, heading.text)
+        whole["has a kicker"] = bool(rest)
         found.append(_titled(heading.text, {**place, **whole}, heading.node))
-        if heading.main_part:
-            part = _agreement(heading.main_part, wanted)
+        if rest:
+            part = _agreement(rest, wanted)
             part["without its kicker"] = 1.0
-            found.append(_titled(heading.main_part, {**place, **part}, heading.node))
+            found.append(_titled(rest, {**place, **part}, heading.node))
     return [title for title in found if title.key]
 
 

@@ -2,6 +2,7 @@
 
 import re
 import unicodedata
+from functools import lru_cache
 from typing import Final
 
 LONGEST_TEXT: Final = 1000
@@ -9,9 +10,13 @@ LONGEST_TEXT: Final = 1000
 _WORD: Final = re.compile(r"[\u3040-\u9fff]|[^\W_\u3040-\u9fff]+")
 
 
-def plain_words(text: str) -> list[str]:
-    found: list[str] = _WORD.findall(unicodedata.normalize("NFKC", text[:LONGEST_TEXT]).lower())
-    return found
+def plain_words(text: str) -> tuple[str, ...]:
+    return _plain_words(text[:LONGEST_TEXT])
+
+
+@lru_cache(maxsize=256)  # a page's few titles and names are compared many times
+def _plain_words(text: str) -> tuple[str, ...]:
+    return tuple(_WORD.findall(unicodedata.normalize("NFKC", text).lower()))
 
 
 def squeezed(text: str) -> str:
