@@ -22,7 +22,7 @@ from .render.sexp import render_sexp
 from .render.text import render_text
 from .render.xexp import render_xexp
 from .selection.page_part import select_part
-from .selection.permalinks import without_permalinks
+from .selection.permalinks import layout_without_permalinks
 from .selection.script_shell import needs_scripts
 from .sources import parse_source
 
@@ -204,7 +204,7 @@ class Document:
         budget = Budget(max_chars, max_tokens, tokenizer, overlap)
         stylesheet = _stylesheet(rules)
         tree = self._part(stylesheet, main, include, exclude)
-        layout = Layout(tree if main else without_permalinks(tree, stylesheet), stylesheet)
+        layout = Layout(tree, stylesheet) if main else layout_without_permalinks(tree, stylesheet)
         if markdown:
             chosen = Switches(**{**dict.fromkeys(MARKDOWN_CONSTRUCTS, True), **switches})
             return markdown_chunks(layout, chosen, self._resolver(), budget, self.url)
