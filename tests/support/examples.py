@@ -6,11 +6,9 @@ import re
 import shlex
 import shutil
 import signal
-import socket
 import subprocess
 import sys
 import textwrap
-import time
 import uuid
 from contextlib import ExitStack, suppress
 from dataclasses import dataclass
@@ -20,6 +18,7 @@ from urllib.request import ProxyHandler, Request, build_opener
 
 import pytest
 from support.crawls import ENVIRONMENT, HTMLPLAIN
+from support.redis_server import redis_server
 from support.sites import Reply, Site
 from warcio.warcwriter import WARCWriter
 
@@ -128,17 +127,8 @@ class Workplace(ExitStack):
 
     @cached_property
     def _redis(self):
-        program = _needed(shutil.which("redis-server"), "redis-server")
-        with socket.create_server(("127.0.0.1", 0)) as free:
-            port = free.getsockname()[1]
-        command = [program, "--bind", "127.0.0.1", "--port", str(port), "--save", ""]
-        server = subprocess.Popen(command, stdout=subprocess.DEVNULL, start_new_session=True)
-        self.callback(_end_group, server)
-        while server.poll() is None:
-            with suppress(OSError), socket.create_connection(("127.0.0.1", port)):
-                break
-            time.sleep(0.02)
-        return f"redis://127.0.0.1:{port}"
+        _needed(shutil.which("redis-server"), "redis-server")
+        return self.enter_context(redis_server())
 
 
 def _needed(found, name):
