@@ -101,10 +101,10 @@ BY_CLASS: Final = _by_name(
             ql-code-block react-file-line
             token-line urvanov-syntax-highlighter-line view-line""",
         EDITOR_PART: """ace_gutter cm-gutters CodeMirror-gutter-wrapper CodeMirror-gutters
-            CodeMirror-measure crayon-nums-content crayon-toolbar gist-meta ttc
+            CodeMirror-measure crayon-nums-content crayon-toolbar gist-meta
+            ttdeci ttdef ttdoc ttname twoslash-popup-container
             urvanov-syntax-highlighter-nums-content urvanov-syntax-highlighter-toolbar""",
-        SIGNATURE_OF_API: """code-header member-signature memproto sig-object tsd-signature
-            type-signature""",
+        SIGNATURE_OF_API: "member-signature memproto sig-object tsd-signature type-signature",
         API_ENTRY: "attribute class classmethod data exception function method staticmethod",
         ADMONITION: """admonition admonitionblock alert attention callout caution custom-block
             custom-container danger hint-container important kg-callout-card markdown-alert note

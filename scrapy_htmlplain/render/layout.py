@@ -157,7 +157,9 @@ class Layout(Findings):
         return kinds
 
     def _is_in_drawing(self, node: i64) -> bool:
-        return self._by_tag[self.tree.kind(self.tree.parent(node))] & TEXTLESS != 0
+        tree = self.tree
+        around = self._by_tag[tree.kind(tree.parent(node))]
+        return around & (TEXTLESS | CONTROL) != 0  # a drawing can have links
 
     def _is_streamed(self, element: i64) -> bool:
         name = self.attribute(element, b"id")

@@ -145,7 +145,8 @@ class Walk:
     def _write_text(self, node: i64, references: bool) -> None:
         tree = self.tree
         start = tree.start(node)
-        if tree.kind(node - 1) == _PRE and tree.parent(node) == node - 1:
+        keeps_lines = self.lines.white_space != COLLAPSE
+        if keeps_lines and tree.kind(node - 1) == _PRE and tree.parent(node) == node - 1:
             # A line end straight after `<pre>` does not count.
             start += int(byte_at(tree.source, start) == RETURN)
             start += int(byte_at(tree.source, start) == NEWLINE)
@@ -160,9 +161,10 @@ class Walk:
         return after
 
     def _enter(self, node: i64, display: i64, role: i64) -> None:
-        self.enter(node, display, role)
         if display & LABELLED:
+            self.end_line(node)
             self.write_label(node, self.layout.labels[node].encode())
+        self.enter(node, display, role)
         if display & WHITE_SPACE:
             self.set_white_space(node, display & WHITE_SPACE)
 

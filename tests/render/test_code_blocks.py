@@ -110,6 +110,14 @@ BLOCKS = {
     + "</pre>",
     "toolbar inside": "<pre><div><div>python</div><div><button>Copy code</button></div>"
     f"<div><code>{CODE}</code></div></div></pre>",
+    "toolbar in the code": "<pre><code><div class=code__header><span>python</span></div>"
+    f"{CODE}</code></pre>",
+    "toolbar with no code": "<pre><div><div><div>Python</div><div><button>Run</button></div></div>"
+    f"<div>{CODE}</div></div></pre>",
+    "toolbar above": f"<div><div><span>py</span><button>Copy</button></div><pre>{CODE}</pre></div>",
+    "rows of two boxes": "<pre>"
+    + lines("<div><span>{n}</span><div>{code}</div></div>", empty="\n")
+    + "</pre>",
     "button inside": f"<pre><button>Run</button>{CODE}</pre>",
     "block by style": f'<code style="display:block; white-space:pre">{CODE}</code>',
     "block by class": f'<code class="block whitespace-pre">{CODE}</code>',
@@ -144,6 +152,7 @@ def test_a_block_is_what_its_author_typed(name):
             "Copy this file:\n\n```\na\n```\n\n42",
         ),
         ("<div><h3>Copy</h3><pre>a</pre></div>", "### Copy\n\n```\na\n```"),
+        ("<div><div>a.py<button>Copy</button></div><pre>b</pre></div>", "a.py\n\n```\nb\n```"),
         ("<p>Call <code>a\nb</code> now", "Call `a b` now"),
         ("<div style=white-space:pre-wrap>A poem\nin lines</div>", "A poem  \nin lines"),
         ("<div class=highlight><div class=line></div>On sale</div>", "On sale"),
@@ -180,6 +189,10 @@ def test_a_signature_is_code(html, signature):
     doc = parse(html + "<dd>Does <em>it</em>.")
     assert doc.text() == f"{signature}\nDoes it."
     assert doc.markdown() == f"`{signature}`\n\nDoes *it*."
+
+
+def test_a_signature_ends_its_paragraph():
+    assert parse("<div class=memproto>ebb()</div>Ebbs.").markdown() == "`ebb()`\n\nEbbs."
 
 
 def test_a_permalink_is_no_part_of_a_signature():

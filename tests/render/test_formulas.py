@@ -138,7 +138,8 @@ def test_mathml_becomes_tex(mathml, tex):
     ("html", "text"),
     [
         (r"\begin{align} a &amp;= b \end{align}", r"$$\begin{align} a &= b \end{align}$$"),
-        (r"$$\text{if $x$ is \$5}$$", r"$$\text{if \(x\) is \$5}$$"),
+        (r"$$\text{if $x$ is \$5}$$", r"$$\text{if $x$ is \$5}$$"),
+        (r"\(\text{if $x$ is $5}\)", r"$\text{if \(x\) is \$5}$"),
         (r"\(a\)\(b\)", "$a$ $b$"),
         (r"<script src=/mathjax.js></script>\(n!\)", "$n!$"),
         (r"<table><tr><td>\[a^2\]<td>b", "$$a^2$$\tb"),

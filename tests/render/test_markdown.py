@@ -78,6 +78,7 @@ def test_lists(html, expected):
         ("<b>a</b><i>b</i>", "**a***b*"),
         ("<b>Note:</b> a <b>Note:</b>b", "**Note:** a **Note**:b"),
         ("これは<b>「重要」</b>です", "これは「**重要**」です"),
+        ("<s>in ~5 min</s>", "~~in \\~5 min~~"),
         ("a<b>!</b>b", "a!b"),
         ("a<b><code>b</code></b>c", "a`b`c"),
         ("<b><i>a</i>b<i>c</i></b>", "***a*bc**"),

@@ -4,9 +4,9 @@ from dataclasses import replace
 
 from hypothesis import given, settings
 from hypothesis import strategies as st
-from support.markdown_reading import tokens, words
+from support.markdown_reading import github_html, tokens, words
 
-from scrapy_htmlplain import BROWSER, CLASSIC, parse
+from scrapy_htmlplain import BROWSER, CLASSIC, from_xexp, parse
 
 SEEDED = settings(max_examples=400, derandomize=True, deadline=None, database=None)
 SWITCHES = ["headings", "lists", "quotes", "emphasis", "code", "tables", "links", "images"]
@@ -96,3 +96,33 @@ def test_code_is_exact_in_any_container(containers, middle):
     code = f"\t a{middle}z "
     markdown = parse(f"{''.join(containers)}<pre>{code}</pre>").markdown()
     assert [token.content for token in tokens(markdown) if token.type == "fence"] == [code + "\n"]
+
+
+CONSTRUCTS = [
+    *["math", "mfrac", "mi", "msup", "mjx-container", "mjx-mfrac", "sup", "sub", "pre", "code"],
+    *["span class=katex", "span class=math", "span class=line", "span class=ln", "button"],
+    *["div class=fragment", "div class=note", "div class=memproto", "p class=admonition-title"],
+    *["b role=tab id=t", "div role=tabpanel aria-labelledby=t hidden", "div class=tabbed-set"],
+    *[
+        "ol class=footnotes",
+        "li id=n",
+        "a href=#n",
+        "h2",
+        "table",
+        "tr",
+        "th",
+        "script type=math/tex",
+    ],
+]
+CONSTRUCT_PARTS = [
+    *["\\(", "\\)", "$$", "x^2", "&lt;b>", "<br>", "<input type=checkbox>", "<video src=v>"],
+    "<img class=math alt='a<b>`'>",
+]
+
+
+@SEEDED
+@given(soup(CONSTRUCTS, CONSTRUCT_PARTS))
+def test_constructs_in_any_nesting_hold_no_html_and_survive_storing(html):
+    doc = parse(html)
+    assert "raw HTML omitted" not in github_html(doc.markdown())
+    assert from_xexp(doc.xexp()).text().split() == doc.text().split()

@@ -36,6 +36,11 @@ def test_every_tab_is_under_its_label(html):
     assert doc.markdown() == "**Pip**\n\none\n\n**Gem**\n\ntwo"
 
 
+def test_a_label_stays_out_of_its_code():
+    html = "<pre role=tabpanel aria-label=Pip hidden><button>Copy</button>one</pre>"
+    assert parse(html).markdown() == "**Pip**\n\n```\none\n```"
+
+
 @pytest.mark.parametrize("html", [TABS[0], TABS[1], *TABS[3:]])
 def test_tabs_in_text(html):
     assert parse(html).text().endswith("Pip\none\nGem\ntwo")
@@ -200,9 +205,12 @@ def test_bare_urls_survive_githubs_autolinker(url, written):
 
 @SEEDED
 @given(
-    st.sampled_from(["", "a ", "(", "!", "_", "<b>"]),
+    st.sampled_from(["", "a ", "(", "!", "_", "\\", "<b>"]),
     st.sampled_from(["https://example.org/", "www.example.org/"]),
-    st.lists(st.sampled_from([*"a_*~`[]()!.$\\ ", "&amp;lt;", "<code>c</code>"]), max_size=8),
+    st.lists(
+        st.sampled_from([*"a_*~`[]()!.$\\ ", "&amp;lt;", "<code>c</code>", ">", "&lt;b>", "<i>"]),
+        max_size=8,
+    ),
 )
 def test_a_bare_url_keeps_its_characters(before, start, rest):
     doc = parse(before + start + "".join(rest))

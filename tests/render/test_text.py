@@ -53,6 +53,7 @@ VISIBILITY = [
     ('<noscript>a</noscript><p style="visibility:hidden">b<details>c</details>', "a\nb\nc"),
     ("<x-y><template shadowrootmode=open><p>a</template>b</x-y>", "a\nb"),
     ("<select><option hidden>a<option>b</select><text>c</text>d", "a\nb\ncd"),
+    ("<svg><a><text>a</text></a><a><text>b</text></a></svg>", "a\nb"),
     ("a <svg>x<title>y</title><desc>z</desc><text>b</text></svg>", "a\nb"),
 ]
 

@@ -21,7 +21,7 @@ from ..display import (
     WRAPPER,
 )
 from ..inline_style import COLLAPSE, PRESERVE
-from .code_furniture import hide_gutter, hide_line_number
+from .code_furniture import hide_gutter, hide_line_number, hide_toolbar
 from .findings import Findings
 
 _CODE: Final = tag_id("code")
@@ -172,8 +172,10 @@ class _LineReader:
     def element(self, node: i64) -> None:
         page, tree = self.page, self.page.tree
         kinds = page.kinds(node)
-        if kinds & EDITOR_PART or flags_of(_TAGS, tree.kind(node)) & _WIDGET:
+        if kinds & EDITOR_PART:
             page.set_display(node, HIDDEN)
+        elif flags_of(_TAGS, tree.kind(node)) & _WIDGET:
+            hide_toolbar(page, node, self.block if node >= self.line_end else node)
         elif page.display(node) & CELL and hide_gutter(page, node):
             return
         elif page.display(node) & LINE_BREAK:

@@ -11,6 +11,7 @@ from ..display import BLOCK, CELL, CODE_BLOCK, HIDDEN
 from .findings import MOST_LABEL_NODES, Findings
 
 _CODE: Final = tag_id("code")
+_BUTTON: Final = tag_id("button")
 _SPAN: Final = tag_id("span")
 _WRAPPERS: Final = tag_table({1: "code div figure pre span td tr"})
 _PROSE: Final = tag_table({1: "h1 h2 h3 h4 h5 h6 p td th"})
@@ -20,14 +21,15 @@ _LONGEST_TOOLBAR: Final = 40
 
 _GUTTER_CLASS: Final = re.compile(
     r"line-?_?n(?:o|r|um)|gutter|numbering|blob-num|hljs-ln-n|select-none|giallo-ln"
-    r"|(?<!\S)(?:ln|lnt|lnr|gl|nums)(?!\S)"
+    r"|text-(?:right|end)|(?<!\S)(?:ln|lnt|lnr|gl|nums)(?!\S)"
 )
 _GUTTER_STYLE: Final = re.compile(r"user-select: *none|text-align: *right|padding|margin-right")
 _NUMBERS: Final = re.compile(r"[\s\d]*\d[\s.:|]*")
 _TOOL_CLASS: Final = re.compile(
     r"copy(?!right)|clipboard|toolbar|hljs-button|button-?group|language-(?:name|label)"
-    r"|(?<!\S)(?:lang|buttons)(?!\S)"
+    r"|code[-_]*(?:block[-_]*)?(?:header|lang)|(?<!\S)(?:lang|buttons)(?!\S)"
 )
+_LANGUAGE: Final = re.compile(r"[\w+#-]{1,20}")
 _FILE_NAME: Final = re.compile(r"\w\.[A-Za-z]")
 _COPY: Final = re.compile(
     r"(?i)(?:copy|copied!?|kopieren|copier|copiar|复制|コピー|복사|копировать)"
@@ -49,15 +51,37 @@ def hide_gutter(page: Findings, element: i64) -> bool:
     tree = page.tree
     if tree.kind(element) == _CODE:
         return False
-    if not _is_named_gutter(page, element):
-        is_span = tree.kind(element) == _SPAN
-        if not (is_span and _GUTTER_STYLE.search(page.attribute(element, b"style"))):
-            return False
+    if not (_is_named_gutter(page, element) or _is_set_apart(page, element)):
+        return False
     if not _count_numbers(page, element):
         return False
     for node in range(element, tree.after(element)):
         page.set_display(node, HIDDEN)
     return True
+
+
+def _is_set_apart(page: Findings, element: i64) -> bool:
+    """By its style, or as the first of a row's two boxes."""
+    tree = page.tree
+    if tree.kind(element) == _SPAN and _GUTTER_STYLE.search(page.attribute(element, b"style")):
+        return True
+    row, rest = tree.parent(element), page.next_sibling(element)
+    is_row = page.display(row) & (BLOCK | CODE_BLOCK) == BLOCK and element == row + 1
+    is_last = rest != 0 and tree.after(rest) == tree.after(row)
+    return is_row and is_last and page.display(rest) & BLOCK != 0
+
+
+def hide_toolbar(page: Findings, button: i64, block: i64) -> None:
+    """Hide a button in a block of code, and the bar above the code that it stands in."""
+    tree = page.tree
+    page.set_display(button, HIDDEN)
+    bar = tree.parent(button)
+    while bar > block and tree.after(bar) - bar <= MOST_LABEL_NODES:
+        below = page.next_sibling(bar)
+        is_above = below != 0 and (page.display(below) & BLOCK != 0 or tree.kind(below) == _CODE)
+        if is_above and page.display(bar) & BLOCK and _LANGUAGE.fullmatch(page.label_in(bar)):
+            page.set_display(bar, HIDDEN)
+        bar = tree.parent(bar)
 
 
 def _is_named_gutter(page: Findings, node: i64) -> bool:
@@ -100,6 +124,9 @@ class FurnitureReader:
             if tree.kind(node) == _CODE:
                 inner = node
                 break
+        first = page.first_child(inner)
+        if first and _TOOL_CLASS.search(page.attribute(first, b"class").lower()):
+            self._hide_if_furniture(first, inner, block)
         levels: i64 = 0
         while levels < _MOST_WRAPPERS:
             wrapper = tree.parent(inner)
@@ -111,10 +138,22 @@ class FurnitureReader:
                 if len(parts) > _MOST_PARTS:
                     return
                 for part in parts:
-                    if part != inner and self._is_furniture(part, inner, block):
-                        page.set_display(part, HIDDEN)
+                    if part != inner:
+                        self._hide_if_furniture(part, inner, block)
             levels += int(wrapper < block)
             inner = wrapper
+
+    def _hide_if_furniture(self, part: i64, code: i64, block: i64) -> None:
+        """Of a bar with a title and a button for copying, only a file's name is worth keeping."""
+        page, tree = self._page, self._page.tree
+        if self._is_furniture(part, code, block):
+            page.set_display(part, HIDDEN)
+        elif tree.after(part) - part <= MOST_LABEL_NODES:
+            for node in range(part + 1, tree.after(part)):
+                if tree.kind(node) == _BUTTON and _COPY.fullmatch(page.label_in(node)):
+                    page.set_display(node, HIDDEN)
+                    if _LANGUAGE.fullmatch(page.label_in(part)) and not self._holds_code(part):
+                        page.set_display(part, HIDDEN)
 
     def _is_furniture(self, part: i64, code: i64, block: i64) -> bool:
         page, tree = self._page, self._page.tree

@@ -116,9 +116,6 @@ class MathmlConverter:
         return self.characters(element).strip().strip(INVISIBLE_OPERATORS)
 
     def parts(self, node: i64) -> list[Part]:
-        page = self.page
-        if page.is_words(node):
-            return [symbols(page.leaf_text(node).strip())]
         name = self.name(node)
         if name in _TOKENS:
             return [self.token(node, name)]
@@ -132,8 +129,8 @@ class MathmlConverter:
         if name == "apply" and children:
             return self.application(node, children)
         before, between, after = self.sequence(node, name)
-        if not children and page.tree.after(node) > node + 1 and page.is_words(node + 1):
-            children = [node + 1]
+        if not children:
+            return [before, symbols(self.characters(node).strip()), after]
         return [before, *_separated(children, between), after]
 
     def token(self, element: i64, name: str) -> str:

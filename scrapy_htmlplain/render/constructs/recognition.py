@@ -29,7 +29,7 @@ from ...parser.conventions import (
     TAB_SET,
     TYPESET,
 )
-from ..display import HIDDEN, REPLACED
+from ..display import HIDDEN
 from .callouts import read_callout
 from .code_blocks import is_code_block, read_code_block
 from .code_furniture import FurnitureReader
@@ -71,10 +71,9 @@ def recognise(
         elif kinds & EDITOR_PART:
             page.set_display(element, HIDDEN)
         elif kinds & PREFORMATTED or (kinds & _MAYBE_CODE and is_code_block(page, element, kinds)):
-            if not page.display(element) & (HIDDEN | REPLACED):
-                code_end = tree.after(element)
-                furniture.read(element)
-                read_code_block(page, element)
+            code_end = tree.after(element)
+            furniture.read(element)
+            read_code_block(page, element)
         elif kinds & (SIGNATURE_OF_API | API_ENTRY):
             if element >= signature_end and kinds & SIGNATURE_OF_API:
                 signature_end = tree.after(element)

@@ -50,6 +50,10 @@ _ONE_TOKEN: Final = re.compile(r"[^\W\d_]+|\d+|\S")
 def read_superscript(page: Findings, element: i64) -> None:
     """Replaces its text nodes alone, so that links and emphasis stay. Read inner ones first."""
     leaves = _leaves(page, element)
+    while leaves and _text(page, leaves[-1]).isspace():
+        leaves.pop()
+    while leaves and _text(page, leaves[0]).isspace():
+        leaves.pop(0)
     texts = [_text(page, leaf) for leaf in leaves]
     script = " ".join("".join(texts).split())
     is_raised = page.tree.kind(element) == _SUP
@@ -96,8 +100,6 @@ def _leaves(page: Findings, element: i64) -> list[i64]:
         elif display & (BLOCK | CELL | LINE_BREAK | REPLACED):
             return []
         node += 1
-    while leaves and tree.kind(leaves[-1]) == BLANK:
-        leaves.pop()
     return leaves
 
 

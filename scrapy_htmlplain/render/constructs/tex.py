@@ -37,6 +37,8 @@ _NUMBER: Final = re.compile(r"[\d.,% ]*")
 _COMMENT: Final = re.compile(r"(\\.)|%[^\n]*+(\n)?")
 _GAPS: Final = re.compile("[\\s\0-\x1f\ufffe\uffff]+")
 _STYLE: Final = re.compile(r"\{\\(?:display|text|script)style\b(.*)\}")
+# `\text{if $x$}` can stand between `$$`s, but not between `$`s.
+_PAIRED_IN_TEXT: Final = re.compile(r"(?!\$)(?:[^$\\]++|\\.|\$(?:[^$\\]|\\.)++\$(?=[^$]))++")
 _INNER_DOLLARS: Final = re.compile(r"(\\.)|\$((?:[^$\\]|\\.)++)\$|\$")
 
 
@@ -91,7 +93,7 @@ def _piece(tex: str, displayed: bool) -> Piece | None:
     styled = _STYLE.fullmatch(tex)  # MediaWiki wraps every formula so
     if styled is not None and _is_balanced(styled[1]):
         tex = styled[1].strip()
-    if "$" in tex:
+    if "$" in tex and not (displayed and _PAIRED_IN_TEXT.fullmatch(tex)):
         tex = _INNER_DOLLARS.sub(_without_dollars, tex)
     if (len(tex) - len(tex.rstrip("\\"))) % 2:  # what is left of `\ ` would escape the closing `$`
         tex += ","

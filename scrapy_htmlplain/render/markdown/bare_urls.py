@@ -8,13 +8,15 @@ from typing import Final
 
 from mypy_extensions import i64
 
-from ...parser.scanning import COLON, LESS, SPACE, byte_at, is_letter, matches
+from ...parser.scanning import COLON, SPACE, byte_at, is_letter, matches
 from ..byte_runs import DOT
 from .escaping import NOWHERE, escaped_everywhere
-from .marks import CODE, IMAGE, LINK, VERBATIM
+from .marks import BOLD, ITALIC, STRUCK
 from .targets import escaped_url
 
-_URL: Final = re.compile(rb"(?i)(?:www\.|[a-z]+://)[a-z0-9\x80-\xff][^\0- <>\x7f]*")
+_URL: Final = re.compile(rb"(?i)(?:www\.|[a-z]+://[a-z0-9\x7f-\xff])[^\0- <>]*")
+# GitHub's link runs on to the next space. It gives back only punctuation and marks of emphasis.
+_ENDS_WORD: Final = re.compile(rb"[%c%c%c?!.,:;')]*+(?:[ \t\n]|\Z)" % (ITALIC, BOLD, STRUCK))
 _CLOSING_PUNCTUATION: Final = b"?!.,:;*_~'\")]`\\"
 _REFERENCE: Final = re.compile(rb"&#?[A-Za-z0-9]+;")
 # An `_` after a letter opens no emphasis, a `~` after `/` closes nothing, and we escape the rest.
@@ -53,7 +55,7 @@ def url_markdown(text: bytes, start: i64) -> tuple[bytes, i64]:
     while unclosed > 0 and word[length : length + 1] == b")":
         length, unclosed = length + 1, unclosed - 1
     url, rest = word[:length], word[length:]
-    touches_markup = byte_at(text, start + len(word)) in (LINK, IMAGE, CODE, VERBATIM, LESS)
+    touches_markup = _ENDS_WORD.match(text, start + len(word)) is None
     if not (touches_markup or _NEEDS_ESCAPE.search(word) or _NEEDS_ESCAPE.search(rest)):
         return url, start + length
     if matches(url, 0, b"www") or _REFERENCE.search(url):  # angle brackets would not keep these

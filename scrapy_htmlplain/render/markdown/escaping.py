@@ -35,7 +35,7 @@ from ..byte_runs import (
     UNDERSCORE,
     find_special,
 )
-from .marks import LETTER, LINK, MARK, PUNCTUATION, VERBATIM, WHITE, class_at, class_before
+from .marks import LETTER, LINK, MARK, PUNCTUATION, STRUCK, VERBATIM, WHITE, class_at, class_before
 
 OPEN_PARENTHESIS: Final = 0x28
 CLOSE_PARENTHESIS: Final = 0x29
@@ -45,11 +45,12 @@ _AT_SIGN: Final = 0x40
 
 NOWHERE: Final = -1
 _LOOKAHEAD: Final = 64
+_LONGEST_SPAN: Final = 1000
 _PUNCTUATION: Final = re.compile(rb"[!-/:-@\[-`{}~]")
 # The starts of HTML, autolinks, links, images, footnotes and references, up to where a space fits.
 _LIVE_IN_TEX: Final = re.compile(
     rb"<(?=[/!?]|[A-Za-z][A-Za-z0-9-]*+(?: ?/?>| [A-Za-z_:])|[^ <>]*?[:@])"
-    rb"|\](?=\()|!(?=\[)|\[(?=\^)|&(?=#?[A-Za-z0-9]++;)"
+    rb"|\](?=\()|!(?=\[)|\[(?=\^)|&(?=#?[A-Za-z0-9]++;)|:(?=//)|www(?=\.)"
 )
 
 
@@ -112,7 +113,8 @@ def is_markup(text: bytes, start: i64, end: i64) -> bool:
     if byte == UNDERSCORE and class_before(text, start) == LETTER:
         return class_at(text, end) != LETTER
     if byte == TILDE and end == start + 1 and _is_gap(text, start - 1):
-        return class_at(text, end) == MARK  # `~5` can't close a span, and we escape all that can
+        # `~5` can't close a span, and we escape all that can. But it upsets GitHub's `~~`.
+        return class_at(text, end) == MARK or text.find(STRUCK, end, end + _LONGEST_SPAN) >= 0
     if byte in (STAR, UNDERSCORE, TILDE):
         return not (byte_at(text, start - 1) == SPACE and following == SPACE)
     return True

@@ -108,11 +108,16 @@ class InlineWriter:
         if not len(markdown):
             return NOWHERE
         self.out.truncate(i64(len(self.out)) - (at - start))
-        if markdown[0] == OPEN_BRACKET and byte_at(text, start - 1) == BANG:
-            self.out.truncate(i64(len(self.out)) - 1)
-            self.out.write(b"\\!")
+        if markdown[0] != text[start]:  # what stands before it now stands before syntax
+            self._escape_last(byte_at(text, start - 1), byte_at(text, start - 2))
         self.out.write(markdown)
         return end
+
+    def _escape_last(self, last: i64, before_it: i64) -> None:
+        if last == BANG or (last == BACKSLASH and before_it != BACKSLASH):
+            self.out.truncate(i64(len(self.out)) - 1)
+            self.out.append(BACKSLASH)
+            self.out.append(u8(last))
 
     def _write_mark(self, text: bytes, at: i64) -> i64:
         out = self.out

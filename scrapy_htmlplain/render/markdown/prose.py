@@ -10,7 +10,7 @@ from librt.vecs import append, pop, vec
 from mypy_extensions import i64, mypyc_attr, u8
 
 from ...parser.scanning import NEWLINE, SPACE, TAB
-from ..byte_runs import DOLLAR
+from ..byte_runs import CLOSE_BRACKET, DOLLAR
 from ..lines import AFTER_SPACE, AFTER_TEXT, START_OF_LINE, LineWriter
 from ..stylesheet import Stylesheet
 from .containers import ContainerWriter
@@ -83,6 +83,8 @@ class ProseWriter(LineWriter):
 
     def verbatim(self, markdown: bytes) -> None:
         code = self._pop_code()
+        if CLOSE_BRACKET in markdown:  # it might end a link's text
+            self._forget_link()
         if len(self.out) == self._verbatim_end and markdown[0] == DOLLAR:
             self.space()  # or `$a$$b$` would read as one formula
         self.begin_text()

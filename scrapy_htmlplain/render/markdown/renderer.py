@@ -1,6 +1,7 @@
 """Walks a tree and hands each element to the writer of its construct.
 
-Read back, the result has the words of the plain text, in the same order.
+Read back, the result has the words of the plain text in the same order, but for furniture and for
+the marks of alerts, footnotes and lists in cells.
 """
 
 from typing import Final, final
@@ -151,7 +152,7 @@ class _MarkdownWalk(Walk):
             self.enter_inline(node, role & INLINE)
         if display & SIGNATURE and self.switched_on & CODE_SPAN:
             self.enter_inline(node, CODE_SPAN)
-            self.signature_end = self.one_line_until = self.tree.after(node)
+            self.signature_end = self.tree.after(node)
         elif display & TITLE and self.switched_on & BOLD and not self.heading:
             self.enter_inline(node, BOLD)
 
@@ -253,10 +254,9 @@ class _MarkdownWalk(Walk):
             return
         self.at_end(element, _END_CONTAINER)
         if role == QUOTE:
-            is_callout = self.layout.display(element) & (CALLOUT | LABELLED) == CALLOUT
-            self.containers.start_quote(
-                after, self.layout.labels.get(element, "") if is_callout else ""
-            )
+            is_panel = self.layout.display(element) & LABELLED
+            alert = "" if is_panel else self.layout.labels.get(element, "")
+            self.containers.start_quote(after, alert)
         elif role == FOOTNOTE:
             self.containers.start_footnote(after, self.layout.labels[element])
         elif role == LIST:
@@ -351,7 +351,7 @@ class _MarkdownWalk(Walk):
         """The edge of a block that Markdown has no construct for."""
         if self.fence:
             self.code.block_edge()
-        elif self.heading or self.cell or self.one_line_until:
+        elif self.heading or self.cell or self.one_line_until or node < self.signature_end:
             self.prose.space()
         else:
             self.end_block()
