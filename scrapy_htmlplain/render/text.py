@@ -3,7 +3,7 @@
 from typing import Final, final
 
 from librt.vecs import vec
-from mypy_extensions import i32, i64
+from mypy_extensions import i64
 
 from ..parser.references import decode
 from ..parser.tags import tag_table
@@ -34,11 +34,6 @@ def text_with_offsets(layout: Layout) -> Rendering:
     space, tab or line break that comes before it.
     """
     return TextWalk(layout).render_with_offsets()
-
-
-def render_with_offsets(tree: Tree, stylesheet: Stylesheet) -> tuple[bytes, vec[i32]]:
-    rendering = text_with_offsets(Layout(tree, stylesheet))
-    return rendering.utf8, rendering.offsets
 
 
 @final
