@@ -116,7 +116,7 @@ BLOCKS = {
     f"<div>{CODE}</div></div></pre>",
     "toolbar above": f"<div><div><span>py</span><button>Copy</button></div><pre>{CODE}</pre></div>",
     "rows of two boxes": "<pre>"
-    + lines("<div><span>{n}</span><div>{code}</div></div>", empty="\n")
+    + lines("<div><style>a</style><span>{n}</span><div>{code}</div></div>", empty="\n")
     + "</pre>",
     "button inside": f"<pre><button>Run</button>{CODE}</pre>",
     "block by style": f'<code style="display:block; white-space:pre">{CODE}</code>',

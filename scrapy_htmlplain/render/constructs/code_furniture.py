@@ -65,10 +65,11 @@ def _is_set_apart(page: Findings, element: i64) -> bool:
     tree = page.tree
     if tree.kind(element) == _SPAN and _GUTTER_STYLE.search(page.attribute(element, b"style")):
         return True
-    row, rest = tree.parent(element), page.next_sibling(element)
-    is_row = page.display(row) & (BLOCK | CODE_BLOCK) == BLOCK and element == row + 1
-    is_last = rest != 0 and tree.after(rest) == tree.after(row)
-    return is_row and is_last and page.display(rest) & BLOCK != 0
+    row = tree.parent(element)
+    if page.display(row) & (BLOCK | CODE_BLOCK) != BLOCK or element - row > _MOST_PARTS:
+        return False
+    boxes = [box for box in page.children(row) if not page.display(box) & HIDDEN]
+    return len(boxes) == 2 and boxes[0] == element and page.display(boxes[1]) & BLOCK != 0
 
 
 def hide_toolbar(page: Findings, button: i64, block: i64) -> None:
