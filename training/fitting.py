@@ -26,7 +26,7 @@ from scrapy_htmlplain.selection.model.region_features import RegionFeatures
 FIRST_LOOK = Shape(32, 6, 0.22, 0.5, lightest_leaf=0.3, penalty=2, random_splits=False)
 REGION = Shape(88, 6, 0.09, 0.35, lightest_leaf=0.5, penalty=3)
 MANUAL = Shape(100, 4, 0.1, 0.4, lightest_leaf=1, penalty=3)
-CLOSE_LOOK = Shape(176, 7, 0.08, 0.25, lightest_leaf=0.1, penalty=1)
+CLOSE_LOOK = Shape(200, 7, 0.07, 0.25, lightest_leaf=0.1, penalty=1)
 
 _FOLDS = 5
 # A page of the small sets counts for more, and one of a manual's many for less.

@@ -20,8 +20,7 @@ from .wholeness import (
 )
 
 _STEPS: Final = 100  # thresholds tried
-_LENIENCE: Final = 0.92  # a hole is worse than a stray line, and this costs no F1
-_IS_MANUAL: Final = 400  # a chance
+_IS_MANUAL: Final = 200  # a chance; a hole in a manual is worse than a stray line in an article
 _QUOTE: Final[i64] = kind_bits("quote")
 _SHORTEST_COPY: Final = 60
 _MOST_COPIED_SHARE: Final = 0.25
@@ -31,7 +30,7 @@ def kept_blocks(page: MeasuredPage, judgement: Judgement) -> vec[i64]:
     """By block, 1 to keep it or 0."""
     chances = without_named_furniture(page, judgement.chances)
     judgement = Judgement(judgement.region, judgement.manual_chance, chances)
-    threshold = i64(float(_best_threshold(page, chances)) * _LENIENCE)
+    threshold = _best_threshold(page, chances)
     kept = vec[i64]([1 if chance > threshold else 0 for chance in chances])
     keep_headline(page, kept)
     keep_structures_whole(page, judgement, kept)

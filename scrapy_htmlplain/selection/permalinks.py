@@ -18,12 +18,6 @@ _MOST_NODES: Final = 8
 _MOST_BYTES: Final = 200
 
 
-def without_permalinks(tree: Tree, stylesheet: Stylesheet) -> Tree:
-    layout = Layout(tree, stylesheet)
-    verdicts = vec[u8]([KEEP] * tree.size)
-    return prune(layout, verdicts) if cut_permalinks(layout, verdicts) else tree
-
-
 def layout_without_permalinks(tree: Tree, stylesheet: Stylesheet) -> Layout:
     layout = Layout(tree, stylesheet)
     verdicts = vec[u8]([KEEP] * tree.size)

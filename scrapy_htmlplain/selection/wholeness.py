@@ -42,6 +42,8 @@ _PHOTO_CREDIT: Final = re.compile(
 _CREDIT_BYTES: Final = 80  # at the end of a caption
 _MOST_FIGURE_BLOCKS: Final = 2  # more are a gallery or an embedded player
 
+_MOST_PREAMBLE_BLOCKS: Final = 6  # between a manual's headline and its region's start
+
 _SURE: Final = 850
 _POSSIBLE: Final = 100
 
@@ -58,24 +60,40 @@ def keep_headline(page: MeasuredPage, kept: vec[i64]) -> None:
 
 
 def keep_manual_whole(page: MeasuredPage, judgement: Judgement, kept: vec[i64]) -> None:
-    """All is kept from a manual's first likely block to its last, but what is named furniture."""
-    first, end, chances = judgement.region.first, judgement.region.end, judgement.chances
-    for block in range(page.blocks):  # a table of contents beside the region
+    """All is kept from a manual's first likely block to its last, but links named as furniture."""
+    for block in range(page.blocks):
         if not judgement.region.holds(block) and _is_linked(page, block):
-            kept[block] = 0
+            kept[block] = 0  # a table of contents beside the region
+    first, end = _manual_start(page, judgement, kept), _manual_end(page, judgement, kept)
+    for block in range(first, end):
+        is_menu = _own_kinds(page, judgement, block) & _FURNITURE != 0 and _is_linked(page, block)
+        if page.level[block] or not is_menu:
+            kept[block] = 1
+
+
+def _manual_start(page: MeasuredPage, judgement: Judgement, kept: vec[i64]) -> i64:
+    first, headline = judgement.region.first, page.landmarks.headline
+    is_near = headline != NONE and abs(first - headline) <= _MOST_PREAMBLE_BLOCKS
+    if is_near and not any(_is_linked(page, block) for block in range(headline, first)):
+        first = headline
     while first and (kept[first - 1] or _is_heading(page, first - 1)):
         first -= 1
-    while end < page.blocks and page.kinds_of(end) & _FOOTNOTES:
-        kept[end], end = 1, end + 1
-    while first < end and not (
-        kept[first] or (_is_heading(page, first) and chances[first] > _POSSIBLE)
-    ):
+    while first < judgement.region.end and not kept[first]:
+        if _is_heading(page, first) and not _own_kinds(page, judgement, first) & _FURNITURE:
+            break
         first += 1
-    while first < end and not kept[end - 1] and chances[end - 1] < _POSSIBLE:
+    return first
+
+
+def _manual_end(page: MeasuredPage, judgement: Judgement, kept: vec[i64]) -> i64:
+    end = judgement.region.end
+    while end < page.blocks and (kept[end] or page.kinds_of(end) & _FOOTNOTES):
+        end += 1
+    while end and not kept[end - 1] and judgement.chances[end - 1] < _POSSIBLE:
+        if page.kinds_of(end - 1) & _FOOTNOTES:
+            break
         end -= 1
-    for block in range(first, end):
-        if not _own_kinds(page, judgement, block) & _FURNITURE or not _is_linked(page, block):
-            kept[block] = 1
+    return end
 
 
 def keep_structures_whole(page: MeasuredPage, judgement: Judgement, kept: vec[i64]) -> None:
@@ -100,14 +118,15 @@ def keep_structures_whole(page: MeasuredPage, judgement: Judgement, kept: vec[i6
 
 
 def _belongs_to_text(page: MeasuredPage, judgement: Judgement, kept: vec[i64], box: i64) -> bool:
-    """Links do after `You will need:`, but not after `Read more:`; other items amid paragraphs."""
+    """Links do after `You need:`, but not after `Read more:`; other items amid paragraphs."""
     parts, region = page.parts, judgement.region
     before, after = parts.box_first[box] - 1, parts.box_end[box]
     if not (region.holds(before) and kept[before] and region.holds(before + 1)):
         return False
     if _own_kinds(page, judgement, before + 1) & _NOT_INSETS:
         return False
-    if page.wording.ending[before] == COLON and not page.wording.cues[before]:
+    is_announcement = page.wording.ending[before] == COLON or page.level[before] > 1
+    if is_announcement and not page.wording.cues[before]:
         return True
     is_amid = region.holds(after) and kept[after] == 1 and page.parent_of(after) == page.outer[box]
     return is_amid and parts.sum_in(parts.linked, box) * 2 < page.size_of(box)

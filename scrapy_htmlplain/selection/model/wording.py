@@ -11,7 +11,7 @@ from .segmentation import Segmentation
 from .vocabulary import CUE_KEYS, CUE_OF_WORD
 from .word_keys import add_text_words
 
-_BYTES_FOR_WORDS: Final = 120  # of a block
+_BYTES_FOR_WORDS: Final = 160  # of a block
 _BYTES_FOR_COUNTS: Final = 250
 
 # Each kind of byte counts in its own 8 bits of one sum.
