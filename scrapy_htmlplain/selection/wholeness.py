@@ -29,6 +29,7 @@ _LINKED_PERCENT: Final = 90
 _FURNITURE: Final[i64] = kind_bits(
     "adverts comments footer footers menus nav popups related sharing signups"
 )
+_MENUS: Final[i64] = kind_bits("footer footers menus nav popups sharing")
 _NOT_INSETS: Final[i64] = _FURNITURE | kind_bits("bylines cards products")
 _FIGURE: Final[i64] = kind_bits("captions figure")
 _CALLOUTS: Final[i64] = kind_bits("callouts")
@@ -60,13 +61,13 @@ def keep_headline(page: MeasuredPage, kept: vec[i64]) -> None:
 
 
 def keep_manual_whole(page: MeasuredPage, judgement: Judgement, kept: vec[i64]) -> None:
-    """All is kept from a manual's first likely block to its last, but links named as furniture."""
+    """All is kept from a manual's first likely block to its last, but links named as menus."""
     for block in range(page.blocks):
         if not judgement.region.holds(block) and _is_linked(page, block):
             kept[block] = 0  # a table of contents beside the region
     first, end = _manual_start(page, judgement, kept), _manual_end(page, judgement, kept)
     for block in range(first, end):
-        is_menu = _own_kinds(page, judgement, block) & _FURNITURE != 0 and _is_linked(page, block)
+        is_menu = _own_kinds(page, judgement, block) & _MENUS != 0 and _is_linked(page, block)
         if page.level[block] or not is_menu:
             kept[block] = 1
 

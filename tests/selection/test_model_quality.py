@@ -2,6 +2,7 @@
 
 import json
 from importlib.resources import files
+from statistics import fmean
 
 import pytest
 from selection.written_pages import PAGES, html_of, marked, without_names
@@ -9,9 +10,12 @@ from selection.written_pages import PAGES, html_of, marked, without_names
 from scrapy_htmlplain import BROWSER, parse
 from scrapy_htmlplain.parser.tokenizer import parse_tree
 from scrapy_htmlplain.render.text import render_text
+from scrapy_htmlplain.selection.model.forest import CERTAIN
+from scrapy_htmlplain.selection.model.measured_page import MeasuredPage
 from scrapy_htmlplain.selection.model.scorer import Scorer
 from scrapy_htmlplain.selection.page_part import PagePart
 
+MOST_SQUARED_ERROR = 0.07  # the shipped model has 0.059
 FORESTS = ("first_look", "region", "manual", "close_look")
 
 
@@ -39,13 +43,30 @@ def weights():
     )
 
 
+def score_errors(page, part, scorer):
+    """The rules can hide a model's mistakes, so its own chances are checked too."""
+    measured = MeasuredPage(part.layout)
+    wanted = {text: 1 for text in marked(page, "+")} | {text: 0 for text in marked(page, "-")}
+    for block, chance in enumerate(scorer.judge(measured).chances):
+        text = " ".join(measured.parts.text_of(block).decode().split())
+        if text in wanted:
+            yield (wanted[text] - chance / CERTAIN) ** 2
+
+
 def faults_of(model):
-    scorer, found = Scorer(model), []
+    scorer, found, errors = Scorer(model), [], []
     for page in PAGES.values():
         part = PagePart(parse_tree(html_of(page).encode()), BROWSER.stylesheet, (), ())
         part.keep_main_content(scorer)
         found += faults(page, render_text(part.tree(), BROWSER.stylesheet))
+        errors += score_errors(page, part, scorer)
+    if fmean(errors) > MOST_SQUARED_ERROR:
+        found.append(f"the scores' mean squared error is {fmean(errors):.4f}")
     return found
+
+
+def test_the_scores_are_sure_and_right():
+    assert faults_of(weights()) == []
 
 
 @pytest.mark.parametrize("forest", FORESTS)
