@@ -42,7 +42,7 @@ class SearchSite(Resource):
 
     def __init__(self, index: Engine, demote: Sequence[str], is_private: bool) -> None:
         """A private server answers only to the names of this machine."""
-        super().__init__()
+        Resource.__init__(self)
         self._index, self._demote, self._is_private = index, demote, is_private
         folder = files(__package__) / "page"
         self._files = {
