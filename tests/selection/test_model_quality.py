@@ -46,7 +46,7 @@ def weights():
 def score_errors(page, part, scorer):
     """The rules can hide a model's mistakes, so its own chances are checked too."""
     measured = MeasuredPage(part.layout)
-    wanted = {text: 1 for text in marked(page, "+")} | {text: 0 for text in marked(page, "-")}
+    wanted = dict.fromkeys(marked(page, "+"), 1) | dict.fromkeys(marked(page, "-"), 0)
     for block, chance in enumerate(scorer.judge(measured).chances):
         text = " ".join(measured.parts.text_of(block).decode().split())
         if text in wanted:
