@@ -11,12 +11,12 @@ from support.crawls import run
 PACKAGE = Path(__file__).parents[1] / "scrapy_htmlplain"
 # A module may import from its own part and from earlier rows.
 LAYERS = [
-    {"parser", "garbage_collection", "language", "sniffing", "compressed_files", "compression"},
+    {"parser", "garbage_collection", "language", "sniffing", "compressed_files", "content_codings"},
     {"render", "sources"},
     {"selection"},
     {"extract", "site_rules"},
     {"document"},
-    {"outputs", "explanation"},
+    {"outputs"},
     {"datasets", "filters", "saved", "search"},
     {"crawling", "datatrove"},
     {"spider"},

@@ -67,7 +67,7 @@ class Response(NamedTuple):
         return found is not None and int(found[1]) + 1 == int(found[2])
 
     def _decompress(self, body: bytes, coding: str) -> tuple[bytes, bool]:
-        from scrapy_htmlplain.compression import CODINGS, decompress
+        from scrapy_htmlplain.content_codings import CODINGS, decompress
 
         # Browsers ignore a coding that they don't know, and some archivers keep a stale header.
         if coding not in CODINGS or is_html("", body):

@@ -13,7 +13,7 @@ from scrapy import Spider
 from support.fetching import Fetcher, WatchedSite, fetch, streamed
 from support.sites import Reply, Site, page
 
-from scrapy_htmlplain.compression import decompress, zstd
+from scrapy_htmlplain.content_codings import decompress, zstd
 from scrapy_htmlplain.crawling.fetch_errors import CutOff
 
 PACKERS = [
