@@ -105,7 +105,7 @@ def test_only_new_chunks_are_embedded(engine, request, embed, embedded):
 
     write(location, page("bread"))
     with open_index(location) as index:
-        assert names(index.search("when does my boat depart")) == ["ferry"]
+        assert names(index.search("can I bring my puppy on the trip")) == ["ferry"]
 
 
 def test_a_server_without_vector_search_says_so_and_nothing_is_made(opensearch, embed, http):

@@ -4,7 +4,6 @@ import asyncio
 import json
 import os
 import shutil
-import signal
 import subprocess
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
@@ -34,7 +33,11 @@ def serving(index, *options):
         try:
             yield process.stdout.readline().split()[-1]
         finally:
-            process.send_signal(signal.SIGINT)
+            process.terminate()  # A test run in the background passes on an ignored Ctrl-C.
+            try:
+                process.wait(60)
+            finally:
+                process.kill()
     assert process.returncode == 0
 
 
