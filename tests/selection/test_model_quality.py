@@ -15,7 +15,7 @@ from scrapy_htmlplain.selection.model.measured_page import MeasuredPage
 from scrapy_htmlplain.selection.model.scorer import Scorer
 from scrapy_htmlplain.selection.page_part import PagePart
 
-MOST_SQUARED_ERROR = 0.07  # the shipped model has 0.059
+MOST_SQUARED_ERROR = 0.06  # the shipped model has 0.058
 FORESTS = ("first_look", "region", "manual", "close_look")
 
 
