@@ -5,6 +5,7 @@ never compiled, so an edit can't be hidden by a stale build.
 """
 
 import os
+import re
 import sys
 import tempfile
 from pathlib import Path
@@ -25,6 +26,8 @@ INLINING = [
     "--param=builtin-expect-probability=100",
     "-fomit-frame-pointer",
 ]
+# Wrappers for calls from Python, and module bodies. Inlining into them only lengthens the build.
+GLUE = re.compile(r"^(?=PyObject \*CPyPy_.*\{$|char CPyDef_\w+__top_level__\(void\) \{$)", re.M)
 METADATA_COMMANDS = {"egg_info", "dist_info", "sdist", "editable_wheel", "develop"}
 
 
@@ -65,6 +68,10 @@ def extensions() -> list:
     if sys.platform != "win32":
         for module in modules:
             module.extra_compile_args = [*module.extra_compile_args, *INLINING]
+            for source in map(Path, module.sources):
+                if source.name.startswith("__native"):
+                    code = source.read_text(encoding="utf-8")
+                    source.write_text(GLUE.sub("__attribute__((cold)) ", code), encoding="utf-8")
     return modules
 
 
