@@ -99,7 +99,7 @@ def convert(shape, count):
 
 def large_page(unit):
     page = unit.encode() * (50_000_000 // len(unit.encode()))
-    parse(page, encoding="utf-8").text()
+    parse(page, encoding="utf-8", max_nodes=len(page)).text()
     return peak_megabytes()
 
 

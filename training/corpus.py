@@ -4,14 +4,13 @@ import json
 from functools import partial
 from pathlib import Path
 from typing import Any
-from urllib.parse import urlsplit
 
 import numpy as np
 from numpy.typing import NDArray
 
 from example import Example, Floats, as_array, block_texts, measured
 from labels import matched_words
-from scoring import has_whole_text, kind_of, score, squeezed, words
+from scoring import has_whole_text, kind_of, score, site_of, squeezed, words
 from scrapy_htmlplain.parser.tokenizer import parse_tree
 from scrapy_htmlplain.selection.model.measured_page import MeasuredPage
 
@@ -40,7 +39,7 @@ def read_page(path: Path) -> Example:
         labels, weights = _from_reference(page, known.get("main_content") or "")
     else:
         labels, weights = _from_passages(page, known)
-    site = _site(truth.get("url") or "") or path.stem
+    site = site_of(truth.get("url") or "") or path.stem
     kind, judge = kind_of(truth), partial(score, truth)
     return Example(folder.name, path.stem, site, kind, page, labels, weights, judge, is_complete)
 
@@ -73,11 +72,3 @@ def _from_passages(page: MeasuredPage, known: dict[str, Any]) -> tuple[Floats, F
             if len(found) == 1 or (not label and len(found) <= _MOST_PASSAGE_BLOCKS):
                 labels[found], weights[found] = label, _PASSAGE_WEIGHT
     return labels, weights
-
-
-def _site(url: str) -> str:
-    """Subdomains share templates, so `docs.example.co.uk` is the site `example`."""
-    labels = (urlsplit(url).hostname or "").split(".")[:-1]
-    while len(labels) > 1 and labels[-1] in ("ac", "co", "com", "edu", "gov", "net", "org"):
-        labels.pop()
-    return labels[-1] if labels else ""

@@ -5,6 +5,7 @@ from collections import Counter
 from collections.abc import Sequence
 from statistics import fmean
 from typing import Any
+from urllib.parse import urlsplit
 
 Truth = dict[str, Any]
 Scores = dict[str, float]
@@ -50,3 +51,11 @@ def f1_of(scores: Sequence[Scores]) -> float:
     if "kept" in means:
         return 2 * means["kept"] / (means["kept"] + sum(means.values()))
     return next(iter(means.values()))
+
+
+def site_of(url: str) -> str:
+    """Subdomains share templates, so `docs.example.co.uk` is the site `example`."""
+    labels = (urlsplit(url).hostname or "").split(".")[:-1]
+    while len(labels) > 1 and labels[-1] in ("ac", "co", "com", "edu", "gov", "net", "org"):
+        labels.pop()
+    return labels[-1] if labels else ""

@@ -5,12 +5,12 @@ Each folder holds `html/NAME.html` and `ground-truth/NAME.json`, as WCXB does.
 
 import argparse
 import json
+import sys
 import zlib
 from collections import defaultdict
 from dataclasses import dataclass
 from pathlib import Path
 from statistics import fmean
-from urllib.parse import urlsplit
 
 from choices import NO_VALUE, Choice, fit_weights, is_right
 from conventions import convention_pages
@@ -26,6 +26,9 @@ from scrapy_htmlplain.extract.metadata.page import PageFacts
 from scrapy_htmlplain.extract.metadata.ranking import Candidate, Weights
 from scrapy_htmlplain.extract.metadata.titles import find_title, title_candidates
 from scrapy_htmlplain.parser.tokenizer import parse_tree
+
+sys.path.append(str(Path(__file__).parents[1]))
+from scoring import site_of
 
 Model = dict[str, Weights]
 
@@ -62,13 +65,6 @@ def read_examples(folder: Path, weight: float) -> list[Example]:
     if not examples:
         raise SystemExit(f"{folder} has no html/*.html with a labelled title")
     return examples
-
-
-def site_of(url: str) -> str:
-    labels = (urlsplit(url).hostname or "").split(".")[:-1]
-    while len(labels) > 1 and labels[-1] in ("ac", "co", "com", "edu", "gov", "net", "org"):
-        labels.pop()
-    return labels[-1] if labels else ""
 
 
 def fit_model(labelled: list[Example]) -> Model:
