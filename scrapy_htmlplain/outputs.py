@@ -7,13 +7,14 @@ from datetime import UTC, datetime
 from importlib.util import find_spec
 from typing import Any, Final
 
-from scrapy_htmlplain import BROWSER, Document, TextRules
+from scrapy_htmlplain import BROWSER, CLASSIC, Document, TextRules
 from scrapy_htmlplain.document import MARKDOWN_CONSTRUCTS
 from scrapy_htmlplain.extract.chunks.budget import Budget
 from scrapy_htmlplain.site_rules import SiteRules
 
 DEFAULT_OUTPUTS: Final = ("plain_text", "xexp")
 MARKDOWN_SWITCHES: Final = (*MARKDOWN_CONSTRUCTS, "front_matter")
+NAMED_RULES: Final = {"browser": BROWSER, "classic": CLASSIC}
 Hit = tuple[str, str]  # a site rule's pattern or "", and a selector
 
 

@@ -5,14 +5,12 @@ from argparse import ArgumentParser, Namespace
 from collections.abc import Callable
 from typing import Any, Final
 
-from scrapy_htmlplain import BROWSER, CLASSIC
 from scrapy_htmlplain.cli.errors import CommandError, positive
 from scrapy_htmlplain.extract.chunks.budget import DEFAULT_MAX_CHARS
 from scrapy_htmlplain.filters import FilterOptions
-from scrapy_htmlplain.outputs import OutputOptions
+from scrapy_htmlplain.outputs import NAMED_RULES, OutputOptions
 from scrapy_htmlplain.site_rules import SiteRules
 
-_RULES: Final = {"browser": BROWSER, "classic": CLASSIC}
 _SETTINGS: Final = {
     "rules": "HTMLPLAIN_TEXT_RULES",
     "include": "HTMLPLAIN_INCLUDE",
@@ -32,7 +30,7 @@ _SETTINGS: Final = {
 
 
 def add_selection_options(add: Callable[..., object]) -> None:
-    add("--rules", choices=_RULES, help="the text rules (default: browser)")
+    add("--rules", choices=NAMED_RULES, help="the text rules (default: browser)")
     add("--include", action="append", default=[], metavar="CSS", help="keep only these elements")
     add("--exclude", action="append", default=[], metavar="CSS", help="leave these elements out")
     add("--site-rules", metavar="FILE", help="--include and --exclude for each site: JSON or TOML")
@@ -73,7 +71,7 @@ def as_settings(args: Namespace) -> dict[str, Any]:
 
 def selection_options(args: Namespace, **others: Any) -> OutputOptions:
     try:
-        sites, rules = SiteRules.load(args.site_rules), _RULES[args.rules or "browser"]
+        sites, rules = SiteRules.load(args.site_rules), NAMED_RULES[args.rules or "browser"]
         return OutputOptions(rules, args.include, args.exclude, sites=sites, **others)
     except ValueError as error:
         raise CommandError(error) from error

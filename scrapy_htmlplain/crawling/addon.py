@@ -1,6 +1,5 @@
 """The add-on: one entry in ADDONS registers every component."""
 
-from pathlib import PurePath
 from typing import Final
 
 from scrapy.settings import BaseSettings
@@ -10,7 +9,7 @@ from scrapy_htmlplain.crawling.indexing import IndexPipeline
 from scrapy_htmlplain.crawling.middleware import CutTagMiddleware, HtmlPlainMiddleware
 from scrapy_htmlplain.crawling.pipeline import HtmlPlainPipeline
 from scrapy_htmlplain.crawling.scrapy_internals import check_scrapy
-from scrapy_htmlplain.crawling.settings import read_options
+from scrapy_htmlplain.crawling.settings import feed_formats, read_options
 from scrapy_htmlplain.crawling.true_pages import require_true_pages
 from scrapy_htmlplain.datasets import EXPORTERS, require_pyarrow
 
@@ -45,7 +44,5 @@ class Addon:
 
 
 def _needs_our_parquet(settings: BaseSettings) -> bool:
-    return settings.getwithbase("FEED_EXPORTERS")["parquet"] == EXPORTERS["parquet"] and any(
-        feed.get("format", PurePath(uri).suffix[1:]) == "parquet"
-        for uri, feed in settings.getdict("FEEDS").items()
-    )
+    is_ours: bool = settings.getwithbase("FEED_EXPORTERS")["parquet"] == EXPORTERS["parquet"]
+    return is_ours and "parquet" in feed_formats(settings)

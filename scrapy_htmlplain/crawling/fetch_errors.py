@@ -1,7 +1,11 @@
 """Why a request gave no page. Each reaches the request's errback, with a message for the user."""
 
+from typing import Final
+
 from scrapy.exceptions import IgnoreRequest
 from twisted.python.failure import Failure
+
+GONE_STATUSES: Final = (404, 410)
 
 
 class FetchError(IgnoreRequest):

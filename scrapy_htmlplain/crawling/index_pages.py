@@ -12,11 +12,11 @@ from scrapy.http import Response
 
 from scrapy_htmlplain import Document
 from scrapy_htmlplain.crawling.documents import PageReader
+from scrapy_htmlplain.crawling.fetch_errors import GONE_STATUSES
 from scrapy_htmlplain.crawling.robots_tags import robots_directives
 from scrapy_htmlplain.search.engine import Chunk, Page, page_id
 from scrapy_htmlplain.search.pages import page_of
 
-_GONE: Final = (404, 410)
 _MOVED: Final = (301, 308, "meta refresh")
 
 
@@ -38,7 +38,7 @@ def is_indexable(response: Response, agent: str) -> bool:
 
 def gone_pages(response: Response, agent: str) -> list[Sighting]:
     """Removals for a response that withdraws its page. An error page's `noindex` does not."""
-    if response.status in _GONE:
+    if response.status in GONE_STATUSES:
         pages = [*map(Page.at, response.meta.get("redirect_urls", ())), _empty_page(response)]
         return [Sighting(page, f"answer {response.status}") for page in pages]
     if _is_success(response) and not is_indexable(response, agent):

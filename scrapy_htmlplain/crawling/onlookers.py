@@ -3,7 +3,6 @@
 Its lists cost more to make, write and free than the rest of a crawl.
 """
 
-from pathlib import PurePath
 from typing import Final
 
 from scrapy import signals
@@ -11,6 +10,7 @@ from scrapy.crawler import Crawler
 from scrapy.utils.misc import load_object
 
 from scrapy_htmlplain.crawling.scrapy_internals import check_signals, receivers
+from scrapy_htmlplain.crawling.settings import feed_formats
 
 _OURS: Final = "scrapy_htmlplain."
 # These count items, or hand them to an exporter.
@@ -32,7 +32,7 @@ class Onlookers:
         settings = crawler.settings
         pipelines = settings.getwithbase("ITEM_PIPELINES")
         exporters, feeds = settings.getwithbase("FEED_EXPORTERS"), settings.getdict("FEEDS")
-        formats = [feed.get("format", PurePath(uri).suffix[1:]) for uri, feed in feeds.items()]
+        formats = feed_formats(settings)
         self._are_in_settings = not (
             all(_is_from(_OURS, name) for name in pipelines if pipelines[name] is not None)
             and all(exporters[name] and _is_from(_OURS, exporters[name]) for name in formats)

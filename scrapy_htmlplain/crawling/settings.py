@@ -4,14 +4,21 @@ import json
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass, replace
+from pathlib import PurePath
 from typing import Any, Final
 
 from scrapy.exceptions import NotConfigured
 from scrapy.settings import BaseSettings
 
-from scrapy_htmlplain import BROWSER, CLASSIC, TextRules
+from scrapy_htmlplain import TextRules
 from scrapy_htmlplain.filters import FilterOptions
-from scrapy_htmlplain.outputs import DEFAULT_OUTPUTS, OutputOptions, check_choices, name_fields
+from scrapy_htmlplain.outputs import (
+    DEFAULT_OUTPUTS,
+    NAMED_RULES,
+    OutputOptions,
+    check_choices,
+    name_fields,
+)
 from scrapy_htmlplain.search.config import read_index_settings
 from scrapy_htmlplain.search.engine import IndexingError
 from scrapy_htmlplain.site_rules import SiteRules
@@ -42,7 +49,6 @@ DEFAULTS: Final = {
     "HTMLPLAIN_ACCEPT_LOSS": False,
 }
 _INDEX_PREFIX: Final = "HTMLPLAIN_INDEX"  # `search.config` reads these
-_RULES: Final = {"browser": BROWSER, "classic": CLASSIC}
 
 
 class SettingError(ValueError):
@@ -102,6 +108,11 @@ def read_options(crawl_settings: BaseSettings, even_if_disabled: bool = False) -
     )
 
 
+def feed_formats(settings: BaseSettings) -> list[str]:
+    feeds = settings.getdict("FEEDS")
+    return [feed.get("format", PurePath(uri).suffix[1:]) for uri, feed in feeds.items()]
+
+
 def _output_options(settings: BaseSettings, embed: str) -> OutputOptions:
     # One value at a time, so that an error names the setting that caused it.
     options = OutputOptions(rules=_text_rules(settings))
@@ -138,8 +149,8 @@ def _text_rules(settings: BaseSettings) -> TextRules:
     with _blame("HTMLPLAIN_TEXT_RULES") as name:
         rules = settings[name]
         if not isinstance(rules, TextRules):
-            check_choices("rules", [str(rules).lower()], _RULES)
-            rules = _RULES[rules.lower()]
+            check_choices("rules", [str(rules).lower()], NAMED_RULES)
+            rules = NAMED_RULES[rules.lower()]
     for kind in ("block", "inline", "invisible", "preformatted"):
         with _blame(f"HTMLPLAIN_{kind.upper()}_TAGS") as name:
             is_set = isinstance(settings[name], set | frozenset)

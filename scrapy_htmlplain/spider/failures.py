@@ -6,6 +6,7 @@ from scrapy.exceptions import IgnoreRequest
 from scrapy.spidermiddlewares.httperror import HttpError
 
 from scrapy_htmlplain.crawling.fetch_errors import (
+    GONE_STATUSES,
     CutOff,
     Forbidden,
     HostClosed,
@@ -14,7 +15,6 @@ from scrapy_htmlplain.crawling.fetch_errors import (
 )
 from scrapy_htmlplain.spider.visits import State
 
-_GONE: Final = (404, 410)
 _BUSY: Final = (408, 425, 429)
 
 
@@ -22,11 +22,10 @@ def classify(error: BaseException) -> tuple[State, str]:
     """The URL's state, and the cause in words."""
     if isinstance(error, HttpError):
         status = error.response.status
-        is_servers = status >= 500 or status in _BUSY
-        state = (
-            State.DEAD if status in _GONE else State.UNAVAILABLE if is_servers else State.REFUSED
-        )
-        return state, f"HTTP status {status}"
+        cause = f"HTTP status {status}"
+        if status in GONE_STATUSES:
+            return State.DEAD, cause
+        return State.UNAVAILABLE if status >= 500 or status in _BUSY else State.REFUSED, cause
     if isinstance(error, Forbidden):
         return State.NO_PAGE, str(error)
     may_pass = isinstance(error, CutOff | HostClosed | RenderFailed)
