@@ -1,5 +1,6 @@
 import sqlite3
 import unicodedata
+from contextlib import closing
 from pathlib import Path
 
 import pytest
@@ -50,6 +51,27 @@ def test_it_is_searchable_while_written_and_one_file_afterwards(tmp_path):
             assert [hit.url for hit in reader.search("early")] == ["https://example.com/a"]
     assert [path.name for path in (tmp_path / "new folder").iterdir()] == ["site?.db"]
     assert sql("new folder/site?.db", "PRAGMA journal_mode") == [("delete",)]
+
+
+def test_opening_waits_for_a_worker_that_begins_to_write_just_then(monkeypatch):
+    open_index("site.db", create=True).close()
+    connect = sqlite3.connect
+    rival = connect("site.db", isolation_level=None)
+    moves = ["BEGIN IMMEDIATE", "COMMIT"]
+
+    def interfere(statement):
+        if "journal_mode = WAL" in statement and moves:
+            rival.execute(moves.pop(0))
+
+    def watched(*arguments, **options):
+        db = connect(*arguments, **options)
+        db.set_trace_callback(interfere)
+        return db
+
+    monkeypatch.setattr(sqlite3, "connect", watched)
+    with closing(rival), open_index("site.db", create=True):
+        assert moves == []
+        assert sql("site.db", "PRAGMA journal_mode") == [("wal",)]
 
 
 def test_version_1_words():

@@ -6,6 +6,7 @@ So any number of threads can search, during a write too, and they notice a file 
 import os
 import sqlite3
 import threading
+import time
 from collections.abc import Iterator, Sequence
 from contextlib import closing, contextmanager, suppress
 from pathlib import Path
@@ -23,6 +24,8 @@ from scrapy_htmlplain.search.sqlite.writer import Writer
 
 if TYPE_CHECKING:
     from scrapy_htmlplain.search.embedding import Vector
+
+_LOCK_WAIT_SECONDS = 5
 
 
 class SqliteEngine(BuiltInEngine):
@@ -59,7 +62,7 @@ class SqliteEngine(BuiltInEngine):
                 probe = orjson.dumps(model.probe).decode()
                 db.execute("INSERT INTO model VALUES (?, ?)", (model.name, probe))
         with self._errors():
-            db.execute("PRAGMA journal_mode = WAL")  # With it, searches run during a crawl.
+            _start_write_ahead_log(db)
             if model:
                 unembedded = f"""SELECT id FROM pages WHERE NOT EXISTS (
                     SELECT 1 FROM vectors WHERE number = pages.number << {schema.POSITION_BITS})"""
@@ -136,7 +139,10 @@ class SqliteEngine(BuiltInEngine):
         with self._write_lock, self._errors():
             if not self._db:
                 self._db = sqlite3.connect(
-                    self._path, isolation_level=None, check_same_thread=False
+                    self._path,
+                    timeout=_LOCK_WAIT_SECONDS,
+                    isolation_level=None,
+                    check_same_thread=False,
                 )
                 self._db.execute("PRAGMA page_size = 16384")  # Of a new file. Fewer system calls.
                 self._db.execute("PRAGMA cache_size = -32000")
@@ -151,10 +157,25 @@ class SqliteEngine(BuiltInEngine):
         try:
             yield
         except (sqlite3.Error, OSError) as error:
-            busy = getattr(error, "sqlite_errorname", "").startswith("SQLITE_BUSY")
-            raise (Unavailable if busy else IndexingError)(
-                f"{self._config.name}: {error}"
-            ) from error
+            kind = Unavailable if _is_busy(error) else IndexingError
+            raise kind(f"{self._config.name}: {error}") from error
+
+
+def _is_busy(error: Exception) -> bool:
+    return getattr(error, "sqlite_errorname", "").startswith("SQLITE_BUSY")
+
+
+def _start_write_ahead_log(db: sqlite3.Connection) -> None:
+    """With it, searches run during a crawl. For this statement SQLite waits for no other writer."""
+    deadline = time.monotonic() + _LOCK_WAIT_SECONDS
+    while True:
+        try:
+            db.execute("PRAGMA journal_mode = WAL")
+            return
+        except sqlite3.OperationalError as error:
+            if not _is_busy(error) or time.monotonic() > deadline:
+                raise
+        time.sleep(0.01)
 
 
 def _is_stranded(path: Path) -> bool:
