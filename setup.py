@@ -26,8 +26,15 @@ INLINING = [
     "--param=builtin-expect-probability=100",
     "-fomit-frame-pointer",
 ]
-# Wrappers for calls from Python, and module bodies. Inlining into them only lengthens the build.
-GLUE = re.compile(r"^(?=PyObject \*CPyPy_.*\{$|char CPyDef_\w+__top_level__\(void\) \{$)", re.M)
+# What the C compiler can't tell about mypyc's output: a pattern, and the same with a hint.
+HINTS = {
+    # Wrappers for calls from Python, and module bodies. Inlining there only lengthens the build.
+    r"^(?=PyObject \*CPyPy_.*\{$|char CPyDef_\w+__top_level__\(void\) \{$)": "CPy_COLD ",
+    # Errors are rare.
+    r'(?<=include "__native_core.h")': "\nCPy_COLD __typeof__(CPy_AddTraceback) CPy_AddTraceback;",
+    # An index is seldom negative.
+    r"(= \(uint64_t\)\S+ < \(uint64_t\)\S+;\n    if )(\(\w+\))": r"\1(likely\2)",
+}
 METADATA_COMMANDS = {"egg_info", "dist_info", "sdist", "editable_wheel", "develop"}
 
 
@@ -71,7 +78,9 @@ def extensions() -> list:
             for source in map(Path, module.sources):
                 if source.name.startswith("__native"):
                     code = source.read_text(encoding="utf-8")
-                    source.write_text(GLUE.sub("__attribute__((cold)) ", code), encoding="utf-8")
+                    for pattern, hinted in HINTS.items():
+                        code = re.sub(pattern, hinted, code, flags=re.M)
+                    source.write_text(code, encoding="utf-8")
     return modules
 
 

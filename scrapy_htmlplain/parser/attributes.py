@@ -16,18 +16,21 @@ from .scanning import (
     SLASH,
     SPACE,
     WORD,
+    begins_with,
     byte_at,
+    byte_of,
     bytes_equal,
     find_byte,
     first_bytes,
     first_hit,
-    hash_bits,
+    fold,
+    is_letter,
     is_separator,
     key_of,
     matches,
     near_below,
     near_equal,
-    prefix_key,
+    slot_of,
     stops_in,
     word_at,
 )
@@ -35,7 +38,7 @@ from .tree import CONVENTIONAL, HAS_ATTRIBUTES, NAMED, STYLED, Tree
 
 NO_VALUE: Final = -1
 
-_EQUALS_QUOTE: Final = EQUALS | QUOTE << 8
+_EQUALS_QUOTE: Final[u64] = word_at(b'="', 0)
 _CLASS: Final[u64] = word_at(b" class=", 0)
 _HREF: Final[u64] = word_at(b" href=", 0)
 _STYLE: Final[u64] = word_at(b"style=", 0)
@@ -49,14 +52,14 @@ _EARNING_MARKS: Final = {
         role="ta role='ta role=tab role="do role='do role=doc""",
     CONVENTIONAL: """clas type="ma type='ma type=mat""",
 }
-_SLOTS: Final = 1 << 13
-_MARK_BY_HASH: Final = vec[u8]([0] * _SLOTS)
+_SLOT_BITS: Final = 13
+_MARK_BY_HASH: Final = vec[u8]([0] * (1 << _SLOT_BITS))
 
 
 def _fill_marks() -> None:
     for mark, starts in _EARNING_MARKS.items():
         for start in starts.split():
-            slot = hash_bits(key_of(start.encode())) & (_SLOTS - 1)
+            slot = slot_of(key_of(start.encode()), _SLOT_BITS)
             _MARK_BY_HASH[slot] |= u8(mark)
 
 
@@ -105,7 +108,7 @@ def _skip_separators(source: bytes, at: i64) -> i64:
 
 def _value(source: bytes, name_end: i64) -> tuple[i64, i64, i64]:
     """The start and end of the value after a name, and where scanning goes on."""
-    if first_bytes(word_at(source, name_end), 2) == _EQUALS_QUOTE:  # nearly always
+    if begins_with(word_at(source, name_end), _EQUALS_QUOTE, 2):  # nearly always
         end = find_byte(source, QUOTE, name_end + 2)
         if end < len(source):
             return name_end + 2, end, end + 1
@@ -135,50 +138,56 @@ def scan_tag(source: bytes, at: i64) -> tuple[i64, i64, bool]:
     marks: i64 = 0
     while True:
         word = word_at(source, at)
-        if first_bytes(word, 1) == GREATER:
+        if byte_of(word, 0) == GREATER:
             return at + 1, marks, False
-        if first_bytes(word, 7) == _CLASS:
+        if begins_with(word, _CLASS, 7):
             start, _end, at = _value(source, at + 6)
             marks |= HAS_ATTRIBUTES | CONVENTIONAL * i64(may_be_known_class(source, start))
             continue
         name_end = at + 5
-        if first_bytes(word, 6) != _HREF:
-            start, found = _next_name(source, at)
+        if not begins_with(word, _HREF, 6):
+            start, found = _name_after(source, at, word)
             if not found:
                 return start + 1, marks, start > at and source[start - 1] == SLASH
-            if first_bytes(word_at(source, start), 6) == _STYLE:
+            name = word_at(source, start)
+            if begins_with(name, _STYLE, 6):
                 start, end, at = _value(source, start + 5)
                 marks |= HAS_ATTRIBUTES | STYLED * i64(_may_change_text(source, start, end))
                 continue
-            marks |= _mark_of(prefix_key(source, start, WORD))
+            marks |= _mark_of(fold(name))
             name_end = _attribute_name_end(source, start)
         marks |= HAS_ATTRIBUTES
         _start, _end, at = _value(source, name_end)
 
 
+def _name_after(source: bytes, at: i64, word: u64) -> tuple[i64, bool]:
+    if byte_of(word, 0) == SPACE and is_letter(byte_of(word, 1)):
+        return at + 1, True
+    return _next_name(source, at)
+
+
 def _may_change_text(source: bytes, at: i64, end: i64) -> bool:
     """Whether a style has the `sp` that `display` and `white-space` share. Few others do."""
     while at < end:
-        hits = bytes_equal(prefix_key(source, at, WORD), _S)
-        hits &= bytes_equal(prefix_key(source, at + 1, WORD), _P)
+        word = fold(word_at(source, at))
+        hits = bytes_equal(word, _S) & bytes_equal(word, _P) >> 8
         if hits:
             return at + first_hit(hits) < end
-        at += WORD
+        at += WORD - 1
     return False
 
 
 def _mark_of(name: u64) -> i64:
     """From a table, since a branch on a name is mispredicted too often."""
-    marks = _MARK_BY_HASH
-    short, long = hash_bits(first_bytes(name, 4)) & (_SLOTS - 1), hash_bits(name) & (_SLOTS - 1)
-    return i64(marks[short] | marks[long]) | NAMED * i64(first_bytes(name, 2) == _ID)
+    short, long = slot_of(first_bytes(name, 4), _SLOT_BITS), slot_of(name, _SLOT_BITS)
+    return i64(_MARK_BY_HASH[short] | _MARK_BY_HASH[long]) | NAMED * i64(begins_with(name, _ID, 2))
 
 
 def _usual_name_length(word: u64) -> i64:
     """Half of all attributes start with ` class=` or ` href=`. For any other, 0."""
-    if first_bytes(word, 7) == _CLASS:
+    if begins_with(word, _CLASS, 7):
         return 6
-    return 5 if first_bytes(word, 6) == _HREF else 0
+    return 5 if begins_with(word, _HREF, 6) else 0
 
 
 @final
@@ -199,11 +208,12 @@ class Attributes:
         self._at = self._tree.start(element) if has_any else i64(len(self.source))
 
     def advance(self) -> bool:
-        usual = _usual_name_length(word_at(self.source, self._at))
+        word = word_at(self.source, self._at)
+        usual = _usual_name_length(word)
         if usual:
             self.name_start, self.name_end = self._at + 1, self._at + usual
         else:
-            start, found = _next_name(self.source, self._at)
+            start, found = _name_after(self.source, self._at, word)
             if not found:
                 return False
             self.name_start, self.name_end = start, _attribute_name_end(self.source, start)

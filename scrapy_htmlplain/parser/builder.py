@@ -13,12 +13,13 @@ from librt.vecs import extend, vec
 from mypy_extensions import i32, i64
 
 from .content_model import (
+    ALWAYS_WATCHED,
     BUTTON_SCOPE,
+    CLOSES_HEAD,
     CLOSES_P,
     CLOSES_PEERS,
     FOREIGN_ROOTS,
     FORMATTING,
-    HEAD_CONTENT,
     HEADING,
     HEADINGS,
     IMPLIED_ENDS,
@@ -32,6 +33,7 @@ from .content_model import (
     TABLE_PART,
     TABLE_SCOPE,
     traits,
+    watched_in,
 )
 from .scanning import matches, skip_blanks
 from .tags import KNOWN, LITERAL, TEXT, tag_id, tag_ids
@@ -56,37 +58,38 @@ _UL: Final = tag_id("ul")
 _TABLE_HOLDERS: Final = tag_ids("caption td template th")
 _LIST_MARKUP: Final = re.compile(rb"<li[\0- />]|</ul", re.IGNORECASE)
 
-# While an element is open, its `after` field holds the element of the same tag that it shadows,
-# or this, once its end tag has come early.
-_ENDED: Final = -1
-
 
 @final
 class TreeBuilder:
+    """An open element's `end` is the one of its tag that it shadows, or itself if it has ended."""
+
     def __init__(self, tree: Tree) -> None:
         self.tree: Final = tree
         self.current: i64 = 0
+        self._watched: i64 = ALWAYS_WATCHED  # a start tag with none of these traits closes nothing
         self._innermost = vec[i32]([0] * KNOWN)
-        self._ended: Final[list[int]] = []  # a heap of those marked `_ENDED`, deepest first
+        self._ended: Final[list[int]] = []  # a heap of those that ended early, deepest first
         self._last_cell: i64 = 0  # 0 once another part of a table has begun
         self._next_list_markup: i64 = 0  # the last one looked for, or the end of the source
 
-    def add_leaf(self, kind: i64, start: i64, end: i64) -> None:
-        if self.tree.kind(self.current) == _HEAD and kind in (TEXT, LITERAL):
-            self.close_current()
-        self.tree.add_leaf(kind, start, end, self.current)
+    def add_leaf(self, kind: i64, start: i64, end: i64, marks: i64) -> None:
+        if self._watched & CLOSES_HEAD and kind in (TEXT, LITERAL):
+            self._close_head()
+        self.tree.add(kind, start, end, marks, self.current)
 
     def start_tag(self, tag: i64, attributes: i64, marks: i64, end: i64, empty: bool) -> None:
         """Add an element whose tag ends at `end`, and leave it open unless it is `empty`."""
-        self._close_implied(tag, end)
-        tree = self.tree
-        node = tree.add_element(tag, attributes, marks, self.current)
+        flags = traits(tag)
+        if flags & self._watched:
+            self._close_implied(tag, flags, end)
         if empty:
+            self.tree.add_element(tag, attributes, marks, self.current)
             return
         while tag >= len(self._innermost):
             self._innermost = extend(self._innermost, vec[i32]([0] * tag))
-        tree.set_after(node, i64(self._innermost[tag]))
+        node = self.tree.add(tag, attributes, i64(self._innermost[tag]), marks, self.current)
         self._innermost[tag] = i32(node)
+        self._watched |= watched_in(flags)
         self.current = node
 
     def end_tag(self, tag: i64) -> None:
@@ -122,12 +125,16 @@ class TreeBuilder:
         return element != 0 and (element == self.current or element >= self._nearest(scope))
 
     def _pop(self) -> None:
-        tree = self.tree
         node = self.current
-        shadowed = tree.after(node)
-        if shadowed != _ENDED:
-            self._innermost[tree.kind(node)] = i32(shadowed)
-        self.current = tree.close(node)
+        tag, shadowed = self.tree.kind(node), self.tree.end(node)
+        if shadowed != node:
+            self._innermost[tag] = i32(shadowed)
+        self._watched &= ~(watched_in(traits(tag)) * i64(shadowed == 0))
+        self.current = self.tree.close(node)
+
+    def _close_head(self) -> None:
+        if self.tree.kind(self.current) == _HEAD:
+            self.close_current()
 
     def _close_ended(self) -> None:
         """Close the elements whose end tags came early, if no block is left open in them."""
@@ -149,17 +156,16 @@ class TreeBuilder:
     def _close_around_blocks(self, element: i64, blocks: bytes) -> None:
         """`<b><p>x</b>y</p>`: as in browsers the block stays whole. The `b` ends along with it."""
         if self._in_scope(element, SCOPE) and not self._close_in_scope(element, blocks):
-            self._innermost[self.tree.kind(element)] = i32(self.tree.after(element))
-            self.tree.set_after(element, _ENDED)
+            self._innermost[self.tree.kind(element)] = i32(self.tree.end(element))
+            self.tree.set_after(element, element)
             heappush(self._ended, -element)
 
-    def _close_implied(self, tag: i64, end: i64) -> None:
-        flags = traits(tag)
-        if self.tree.kind(self.current) == _HEAD and not flags & HEAD_CONTENT:
-            self.close_current()
-        while flags & LEAVES_FOREIGN and self.in_foreign_content():
+    def _close_implied(self, tag: i64, flags: i64, end: i64) -> None:
+        if flags & self._watched & CLOSES_HEAD:
+            self._close_head()
+        while flags & self._watched & LEAVES_FOREIGN and self.in_foreign_content():
             self._close_through(self._nearest(FOREIGN_ROOTS))
-        if flags & CLOSES_P and self._open(_P) and not self._paragraph_wraps(tag, end):
+        if flags & self._watched & CLOSES_P and not self._paragraph_wraps(tag, end):
             self._close_in_scope(self._open(_P), BUTTON_SCOPE)
         if flags & CLOSES_PEERS:
             self._close_peers(tag)

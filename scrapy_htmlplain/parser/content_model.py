@@ -7,7 +7,7 @@ from typing import Final
 
 from mypy_extensions import i64
 
-from .tags import flags_of, tag_ids, tag_table
+from .tags import FIRST_TAG, NAMES, flags_of, tag_ids, tag_table
 
 VOID: Final = 1
 RAW_TEXT: Final = 2
@@ -18,8 +18,16 @@ SPECIAL: Final = 32
 FORMATTING: Final = 64
 HEADING: Final = 128
 TABLE_PART: Final = 256
-HEAD_CONTENT: Final = 512
-LEAVES_FOREIGN: Final = 1024
+CLOSES_HEAD: Final = 512
+CLOSES_A: Final = 1024
+LEAVES_SVG: Final = 2048
+LEAVES_MATH: Final = 4096
+LEAVES_FOREIGN: Final = LEAVES_SVG | LEAVES_MATH
+CLOSES_TABLE: Final = 8192
+# The traits of start tags that may close any of several elements.
+ALWAYS_WATCHED: Final = CLOSES_PEERS | HEADING | CLOSES_TABLE
+_WATCH_SHIFT: Final = 16
+_ALL_TRAITS: Final = 0xFFFFFFFF
 
 _HEADINGS: Final = "h1 h2 h3 h4 h5 h6"
 _TABLE_PARTS: Final = "table caption colgroup thead tbody tfoot tr td th"
@@ -28,6 +36,9 @@ _BLOCKS: Final = f"""
     figure footer form header hgroup hr li listing main menu nav ol p plaintext pre search section
     summary table ul xmp {_HEADINGS}
 """
+_HEAD_CONTENT: Final = (
+    "base basefont bgsound link meta noframes noscript script style template title"
+)
 _INTEGRATION_POINTS: Final = "foreignobject desc title mi mn mo ms mtext annotation-xml"
 _SCOPE: Final = f"applet caption marquee object select table td template th {_INTEGRATION_POINTS}"
 _SPECIAL: Final = f"{_BLOCKS} {_TABLE_PARTS} {_SCOPE} body button frameset head html noscript"
@@ -85,11 +96,17 @@ _TRAITS: Final = tag_table(
         FORMATTING: "a b big code em font i nobr s small strike strong tt u",
         HEADING: _HEADINGS,
         TABLE_PART: _TABLE_PARTS,
-        HEAD_CONTENT: """base basefont bgsound link meta noframes noscript script style template
-            title""",
+        CLOSES_HEAD: _without(" ".join(NAMES[FIRST_TAG:]), _HEAD_CONTENT),
+        CLOSES_A: "a",
+        CLOSES_TABLE: "table",
         LEAVES_FOREIGN: f"""b big blockquote body br center code dd div dl dt em embed head hr i img
             li listing menu meta nobr ol p pre ruby s small span strike strong sub sup table tt u ul
             var {_HEADINGS}""",
+        CLOSES_A << _WATCH_SHIFT: "a",
+        CLOSES_HEAD << _WATCH_SHIFT: "head",
+        CLOSES_P << _WATCH_SHIFT: "p",
+        LEAVES_MATH << _WATCH_SHIFT: "math",
+        LEAVES_SVG << _WATCH_SHIFT: "svg",
     }
 )
 _HEADING_LEVELS: Final = tag_table({level: f"h{level}" for level in range(1, 7)})
@@ -101,4 +118,9 @@ def heading_level(tag: i64) -> i64:
 
 
 def traits(tag: i64) -> i64:
-    return flags_of(_TRAITS, tag)
+    return _TRAITS[tag] & _ALL_TRAITS if tag < len(_TRAITS) else i64(CLOSES_HEAD)
+
+
+def watched_in(flags: i64) -> i64:
+    """From an element's traits: those of the start tags that matter only while it is open."""
+    return flags >> _WATCH_SHIFT

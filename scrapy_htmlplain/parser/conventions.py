@@ -12,11 +12,9 @@ from mypy_extensions import i64, u8, u64
 from .scanning import (
     APOSTROPHE,
     GREATER,
-    QUOTE,
-    SPACE,
-    hash_bits,
     near_below,
     near_equal,
+    slot_of,
     stops_in,
     word_at,
 )
@@ -126,18 +124,17 @@ TEX_ATTRIBUTES: Final = [
 ]
 
 _LAST_BYTE: Final[u64] = 1 << 63
-_SLOTS: Final = 1 << 16
-_KNOWN_STARTS: Final = vec[u8]([0] * (_SLOTS // 8))  # a bit for each slot
+_SLOT_BITS: Final = 16
+_KNOWN_STARTS: Final = vec[u8]([0] * (1 << _SLOT_BITS >> 3))  # a bit for each slot
 
 
 def _slot(source: bytes, at: i64) -> i64:
     """By the first seven bytes of a name, or by a shorter name and no more."""
     word = word_at(source, at)
-    ends = near_below(word, SPACE + 1) | near_equal(word, GREATER)
-    stops = stops_in(word, ends | near_equal(word, QUOTE) | near_equal(word, APOSTROPHE))
+    stops = stops_in(word, near_below(word, APOSTROPHE + 1) | near_equal(word, GREATER))
     # The bits below the first stop; with no stop, all but the last byte's. No branch is needed.
     stops |= _LAST_BYTE
-    return hash_bits(word & ((~stops & (stops - 1)) >> 7)) & (_SLOTS - 1)
+    return slot_of(word & ((~stops & (stops - 1)) >> 7), _SLOT_BITS)
 
 
 def _fill_known_starts() -> None:
@@ -152,4 +149,5 @@ _fill_known_starts()
 def may_be_known_class(source: bytes, at: i64) -> bool:
     """Generators put their own name first, so the parser asks this of the first class alone."""
     slot = _slot(source, at)
-    return i64(_KNOWN_STARTS[slot >> 3]) >> (slot & 7) & 1 != 0
+    index = slot >> 3  # a plain index lets mypyc skip reference counting
+    return i64(_KNOWN_STARTS[index]) >> (slot & 7) & 1 != 0

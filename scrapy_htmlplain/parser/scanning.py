@@ -16,6 +16,7 @@ SPACE: Final = 0x20
 BANG: Final = 0x21
 QUOTE: Final = 0x22
 HASH: Final = 0x23
+DOLLAR: Final = 0x24
 AMPERSAND: Final = 0x26
 APOSTROPHE: Final = 0x27
 DASH: Final = 0x2D
@@ -26,6 +27,7 @@ LESS: Final = 0x3C
 EQUALS: Final = 0x3D
 GREATER: Final = 0x3E
 QUESTION: Final = 0x3F
+BACKSLASH: Final = 0x5C
 END_OF_INPUT: Final = -1
 
 WORD: Final = 8
@@ -33,9 +35,7 @@ LOW_BITS: Final[u64] = 0x0101010101010101
 HIGH_BITS: Final[u64] = 0x8080808080808080
 _SEVEN_BITS: Final[u64] = 0x7F7F7F7F7F7F7F7F
 _CASE_BITS: Final[u64] = 0x2020202020202020
-_BYTE_INDEXES: Final[u64] = 0x0001020304050607
 _SPREAD: Final[u64] = 0x9E3779B97F4A7C15
-_PADDING: Final = b"\0\0\0\0\0\0\0\0"
 
 # Beyond this distance `bytes.find` (memchr) repays the cost of calling it.
 _SHORT_RUN: Final = 512
@@ -54,13 +54,20 @@ def word_at(source: bytes, at: i64) -> u64:
     return _last_word(source, at)
 
 
+def byte_of(word: u64, index: i64) -> i64:
+    return i64(word >> u64(8 * index) & 0xFF)
+
+
 def _last_word(source: bytes, at: i64) -> u64:
     size: i64 = len(source)
     if at >= size or at < 0:
         return 0
-    if size < WORD:
-        return read_u64_le(source + _PADDING, 0) >> u64(8 * at)
-    return read_u64_le(source, size - WORD) >> u64(8 * (at + WORD - size))
+    if size >= WORD:
+        return read_u64_le(source, size - WORD) >> u64(8 * (at + WORD - size))
+    word: u64 = 0
+    for index in range(at, size):
+        word |= u64(i64(source[index])) << u64(8 * (index - at))
+    return word
 
 
 def bytes_equal(word: u64, byte: i64) -> u64:
@@ -89,8 +96,17 @@ def stops_in(word: u64, near: u64) -> u64:
 
 def first_hit(mask: u64) -> i64:
     """The index of the first marked byte of a mask that is not zero."""
-    lowest = mask & ~(mask - 1)
-    return i64(((lowest >> 7) * _BYTE_INDEXES >> 56) & 7)
+    return _sum_of_bytes((mask - 1) & LOW_BITS) - 1  # a one in each byte up to the hit
+
+
+def first_hit_of_two(low: u64, high: u64) -> i64:
+    """The same for two words. A branch between them would be mispredicted half of the time."""
+    borrow = u64(low == 0)
+    return _sum_of_bytes(((low - 1) & LOW_BITS) + ((high - borrow) & LOW_BITS)) - 1
+
+
+def _sum_of_bytes(word: u64) -> i64:
+    return i64(word * LOW_BITS >> 56 & 0xFF)
 
 
 def find_byte(source: bytes, byte: i64, at: i64) -> i64:
@@ -101,7 +117,7 @@ def find_byte(source: bytes, byte: i64, at: i64) -> i64:
         low_hits = stops_in(low, near_equal(low, byte))
         high_hits = stops_in(high, near_equal(high, byte))
         if low_hits | high_hits:
-            return at + first_hit(low_hits) if low_hits else at + WORD + first_hit(high_hits)
+            return at + first_hit_of_two(low_hits, high_hits)
         at += 2 * WORD
     return _find_distant_byte(source, byte, at)
 
@@ -128,11 +144,14 @@ def find_byte_before(source: bytes, byte: i64, at: i64, end: i64) -> i64:
 def skip_blanks(source: bytes, at: i64) -> i64:
     """Skip the bytes from tab to space: white space, and control characters that never show."""
     while True:
-        word = word_at(source, at)
-        others = bytes_below(word, TAB) | (bytes_below(word, SPACE + 1) ^ HIGH_BITS)
-        if others:
-            return at + first_hit(others)
-        at += WORD
+        low, high = _not_blank(word_at(source, at)), _not_blank(word_at(source, at + WORD))
+        if low | high:
+            return at + first_hit_of_two(low, high)
+        at += 2 * WORD
+
+
+def _not_blank(word: u64) -> u64:
+    return (bytes_below(word, TAB) | ~bytes_below(word, SPACE + 1)) & HIGH_BITS
 
 
 def within(value: i64, low: i64, high: i64) -> bool:
@@ -153,17 +172,29 @@ def is_digit(byte: i64) -> bool:
     return within(byte, 0x30, 0x39)
 
 
-def prefix_key(source: bytes, at: i64, length: i64) -> u64:
-    """One to eight bytes as a number that ignores letter case.
+def fold(word: u64) -> u64:
+    """Lower case. It also maps some control characters onto digits and signs; names hold none."""
+    return word | _CASE_BITS
 
-    Folding also maps some control characters onto digits and punctuation; names hold none.
-    """
-    return first_bytes(word_at(source, at) | _CASE_BITS, length)
+
+def prefix_key(source: bytes, at: i64, length: i64) -> u64:
+    """One to eight bytes as a number that ignores letter case."""
+    return first_bytes(fold(word_at(source, at)), length)
 
 
 def first_bytes(word: u64, length: i64) -> u64:
     everything = HIGH_BITS | _SEVEN_BITS
     return word & (everything >> u64(64 - 8 * length))
+
+
+def begins_with(word: u64, start: u64, length: i64) -> bool:
+    """Whether two words agree in their first one to eight bytes."""
+    return (word ^ start) & ((HIGH_BITS | _SEVEN_BITS) >> u64(64 - 8 * length)) == 0
+
+
+def slot_of(word: u64, bits: i64) -> i64:
+    """A word's slot in a table that has 2 ** `bits` of them."""
+    return i64(word * _SPREAD >> u64(64 - bits) & (u64(1) << u64(bits)) - 1)
 
 
 def hash_bits(word: u64) -> i64:

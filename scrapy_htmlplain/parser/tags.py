@@ -6,9 +6,9 @@ Known tags have fixed ids. Any other name gets an id for one page, so nothing gr
 from typing import Final, final
 
 from librt.vecs import vec
-from mypy_extensions import i64, u64
+from mypy_extensions import i64, u8, u64
 
-from .scanning import WORD, first_bytes, hash_bits, key_of, prefix_key, word_at
+from .scanning import WORD, begins_with, key_of, prefix_key, slot_of, word_at
 
 TEXT: Final = 0  # may hold character references
 BLANK: Final = 1  # only white space
@@ -63,33 +63,24 @@ def flags_of(table: vec[i64], tag: i64) -> i64:
     return table[tag] if tag < len(table) else i64(0)
 
 
-# An open-addressed table from a short name's bytes to its id. It holds whole names, not hashes.
-_SLOTS: Final = 1024
-_SLOT_KEYS: Final = vec[u64]([0] * _SLOTS)
-_SLOT_TAGS: Final = vec[i64]([0] * _SLOTS)
+# From a short name's bytes to its id. No two known names share a slot, which a test checks.
+_SLOT_BITS: Final = 13
+_SLOT_TAGS: Final = vec[u8]([0] * (1 << _SLOT_BITS))
+_KEYS: Final = vec[u64]([0] * KNOWN)
 
 # By tag, what follows `</` in its usual end tag, if that fits in a word.
 _END_TAG_WORDS: Final = vec[u64]([0] * KNOWN)
-_END_TAG_LENGTHS: Final = vec[i64]([0] * KNOWN)
-
-
-def _slot(key: u64) -> i64:
-    slot = hash_bits(key) & (_SLOTS - 1)
-    while _SLOT_KEYS[slot] != key and _SLOT_KEYS[slot] != 0:
-        slot = (slot + 1) & (_SLOTS - 1)
-    return slot
+_END_TAG_LENGTHS: Final = vec[u8]([0] * KNOWN)
 
 
 def _fill_tables() -> None:
     for name, tag in _IDS.items():
         if len(name) <= WORD:
-            key = key_of(name.encode())
-            slot = _slot(key)
-            _SLOT_KEYS[slot] = key
-            _SLOT_TAGS[slot] = tag
+            _KEYS[tag] = key_of(name.encode())
+            _SLOT_TAGS[slot_of(_KEYS[tag], _SLOT_BITS)] = u8(tag)
         if len(name) < WORD:
             _END_TAG_WORDS[tag] = word_at(name.encode() + b">", 0)
-            _END_TAG_LENGTHS[tag] = len(name) + 1
+            _END_TAG_LENGTHS[tag] = u8(len(name) + 1)
 
 
 _fill_tables()
@@ -99,13 +90,16 @@ def short_tag(source: bytes, start: i64, end: i64) -> i64:
     """The id of a known tag of up to eight letters, or 0."""
     if end - start > WORD:
         return 0
-    return _SLOT_TAGS[_slot(prefix_key(source, start, end - start))]
+    key = prefix_key(source, start, end - start)
+    slot = slot_of(key, _SLOT_BITS)
+    tag = i64(_SLOT_TAGS[slot])
+    return tag if _KEYS[tag] == key else i64(0)
 
 
 def end_tag_length(word: u64, tag: i64) -> i64:
     """The length of the tag's name and `>`, if the word starts with them; else 0."""
-    length = flags_of(_END_TAG_LENGTHS, tag)
-    return length if length and first_bytes(word, length) == _END_TAG_WORDS[tag] else i64(0)
+    length = i64(_END_TAG_LENGTHS[tag]) if tag < len(_END_TAG_LENGTHS) else i64(0)
+    return length if length and begins_with(word, _END_TAG_WORDS[tag], length) else i64(0)
 
 
 @final

@@ -3,7 +3,7 @@
 import re
 from typing import Final, final
 
-from mypy_extensions import i64
+from mypy_extensions import i64, u64
 
 from .attributes import Attributes, scan_tag, tag_name_end
 from .builder import TreeBuilder
@@ -12,17 +12,24 @@ from .limits import MAX_NODES, MAX_SOURCE_BYTES, check_nodes, check_size
 from .raw_text import comment_end, raw_text_end
 from .references import decode
 from .scanning import (
+    BACKSLASH,
     BANG,
+    DOLLAR,
     GREATER,
     LESS,
     QUESTION,
     SLASH,
     SPACE,
+    WORD,
     byte_at,
+    byte_of,
     find_byte,
+    first_hit,
     is_letter,
     matches,
+    near_equal,
     skip_blanks,
+    stops_in,
     word_at,
 )
 from .tags import (
@@ -38,7 +45,7 @@ from .tags import (
     short_tag,
     tag_id,
 )
-from .tree import HAS_ATTRIBUTES, Tree
+from .tree import CONVENTIONAL, HAS_ATTRIBUTES, Tree
 
 _TITLE: Final = tag_id("title")
 _HTML_PREFIX: Final = re.compile(
@@ -83,54 +90,38 @@ class _Tokenizer:
         self.may_end_cdata = True
 
     def run(self) -> Tree:
-        source = self.source
+        source, builder = self.source, self.builder
         size: i64 = len(source)
         at: i64 = 0
         while at < size:
-            if not _starts_markup(source, at):
-                at = self.text(at)
+            word = word_at(source, at)
+            if not _starts_markup(word, size - at):
+                at = _read_text(source, at, builder)
                 if at == size:
                     break
-            following: i64 = source[at + 1]
-            if is_letter(following):
-                at = self.start_tag(at + 1)
-            elif following == SLASH and is_letter(source[at + 2]):
-                at = self.expected_end_tag(at + 2) or self.end_tag(at + 2)
+                word = word_at(source, at)
+            if is_letter(byte_of(word, 1)):
+                at = self.start_tag(source, at + 1, builder)
+            elif byte_of(word, 1) == SLASH and is_letter(byte_of(word, 2)):
+                at = _expected_end_tag(source, at + 2, builder) or self.end_tag(at + 2)
             else:
                 at = self.other_markup(at)
-        return self.builder.finish()
+        return builder.finish()
 
-    def text(self, start: i64) -> i64:
-        source = self.source
-        size: i64 = len(source)
-        at = first = start if source[start] > SPACE else skip_blanks(source, start)
-        while at < size and not _starts_markup(source, at):
-            at = find_byte(source, LESS, at + 1)
-        self.builder.add_leaf(BLANK if at == first else TEXT, start, at)
-        return at
-
-    def start_tag(self, start: i64) -> i64:
-        source = self.source
+    def start_tag(self, source: bytes, start: i64, builder: TreeBuilder) -> i64:
         name_end = tag_name_end(source, start)
         tag = short_tag(source, start, name_end) or self.other_tag(start, name_end)
         end, marks, self_closed = scan_tag(source, name_end)
         if end > len(source):  # the page is cut off in this tag, perhaps within a URL
             return end
-        flags = i64(0) if tag == _TITLE and self.builder.in_foreign_content() else traits(tag)
+        flags = traits(tag)
+        if flags & ESCAPABLE_RAW_TEXT and tag == _TITLE and builder.in_foreign_content():
+            flags = 0
         empty = self_closed or flags & VOID != 0
-        self.builder.start_tag(tag, name_end, marks, end, empty)
+        builder.start_tag(tag, name_end, marks, end, empty)
         if flags & (RAW_TEXT | ESCAPABLE_RAW_TEXT) and not empty:
             return self.raw_text(tag, end, LITERAL if flags & RAW_TEXT else TEXT)
         return end
-
-    def expected_end_tag(self, start: i64) -> i64:
-        """Nearly every end tag is the current element's, so one comparison reads it. Else 0."""
-        builder = self.builder
-        length = end_tag_length(word_at(self.source, start), builder.tree.kind(builder.current))
-        if not length:
-            return 0
-        builder.close_current()
-        return start + length
 
     def end_tag(self, start: i64) -> i64:
         source = self.source
@@ -160,25 +151,25 @@ class _Tokenizer:
             return start
         end = raw_text_end(source, start, tag)
         if end > start:
-            self.builder.add_leaf(kind, start, end)
+            self.builder.add_leaf(kind, start, end, CONVENTIONAL)
         return end
 
     def other_markup(self, at: i64) -> i64:
         source = self.source
         if matches(source, at, b"<!--"):
             text_end, end = comment_end(source, at + 4)
-            self.builder.add_leaf(COMMENT, at + 4, text_end)
+            self.builder.add_leaf(COMMENT, at + 4, text_end, 0)
             return end
         if matches(source, at, b"<![cdata["):
             return self.cdata(at + 9)
         end = find_byte(source, GREATER, at)
         following: i64 = source[at + 1]
         if following == QUESTION:
-            self.builder.add_leaf(INSTRUCTION, at + 2, end)
+            self.builder.add_leaf(INSTRUCTION, at + 2, end, 0)
         elif following == BANG and is_letter(byte_at(source, at + 2)):
-            self.builder.add_leaf(DECLARATION, at + 2, end)
+            self.builder.add_leaf(DECLARATION, at + 2, end, 0)
         elif following == BANG or end > at + 2:  # `<![if !mso]>` or `</ x>`; `</>` is nothing
-            self.builder.add_leaf(COMMENT, at + 2, end)
+            self.builder.add_leaf(COMMENT, at + 2, end, 0)
         return end + 1
 
     def cdata(self, start: i64) -> i64:
@@ -188,15 +179,49 @@ class _Tokenizer:
             self.may_end_cdata = False
             return start
         if end > start:
-            self.builder.add_leaf(LITERAL, start, end)
+            self.builder.add_leaf(LITERAL, start, end, CONVENTIONAL)
         return end + 3
 
 
-def _starts_markup(source: bytes, at: i64) -> bool:
+def _read_text(source: bytes, start: i64, builder: TreeBuilder) -> i64:
+    size: i64 = len(source)
+    at = first = start if source[start] > SPACE else skip_blanks(source, start)
+    marks: i64 = 0
+    while at < size:
+        word = word_at(source, at)
+        if _starts_markup(word, size - at):
+            break
+        marks |= CONVENTIONAL * i64(byte_of(word, 0) in (DOLLAR, BACKSLASH))
+        at = _next_stop(source, at + 1, size)
+    builder.add_leaf(BLANK if at == first else TEXT, start, at, marks)
+    return at
+
+
+def _next_stop(source: bytes, at: i64, size: i64) -> i64:
+    """The next byte that could start a tag or delimit a formula, or else the end."""
+    while at < size:
+        word = word_at(source, at)
+        near = near_equal(word, LESS) | near_equal(word, DOLLAR) | near_equal(word, BACKSLASH)
+        if stops_in(word, near):
+            return at + first_hit(stops_in(word, near))
+        at += WORD
+    return size
+
+
+def _expected_end_tag(source: bytes, start: i64, builder: TreeBuilder) -> i64:
+    """Nearly every end tag is the current element's, so one comparison reads it. Else 0."""
+    length = end_tag_length(word_at(source, start), builder.tree.kind(builder.current))
+    if not length:
+        return 0
+    builder.close_current()
+    return start + length
+
+
+def _starts_markup(word: u64, bytes_left: i64) -> bool:
     """In `3 < 4` and `<5 ml`, the `<` is text."""
-    if source[at] != LESS:
+    if byte_of(word, 0) != LESS:
         return False
-    following = byte_at(source, at + 1)
+    following = byte_of(word, 1)
     if following == SLASH:
-        return at + 2 < len(source)
+        return bytes_left > 2
     return is_letter(following) or following in (BANG, QUESTION)

@@ -5,28 +5,29 @@ to `after(node)`, so every walk is a loop and depth costs nothing. Only this mod
 layout of a record.
 """
 
+from struct import Struct
 from typing import Final, final
 
-from librt.strings import BytesWriter, read_i32_le, write_i32_le
+from librt.strings import BytesWriter, write_i32_le
 from librt.vecs import vec
 from mypy_extensions import i32, i64
 
 from .limits import MAX_SOURCE_BYTES, check_nodes
 from .tags import FIRST_TAG, TOP, TagNames
 
-_KIND: Final = 0  # a node kind or a tag id, above an element's marks
-_START: Final = 1  # where a leaf's text, or an element's attributes, start in the source
-_END: Final = 2  # where a leaf's text ends, or the node after an element
-_PARENT: Final = 3
-_FIELDS: Final = 4
+# A record is two numbers, and each has a field in its low half and one in its high half.
+# Masking a field also shows the C compiler that it is not mypyc's error value.
+_HALF: Final = 32
+_LOW_HALF: Final = 0xFFFFFFFF
 _MARK_BITS: Final = 4
 _MARKS: Final = 15
+_PICKLED: Final = Struct("<4i")
 
-# Marks on an element, which spare readers from scanning its attributes.
+# Marks, which spare readers from scanning attributes and texts.
 HAS_ATTRIBUTES: Final = 1
 STYLED: Final = 2  # has an attribute that can change how it is shown
 NAMED: Final = 4  # may have an `id` or a `name`
-CONVENTIONAL: Final = 8  # may have a class or a type that `conventions` knows
+CONVENTIONAL: Final = 8  # may have a class or a type that `conventions` knows, or a sign of TeX
 
 
 @final
@@ -37,36 +38,42 @@ class Tree:
         self.encoding = "utf-8"  # the one that the page came in, which its links' queries use
         self.max_nodes: i64 = MAX_SOURCE_BYTES
         self.size: i64 = 0
-        self._records = vec[i32]([0] * ((capacity + 1) * _FIELDS))
+        # Low: the kind or tag id, above the marks. High: a leaf's end, or the node after it.
+        self._heads = vec[i64]([0] * (capacity + 1))
+        # Low: where a leaf's text, or an element's attributes, start. High: the parent.
+        self._places = vec[i64]([0] * (capacity + 1))
         self.add_element(TOP, 0, 0, 0)
 
     def __reduce__(self) -> tuple[object, ...]:
         """Tag ids differ between releases, so a pickle holds the names that they stand for."""
         records = BytesWriter()
-        for at in range(self.size * _FIELDS):
-            write_i32_le(records, self._records[at])
+        for node in range(self.size):
+            marked_kind = self._heads[node] & _LOW_HALF
+            for field in (marked_kind, self.start(node), self.end(node), self.parent(node)):
+                write_i32_le(records, i32(field))
         kinds = {self.kind(node) for node in range(self.size) if self.is_element(node)}
         tags = {kind: self.names.name(kind) for kind in sorted(kinds)}
         return _unpickle, (self.source, self.encoding, tags, records.getvalue())
 
     def kind(self, node: i64) -> i64:
-        return self._field(node, _KIND) >> _MARK_BITS
+        return _kind(self._heads[node])
 
     def start(self, node: i64) -> i64:
-        return self._field(node, _START)
+        return self._places[node] & _LOW_HALF
 
     def end(self, leaf: i64) -> i64:
-        return self._field(leaf, _END)
+        return _high(self._heads[leaf])
 
     def marks(self, node: i64) -> i64:
-        return self._field(node, _KIND) & _MARKS
+        return self._heads[node] & _MARKS
 
     def parent(self, node: i64) -> i64:
-        return self._field(node, _PARENT)
+        return _high(self._places[node])
 
     def after(self, node: i64) -> i64:
         """The first node that is not inside this one."""
-        return self._field(node, _END) if self.kind(node) >= TOP else node + 1
+        head = self._heads[node]
+        return (_high(head) if _kind(head) >= TOP else node + 1) & _LOW_HALF
 
     def is_element(self, node: i64) -> bool:
         return self.kind(node) >= FIRST_TAG
@@ -75,15 +82,22 @@ class Tree:
         """The lower-case name, with any namespace prefix that does not mean HTML."""
         return self.names.name(self.kind(element))
 
-    def add_leaf(self, kind: i64, start: i64, end: i64, parent: i64) -> i64:
-        return self._add(kind << _MARK_BITS, start, end, parent)
+    def add(self, kind: i64, start: i64, end: i64, marks: i64, parent: i64) -> i64:
+        """Append a node. An element's `end` is the node after it."""
+        node = self.size
+        if node >= len(self._heads):
+            self._grow(start)
+        self._heads[node] = end << _HALF | kind << _MARK_BITS | marks
+        self._places[node] = parent << _HALF | start
+        self.size = node + 1
+        return node
 
     def add_element(self, tag: i64, attributes: i64, marks: i64, parent: i64) -> i64:
         """Append an element, which is empty until it is closed."""
-        return self._add(tag << _MARK_BITS | marks, attributes, self.size + 1, parent)
+        return self.add(tag, attributes, self.size + 1, marks, parent)
 
     def set_after(self, element: i64, after: i64) -> None:
-        self._records[element * _FIELDS + _END] = i32(after)
+        self._heads[element] = self._heads[element] & _LOW_HALF | after << _HALF
 
     def close(self, element: i64) -> i64:
         """Make all later nodes so far this element's descendants, and return its parent."""
@@ -97,42 +111,35 @@ class Tree:
         self.close(0)
         return self
 
-    def _add(self, kind: i64, start: i64, end: i64, parent: i64) -> i64:
-        node = self.size
-        at = node * _FIELDS
-        if at >= len(self._records):
-            self._grow(start)
-        records = self._records
-        records[at + _KIND] = i32(kind)
-        records[at + _START] = i32(start)
-        records[at + _END] = i32(end)
-        records[at + _PARENT] = i32(parent)
-        self.size = node + 1
-        return node
-
-    def _field(self, node: i64, field: i64) -> i64:
-        at = node * _FIELDS + field  # a plain index lets mypyc skip reference counting
-        return i64(self._records[at])
-
     def _grow(self, position: i64) -> None:
         """Make room for the rest of the source at the density so far. Doubling wastes too much."""
         check_nodes(self.size, self.max_nodes)
         expected = self.size * len(self.source) // max(position, i64(1)) * 21 // 20
         capacity = min(max(expected, self.size * 5 // 4), self.size * 8, self.max_nodes) + 16
-        records = vec[i32]([0] * (capacity * _FIELDS))
-        for at in range(self.size * _FIELDS):
-            records[at] = self._records[at]
-        self._records = records
+        self._heads = _enlarged(self._heads, capacity)
+        self._places = _enlarged(self._places, capacity)
+
+
+def _kind(head: i64) -> i64:
+    return (head & _LOW_HALF) >> _MARK_BITS
+
+
+def _high(number: i64) -> i64:
+    return number >> _HALF & _LOW_HALF
+
+
+def _enlarged(numbers: vec[i64], capacity: i64) -> vec[i64]:
+    larger = vec[i64]([0] * capacity)
+    for index in range(len(numbers)):
+        larger[index] = numbers[index]
+    return larger
 
 
 def _unpickle(source: bytes, encoding: str, tags: dict[int, str], records: bytes) -> Tree:
-    size: i64 = len(records) // (4 * _FIELDS)
-    tree = Tree(source, TagNames(), size)
-    tree.encoding, tree.size = encoding, size
+    tree = Tree(source, TagNames(), len(records) // _PICKLED.size)
+    tree.encoding, tree.size = encoding, 0
     ids = {old: tree.names.add(name) for old, name in tags.items()}
-    for at in range(size * _FIELDS):
-        value = i64(read_i32_le(records, 4 * at))
-        if at % _FIELDS == _KIND and value >> _MARK_BITS >= FIRST_TAG:
-            value = ids[value >> _MARK_BITS] << _MARK_BITS | value & _MARKS
-        tree._records[at] = i32(value)
+    for marked_kind, start, end, parent in _PICKLED.iter_unpack(records):
+        kind = marked_kind >> _MARK_BITS
+        tree.add(ids.get(kind, kind), start, end, marked_kind & _MARKS, parent)
     return tree

@@ -16,7 +16,7 @@ from .limits import check_size
 from .references import escape_attribute, escape_text
 from .scanning import skip_blanks
 from .tags import BLANK, COMMENT, DECLARATION, INSTRUCTION, LITERAL, TEXT, TagNames
-from .tree import Tree
+from .tree import CONVENTIONAL, Tree
 
 _TAG_NAME: Final = re.compile(r"[A-Za-z][^\0- />]*")
 _ATTRIBUTE_NAME: Final = re.compile(r"[^\0- />][^\0- />=]*")
@@ -131,7 +131,7 @@ class _XexpReader:
 
     def leaf(self, kind: i64, content: bytes) -> None:
         start = self.write(content)
-        self.tree.add_leaf(kind, start, start + len(content), self.current)
+        self.tree.add(kind, start, start + len(content), CONVENTIONAL, self.current)
 
     def write(self, content: bytes) -> i64:
         start: i64 = len(self.source)

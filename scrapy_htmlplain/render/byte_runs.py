@@ -7,7 +7,9 @@ from mypy_extensions import i64, u64
 
 from ..parser.scanning import (
     AMPERSAND,
+    BACKSLASH,
     BANG,
+    DOLLAR,
     GREATER,
     HASH,
     HIGH_BITS,
@@ -16,9 +18,9 @@ from ..parser.scanning import (
     SLASH,
     SPACE,
     WORD,
+    begins_with,
     bytes_below,
     bytes_equal,
-    first_bytes,
     first_hit,
     is_digit,
     matches,
@@ -28,12 +30,10 @@ from ..parser.scanning import (
     word_at,
 )
 
-DOLLAR: Final = 0x24
 PERCENT: Final = 0x25
 STAR: Final = 0x2A
 DOT: Final = 0x2E
 OPEN_BRACKET: Final = 0x5B
-BACKSLASH: Final = 0x5C
 CLOSE_BRACKET: Final = 0x5D
 CARET: Final = 0x5E
 UNDERSCORE: Final = 0x5F
@@ -110,9 +110,9 @@ def may_delimit_tex(source: bytes, at: i64, end: i64) -> bool:
     return False
 
 
-def is_plain_url(source: bytes, at: i64, end: i64) -> bool:
-    """Whether it needs no escape in a URL or in Markdown, and has no `/.` or `/%`."""
-    while at < end:
+def find_unusual_in_url(source: bytes, at: i64) -> i64:
+    """The next `/.` or `/%`, or byte that could need an escape in a URL or in Markdown."""
+    while True:
         word, following = word_at(source, at), word_at(source, at + 1)
         stops = bytes_below(word, HASH) | bytes_below(word, _OPEN_BRACE) ^ HIGH_BITS
         stops |= _between(word, AMPERSAND, STAR) | _between(word, OPEN_BRACKET, UNDERSCORE)
@@ -120,24 +120,33 @@ def is_plain_url(source: bytes, at: i64, end: i64) -> bool:
         starts_segment = bytes_equal(following, DOT) | bytes_equal(following, PERCENT)
         stops |= bytes_equal(word, SLASH) & starts_segment
         if stops:
-            return at + first_hit(stops) >= end
+            return at + first_hit(stops)
         at += WORD
-    return True
 
 
 def _between(word: u64, first: i64, limit: i64) -> u64:
     return bytes_below(word, limit) & ~bytes_below(word, first)
 
 
-def stands_at(source: bytes, at: i64, part: bytes) -> bool:
-    """Unlike `startswith` with an offset, it makes no call to Python."""
-    length: i64 = len(part)
+def repeats(source: bytes, at: i64, earlier: i64, length: i64) -> bool:
+    """Whether two spans of this length have the same bytes."""
     index: i64 = 0
     while index < length:
-        differences = word_at(source, at + index) ^ word_at(part, index)
-        if first_bytes(differences, min(length - index, i64(WORD))):
+        word, same = word_at(source, at + index), word_at(source, earlier + index)
+        if not begins_with(word, same, min(length - index, i64(WORD))):
             return False
         index += WORD
+    return True
+
+
+def is_printable(source: bytes, at: i64, end: i64) -> bool:
+    """Whether a span has no control byte and no `&`."""
+    while at < end:
+        word = word_at(source, at)
+        stops = stops_in(word, near_below(word, SPACE) | near_equal(word, AMPERSAND))
+        if stops:
+            return at + first_hit(stops) >= end
+        at += WORD
     return True
 
 

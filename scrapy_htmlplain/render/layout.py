@@ -21,7 +21,7 @@ from ..parser.conventions import (
 )
 from ..parser.references import unescaped
 from ..parser.scanning import AMPERSAND, matches, skip_blanks, within
-from ..parser.tags import LITERAL, TEXT, flags_of, tag_id, tag_table
+from ..parser.tags import FIRST_TAG, LITERAL, TEXT, flags_of, tag_id, tag_table
 from ..parser.tree import CONVENTIONAL, STYLED, Tree
 from .byte_runs import may_delimit_tex
 from .constructs.findings import Findings
@@ -83,28 +83,33 @@ class Layout(Findings):
 
     def _lay_out(self) -> None:
         tree, by_tag, displays = self.tree, self._by_tag, self.displays
-        texts = vec[i32]([0] * tree.size)
-        count: i64 = 0
         for node in range(1, tree.size):
-            tag = tree.kind(node)
+            tag, marks = tree.kind(node), tree.marks(node)
             rule = by_tag[tag]
-            displays[node] = i32(rule & DISPLAY)
-            # Without a branch, which would be mispredicted at every other node.
-            texts[count] = i32(node)
-            count += i64(tag == TEXT) + i64(tag == LITERAL)
-            if rule & INSPECTED | tree.marks(node) & (STYLED | CONVENTIONAL):
-                self._read_element(node, rule)
-        for index in range(count):
-            text = i64(texts[index])
-            around = by_tag[tree.kind(tree.parent(text))]
-            if around & TEXTLESS:
-                displays[text] = HIDDEN
-            elif not around & HIDDEN and may_delimit_tex(
-                tree.source, tree.start(text), tree.end(text)
-            ):
-                self._signed_texts.append(text)
+            displays[node] |= i32(rule & DISPLAY)
+            if rule & INSPECTED | marks & (STYLED | CONVENTIONAL):
+                if tag <= LITERAL:
+                    self._read_text(node)
+                elif tag >= FIRST_TAG:
+                    self._read_element(node, rule)
+
+    def _read_text(self, text: i64) -> None:
+        tree = self.tree
+        if self._by_tag[tree.kind(tree.parent(text))] & (HIDDEN | TEXTLESS):
+            return
+        if may_delimit_tex(tree.source, tree.start(text), tree.end(text)):
+            self._signed_texts.append(text)
+
+    def _hide_own_text(self, element: i64) -> None:
+        child = element + 1
+        while child < self.tree.after(element):
+            if self.is_words(child):
+                self.set_display(child, HIDDEN)
+            child = self.tree.after(child)
 
     def _read_element(self, element: i64, rule: i64) -> None:
+        if rule & TEXTLESS:
+            self._hide_own_text(element)
         kinds = rule >> KINDS_SHIFT
         if kinds & READ_CLASS:
             kinds = kinds & ~READ_CLASS | self.kinds(element)

@@ -74,7 +74,7 @@ class Stylesheet:
     def _rule(self, name: str) -> i64:
         display = self._display(name)
         kinds: i64 = BY_TAG.get(name.encode("utf-8", "replace"), 0)
-        is_inspected = kinds & ~(READ_CLASS | SCRIPT) or display & CONDITIONAL
+        is_inspected = kinds & ~(READ_CLASS | SCRIPT) or display & (CONDITIONAL | TEXTLESS)
         return display | (INSPECTED if is_inspected else 0) | kinds << KINDS_SHIFT
 
     def _display(self, name: str) -> i64:

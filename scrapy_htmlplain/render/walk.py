@@ -118,7 +118,8 @@ class Walk:
                 edges = 0
                 node = self._take(node, display, role)
             else:
-                self.at_end(node, display & END_LINE)
+                after = tree.after(node)
+                duties[after] |= u8(display & END_LINE)
                 edges |= display & END_LINE | END_WORD * i64(kind == BLANK)
                 node += 1
         self._leave(end, edges | i64(duties[end]))

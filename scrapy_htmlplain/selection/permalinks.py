@@ -6,11 +6,11 @@ from librt.vecs import vec
 from mypy_extensions import i64, u8
 
 from ..parser.references import unescaped
-from ..parser.scanning import is_letter
+from ..parser.scanning import byte_at, is_digit, is_letter, skip_blanks
 from ..parser.tags import LITERAL, TEXT, tag_id
 from ..parser.tree import Tree
-from ..render.layout import Layout, Stylesheet
-from .pruning import CUT, KEEP, prune
+from ..render.layout import HIDDEN, Layout, Stylesheet
+from .pruning import CUT, KEEP
 
 _A: Final = tag_id("a")
 _SIGNS: Final = "¶#§🔗⚓\uf0c1\u200b\ufe0e\ufe0f \xa0\t\n"
@@ -20,21 +20,19 @@ _MOST_BYTES: Final = 200
 
 def layout_without_permalinks(tree: Tree, stylesheet: Stylesheet) -> Layout:
     layout = Layout(tree, stylesheet)
-    verdicts = vec[u8]([KEEP] * tree.size)
-    if not cut_permalinks(layout, verdicts):
-        return layout
-    return Layout(prune(layout, verdicts), stylesheet)
+    for node in range(1, tree.size):
+        if is_permalink(layout, node):
+            for inner in range(node + 1, tree.after(node)):
+                layout.set_display(inner, HIDDEN)
+    return layout
 
 
-def cut_permalinks(layout: Layout, verdicts: vec[u8]) -> bool:
+def cut_permalinks(layout: Layout, verdicts: vec[u8]) -> None:
     """Cut their signs. The links stay, since one can be a heading's only anchor."""
-    found = False
     for node in range(1, layout.tree.size):
         if verdicts[node] == KEEP and is_permalink(layout, node):
-            found = True
             for inner in range(node + 1, layout.tree.after(node)):
                 verdicts[inner] = CUT
-    return found
 
 
 def is_permalink(layout: Layout, node: i64) -> bool:
@@ -46,7 +44,8 @@ def is_permalink(layout: Layout, node: i64) -> bool:
     for inner in range(node + 1, tree.after(node)):
         if tree.kind(inner) == TEXT or tree.kind(inner) == LITERAL:
             start, end = tree.start(inner), tree.end(inner)
-            if end - start > _MOST_BYTES or is_letter(tree.source[start]):
+            first = byte_at(tree.source, skip_blanks(tree.source, start))
+            if end - start > _MOST_BYTES or is_letter(first) or is_digit(first):
                 return False
             if unescaped(tree.source, start, end, False).strip(_SIGNS):
                 return False

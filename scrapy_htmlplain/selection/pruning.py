@@ -55,7 +55,7 @@ def prune(layout: Layout, verdicts: vec[u8], for_text: bool = True) -> Tree:
             current = pruned.add_element(kind, tree.start(node), tree.marks(node), current)
             originals[current] = i32(node)
         else:
-            pruned.add_leaf(kind, tree.start(node), tree.end(node), current)
+            pruned.add(kind, tree.start(node), tree.end(node), tree.marks(node), current)
         node += 1
     return pruned.finish(current)
 

@@ -5,7 +5,7 @@ from typing import Final
 from librt.vecs import vec
 from mypy_extensions import i64, u8
 
-from ..parser.tags import FIRST_TAG, flags_of, tag_id, tag_table
+from ..parser.tags import flags_of, tag_id, tag_table
 from ..parser.tree import STYLED, Tree
 from ..render.display import HIDDEN
 from ..render.layout import Layout
@@ -31,12 +31,8 @@ def _copy(tree: Tree, to_show: vec[u8]) -> Tree:
     copy = Tree(tree.source, tree.names, tree.size)
     for node in range(i64(1), tree.size):
         kind, marks = tree.kind(node), tree.marks(node)
-        if kind < FIRST_TAG:
-            copy.add_leaf(kind, tree.start(node), tree.end(node), tree.parent(node))
-            continue
         if to_show[node]:
             marks &= ~STYLED  # without which no attribute is read as hiding it
             kind = _DIV if flags_of(_HIDDEN_BY_TAG, kind) else kind
-        copy.add_element(kind, tree.start(node), marks, tree.parent(node))
-        copy.set_after(node, tree.after(node))
+        copy.add(kind, tree.start(node), tree.end(node), marks, tree.parent(node))
     return copy.finish(0)

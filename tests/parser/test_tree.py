@@ -6,6 +6,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from scrapy_htmlplain import html_to_xexp, parse
+from scrapy_htmlplain.parser import tags
 
 
 def test_the_manuals_example():
@@ -163,3 +164,9 @@ def as_lists(element):
 def test_valid_html_nests_as_an_html5_parser_nests_it(content):
     page = f"<!doctype html><html><head><title>t</title><body>{content}</body></html>"
     assert html_to_xexp(page)[2] == as_lists(html5lib.parse(page, namespaceHTMLElements=False))
+
+
+def test_each_short_tag_has_a_slot_of_its_own():
+    names = [name for name in tags.NAMES[tags.FIRST_TAG :] if len(name) <= 8]
+    found = [tags.short_tag(name.upper().encode(), 0, len(name)) for name in names]
+    assert found == [tags.tag_id(name) for name in names]

@@ -7,6 +7,11 @@ from hypothesis import strategies as st
 from support.markdown_reading import github_html, tokens, words
 
 from scrapy_htmlplain import BROWSER, CLASSIC, from_xexp, parse
+from scrapy_htmlplain.parser.attributes import Attributes
+from scrapy_htmlplain.parser.tokenizer import parse_tree
+from scrapy_htmlplain.parser.urls import UrlResolver
+from scrapy_htmlplain.render.markdown.targets import Targets
+from scrapy_htmlplain.render.markdown.values import link_url
 
 SEEDED = settings(max_examples=400, derandomize=True, deadline=None, database=None)
 SWITCHES = ["headings", "lists", "quotes", "emphasis", "code", "tables", "links", "images"]
@@ -126,3 +131,17 @@ def test_constructs_in_any_nesting_hold_no_html_and_survive_storing(html):
     doc = parse(html)
     assert "raw HTML omitted" not in github_html(doc.markdown())
     assert from_xexp(doc.xexp()).text().split() == doc.text().split()
+
+
+URL_STARTS = ["https://a.b/", "https://a.c/", "http://A.b/", "//a.b/", "/", "../", "#", "a", ""]
+URL_PARTS = [*"a1./?#&=;~!_%(' é", "..", "%2e", "%2E", "%41", "&amp;", "&amp", "copy", "lt", "#38"]
+URL = st.tuples(st.sampled_from(URL_STARTS), st.lists(st.sampled_from(URL_PARTS), max_size=6))
+
+
+@SEEDED
+@given(st.lists(URL, min_size=4, max_size=8), st.sampled_from([None, "https://p.q/r/s?t"]))
+def test_the_shortcut_for_plain_urls_agrees_with_the_resolver(urls, page):
+    tree = parse_tree("".join(f'<br href="{a}{"".join(b)}">' for a, b in urls).encode())
+    attributes, targets = Attributes(tree), Targets(UrlResolver(tree, page))
+    for link in range(1, tree.size):
+        assert link_url(attributes, link, targets) == targets.of(attributes.get(link, b"href"))

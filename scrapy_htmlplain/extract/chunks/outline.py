@@ -79,7 +79,7 @@ class Outline:
             if node >= entry_end:
                 entry_end = self._end_entries(node)
             tag = tree.kind(node)
-            if tag == TEXT:
+            if tag == TEXT and not self._layout.display(node) & HIDDEN:
                 self._last_text = node
             elif tag >= FIRST_TAG:
                 display = self._layout.display(node)

@@ -215,7 +215,7 @@ class ContainerWriter:
                 inner.indent = outer.indent + b" " * len(marker)
             else:
                 marker = b"* " if items.other_marker else b"- "
-                inner.indent = outer.indent + b"  "
+                inner.indent = outer.indent + b"  " if len(outer.indent) else b"  "
             self.out.write(marker)
             inner.blank = outer.blank
         inner.blank_lines = self._blank_lines

@@ -8,6 +8,7 @@ from mypy_extensions import i64
 from ...parser.references import name_end
 from ...parser.scanning import (
     AMPERSAND,
+    BACKSLASH,
     BANG,
     COLON,
     DASH,
@@ -25,7 +26,6 @@ from ...parser.scanning import (
     is_letter,
 )
 from ..byte_runs import (
-    BACKSLASH,
     CARET,
     CLOSE_BRACKET,
     DOT,

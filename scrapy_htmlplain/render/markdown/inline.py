@@ -6,8 +6,10 @@ from librt.strings import BytesWriter
 from mypy_extensions import i64, u8
 
 from ...parser.scanning import (
+    BACKSLASH,
     BANG,
     COLON,
+    DOLLAR,
     END_OF_INPUT,
     NEWLINE,
     SPACE,
@@ -16,7 +18,7 @@ from ...parser.scanning import (
     find_byte,
     is_digit,
 )
-from ..byte_runs import BACKSLASH, CLOSE_BRACKET, DOLLAR, OPEN_BRACKET, copy_to_special
+from ..byte_runs import CLOSE_BRACKET, OPEN_BRACKET, copy_to_special
 from .bare_urls import url_markdown, url_start
 from .code import code_span
 from .escaping import (

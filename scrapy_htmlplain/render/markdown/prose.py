@@ -9,8 +9,8 @@ from typing import Final, final
 from librt.vecs import append, pop, vec
 from mypy_extensions import i64, mypyc_attr, u8
 
-from ...parser.scanning import NEWLINE, SPACE, TAB
-from ..byte_runs import CLOSE_BRACKET, DOLLAR
+from ...parser.scanning import DOLLAR, NEWLINE, SPACE, TAB
+from ..byte_runs import CLOSE_BRACKET
 from ..lines import AFTER_SPACE, AFTER_TEXT, START_OF_LINE, LineWriter
 from ..stylesheet import Stylesheet
 from .containers import ContainerWriter

@@ -5,34 +5,39 @@ from typing import Final, final
 
 from librt.strings import BytesWriter
 from librt.vecs import vec
-from mypy_extensions import i64, u8
+from mypy_extensions import i64, u8, u64
 
 from ...parser.attributes import Attributes
-from ...parser.references import decode
+from ...parser.references import decode, reference
 from ...parser.scanning import (
     AMPERSAND,
+    BACKSLASH,
     COLON,
     GREATER,
     HASH,
     LESS,
-    SEMICOLON,
     SLASH,
     SPACE,
+    begins_with,
     byte_at,
     find_byte_before,
     is_letter,
     matches,
+    word_at,
 )
 from ...parser.urls import UrlResolver
-from ..byte_runs import BACKSLASH, is_plain_url, stands_at
+from ..byte_runs import DOT, find_unusual_in_url, repeats
 from .escaping import CLOSE_PARENTHESIS, OPEN_PARENTHESIS, starts_reference
 
 _DELETE: Final = 0x7F
+_NOT_PLAIN: Final = -1
 # What needs no escape in any part of a URL, nor in HTML or Markdown.
 _PLAIN: Final = vec[u8](
     [int(bytes([n]).isalnum() or n in b"!#$%*+,-./:;=?@_~") for n in range(256)]
 )
 _IN_HOST: Final = vec[u8]([int(n in b"abcdefghijklmnopqrstuvwxyz0123456789.-") for n in range(256)])
+_HTTPS: Final[u64] = word_at(b"https://", 0)
+_AMP: Final[u64] = word_at(b"&amp;", 0)
 _PAIRED_PARENTHESES: Final = re.compile(rb"[^()]*+(?:\([^()]*+\)[^()]*+)*+")
 
 
@@ -44,7 +49,9 @@ class Targets:
         self._resolver: Final = resolver
         self._stems: Final[dict[bytes, bytes]] = {}
         # The last stem, which the next URL most often shares.
-        self._stem = self._target = b""
+        self._stem_start: i64 = 0
+        self._stem_length: i64 = 0
+        self._target = b""
         self._keeps_stem = False
 
     def plain(self, attributes: Attributes) -> bytes:
@@ -56,46 +63,41 @@ class Targets:
         tail = _stem_end(source, start, end)
         if tail > end:
             return b""
-        if not (tail - start == len(self._stem) and stands_at(source, start, self._stem)):
-            self._read_stem(source[start:tail])
-        if not len(self._target):
+        length = tail - start
+        if not (length == self._stem_length and repeats(source, start, self._stem_start, length)):
+            self._read_stem(source, start, tail)
+        if not (self._keeps_stem or len(self._target)):
             return b""
         # From the stem's last byte on, so that a `..` segment after it shows.
-        if not is_plain_url(source, tail - 1, end):
-            return self._with_query(source[start:end], tail - start)
-        if self._keeps_stem:
-            return source[start:end]
-        return self._target + source[tail:end]
-
-    def _read_stem(self, stem: bytes) -> None:
-        target = stem if _is_plain_origin(stem) else self._stems.get(stem)
-        if target is None:
-            is_plain = stem.startswith(b"../") or is_plain_url(stem, 0, len(stem))
-            target = self._stems[stem] = self.of(decode(stem)) if is_plain else b""
-        self._stem, self._target, self._keeps_stem = stem, target, target == stem
-
-    def _with_query(self, url: bytes, tail: i64) -> bytes:
-        """The same for one that is plain but for the `&amp;` between its fields."""
-        if AMPERSAND not in url:
+        escapes = _escaped_ampersands(source, tail - 1, end)
+        if escapes == _NOT_PLAIN:
             return b""
-        fields = url[tail - 1 :].split(b"&amp;")
-        for field in fields:
-            if SEMICOLON in field or not is_plain_url(field, 0, len(field)):
-                return b""
-        return self._target + b"&".join(fields)[1:]
+        url = source[start:end] if self._keeps_stem else self._target + source[tail:end]
+        return url.replace(b"&amp;", b"&") if escapes else url
 
-    def of(self, reference: str) -> bytes:
-        url = self._resolver.resolve(reference) if reference else None
+    def _read_stem(self, source: bytes, start: i64, end: i64) -> None:
+        self._stem_start, self._stem_length = start, end - start
+        self._keeps_stem = _is_plain_origin(source, start, end)
+        if not self._keeps_stem:
+            stem = source[start:end]
+            target = self._stems.get(stem)
+            if target is None:
+                is_plain = stem.startswith(b"../") or not _escaped_ampersands(stem, 0, len(stem))
+                target = self._stems[stem] = self.of(decode(stem)) if is_plain else b""
+            self._target, self._keeps_stem = target, target == stem
+
+    def of(self, href: str) -> bytes:
+        url = self._resolver.resolve(href) if href else None
         if url is not None and _is_local_file(url):
             # Readers refuse `file:` and show the link's syntax. A saved page's relative links work.
-            url = None if _is_local_file(reference) else reference.strip()
+            url = None if _is_local_file(href) else href.strip()
         return escaped_url(url.encode("utf-8", "replace")) if url else b""
 
 
 def _stem_end(source: bytes, start: i64, end: i64) -> i64:
     """The end of `https://host/`, `/`, `../`, `#` or a name's first letter; else beyond `end`."""
     at = start
-    if matches(source, at, b"https://"):
+    if word_at(source, at) == _HTTPS:
         at += 6
     elif matches(source, at, b"http://"):
         at += 5
@@ -114,12 +116,38 @@ def _stem_end(source: bytes, start: i64, end: i64) -> i64:
     return end + 1
 
 
-def _is_plain_origin(stem: bytes) -> bool:
-    """Whether it is `https://host/` as a resolver would write it."""
-    at: i64 = len(b"https://")
-    while at < len(stem) and _IN_HOST[stem[at]]:
+def _is_plain_origin(source: bytes, at: i64, end: i64) -> bool:
+    """Whether a stem is `https://host/` as a resolver would write it."""
+    if word_at(source, at) != _HTTPS:
+        return False
+    at += len(b"https://")
+    while at < end and _IN_HOST[source[at]]:
         at += 1
-    return at == len(stem) - 1 and stem.startswith(b"https://")
+    return at == end - 1
+
+
+def _escaped_ampersands(source: bytes, at: i64, end: i64) -> i64:
+    """How many `&amp;` a part of a URL has, if nothing else in it changes; else `_NOT_PLAIN`."""
+    count: i64 = 0
+    while (at := find_unusual_in_url(source, at)) < end:
+        byte: i64 = source[at]
+        if byte == AMPERSAND:
+            if begins_with(word_at(source, at), _AMP, len(b"&amp;")):
+                at, count = at + len(b"amp;"), count + 1
+            elif reference(source, at, end, True)[1] > at + 1:
+                return _NOT_PLAIN
+            if starts_reference(source, at):
+                return _NOT_PLAIN
+        elif not _PLAIN[byte] or (byte == SLASH and _may_be_dot_segment(source, at + 1)):
+            return _NOT_PLAIN
+        at += 1
+    return count
+
+
+def _may_be_dot_segment(source: bytes, at: i64) -> bool:
+    if byte_at(source, at) == DOT:
+        return not is_letter(byte_at(source, at + 1))
+    return matches(source, at, b"%2e")
 
 
 def _is_local_file(url: str) -> bool:

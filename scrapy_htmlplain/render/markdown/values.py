@@ -15,6 +15,7 @@ from ...parser.scanning import (
     matches,
     skip_blanks,
 )
+from ..byte_runs import is_printable
 from .targets import Targets
 
 _LARGEST: Final = 1_000_000_000
@@ -118,7 +119,10 @@ def _image_url(attributes: Attributes, targets: Targets) -> bytes:
 
 def _description(attributes: Attributes) -> bytes:
     """On one line, and with no control byte that would be taken for a mark."""
-    text = attributes.source[attributes.value_start : attributes.value_end]
+    source, start, end = attributes.source, attributes.value_start, attributes.value_end
+    text = source[start:end]
+    if is_printable(source, start, end):
+        return text
     if AMPERSAND in text:
         text = attributes.value().encode()
     for at in range(i64(len(text))):
