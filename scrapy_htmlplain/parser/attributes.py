@@ -222,7 +222,11 @@ class Attributes:
 
     def is_named(self, name: bytes) -> bool:
         length = self.name_end - self.name_start
-        return length == len(name) and matches(self.source, self.name_start, name)
+        return length == i64(len(name)) and matches(self.source, self.name_start, name)
+
+    def may_style(self) -> bool:
+        """Whether this one could have earned its element the mark `STYLED`."""
+        return _mark_of(fold(word_at(self.source, self.name_start))) & STYLED != 0
 
     def name(self) -> str:
         return decode(self.source[self.name_start : self.name_end].lower())

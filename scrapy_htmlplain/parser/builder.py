@@ -36,7 +36,7 @@ from .content_model import (
     watched_in,
 )
 from .scanning import matches, skip_blanks
-from .tags import KNOWN, LITERAL, TEXT, tag_id, tag_ids
+from .tags import KNOWN, LITERAL, TEXT, flags_of, tag_id, tag_ids, tag_table
 from .tree import Tree
 
 _A: Final = tag_id("a")
@@ -55,6 +55,8 @@ _TEMPLATE: Final = tag_id("template")
 _TH: Final = tag_id("th")
 _TR: Final = tag_id("tr")
 _UL: Final = tag_id("ul")
+# A start tag closes nothing straight inside its usual parent.
+_USUAL_PARENTS: Final = tag_table({_UL: "li", _TR: "td th", tag_id("tbody"): "tr"})
 _TABLE_HOLDERS: Final = tag_ids("caption td template th")
 _LIST_MARKUP: Final = re.compile(rb"<li[\0- />]|</ul", re.IGNORECASE)
 
@@ -178,10 +180,10 @@ class TreeBuilder:
             self._close_in_scope(self._open(_A), SPECIAL_ELEMENTS)
 
     def _close_peers(self, tag: i64) -> None:
-        if tag == _LI and self.tree.kind(self.current) == _UL:
-            return  # by far the commonest case
         if traits(tag) & TABLE_PART:
             self._last_cell = self.tree.size if tag in (_TD, _TH) else i64(0)
+        if flags_of(_USUAL_PARENTS, tag) == self.tree.kind(self.current):
+            return  # by far the commonest case
         closed, shields = IMPLIED_ENDS[tag]
         while self._close_in_scope(self._nearest(closed), shields):
             pass

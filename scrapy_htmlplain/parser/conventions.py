@@ -102,8 +102,10 @@ BY_CLASS: Final = _by_name(
             CodeMirror-measure crayon-nums-content crayon-toolbar gist-meta
             ttdeci ttdef ttdoc ttname twoslash-popup-container
             urvanov-syntax-highlighter-nums-content urvanov-syntax-highlighter-toolbar""",
-        SIGNATURE_OF_API: "member-signature memproto sig-object tsd-signature type-signature",
-        API_ENTRY: "attribute class classmethod data exception function method staticmethod",
+        SIGNATURE_OF_API: """deffn deffnx deftp deftypefn deftypefnx deftypevr defvr member-signature
+            memproto sig-object tsd-signature type-signature""",
+        API_ENTRY: """attribute class classmethod data def exception function method
+            staticmethod""",
         ADMONITION: """admonition admonitionblock alert attention callout caution custom-block
             custom-container danger hint-container important kg-callout-card markdown-alert note
             notecard starlight-aside theme-admonition tip warning""",

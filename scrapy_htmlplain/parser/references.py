@@ -4,7 +4,7 @@ from html.entities import html5
 from typing import Final
 
 from librt.strings import BytesWriter
-from mypy_extensions import i64
+from mypy_extensions import i64, u64
 
 from .scanning import (
     AMPERSAND,
@@ -12,15 +12,20 @@ from .scanning import (
     HASH,
     RETURN,
     SEMICOLON,
+    begins_with,
     byte_at,
+    byte_of,
     find_byte_before,
     is_digit,
     is_letter,
     within,
+    word_at,
 )
 
 REPLACEMENT: Final = "\ufffd".encode()
 _NAMED: Final = {name.encode(): text.encode() for name, text in html5.items()}
+_AMP: Final[u64] = word_at(b"&amp;", 0)
+_NBSP: Final[u64] = word_at(b"&nbsp;", 0)
 _LONGEST_WITHOUT_SEMICOLON: Final = 6
 _BEYOND_UNICODE: Final = 0x110000
 # Numbers in the C1 range mean what those bytes mean in windows-1252.
@@ -62,8 +67,14 @@ def _digit_value(byte: i64) -> i64:
 
 def reference(source: bytes, at: i64, end: i64, in_attribute: bool) -> tuple[bytes, i64]:
     """The text of the reference at `at` and where it ends. A plain `&` stands for itself."""
-    if byte_at(source, at + 1) == HASH:
+    word = word_at(source, at)
+    if byte_of(word, 1) == HASH:
         return numeric_reference(source, at, end)
+    # Most references are one of these two, and a look-up takes several times as long.
+    if begins_with(word, _AMP, len(b"&amp;")) and at + len(b"&amp;") <= end:
+        return b"&", at + len(b"&amp;")
+    if begins_with(word, _NBSP, len(b"&nbsp;")) and at + len(b"&nbsp;") <= end:
+        return b"\xc2\xa0", at + len(b"&nbsp;")
     stop = name_end(source, at + 1, end)
     if stop < end and source[stop] == SEMICOLON:
         text = _NAMED.get(source[at + 1 : stop + 1])

@@ -133,6 +133,8 @@ class Layout(Findings):
         hidden = marked_hidden = styled = False
         attributes.visit(element)
         while attributes.advance():
+            if not attributes.may_style():
+                continue
             if attributes.is_named(b"style") and not styled:
                 styled = True
                 hidden, mode = read_style(

@@ -13,7 +13,7 @@ from ..render.layout import HIDDEN, Layout, Stylesheet
 from .pruning import CUT, KEEP
 
 _A: Final = tag_id("a")
-_SIGNS: Final = "¶#§🔗⚓\uf0c1\u200b\ufe0e\ufe0f \xa0\t\n"
+_SIGNS: Final = "¶#§◆🔗⚓\uf0c1\u200b\ufe0e\ufe0f \xa0\t\n"
 _MOST_NODES: Final = 8
 _MOST_BYTES: Final = 200
 

@@ -210,3 +210,11 @@ def test_chunks_hold_the_text_exactly_once_within_the_limit(page, max_chars):
     found = texts(page, max_chars)
     assert all(text.strip() and len(text) <= max_chars for text in found)
     assert "".join("".join(found).split()) == "".join(parse(page).text().split())
+
+
+@pytest.mark.parametrize("sign", ["¶", " #", "&#9670;&nbsp;"])
+@pytest.mark.parametrize("main", [False, True])
+def test_the_sign_of_a_permalink_is_in_no_heading(sign, main):
+    [chunk] = parse(f"<h2><a href=#j>{sign}</a>Jars</h2><p>{BODY}").chunks(main=main)
+    assert chunk["headings"] == ["Jars"]
+    assert chunk["text"].startswith("Jars\n")

@@ -178,6 +178,14 @@ SOURCE = "<a class=reference href=s><span class=viewcode-link><span>[source]</sp
             "ebb(x)",
         ),
         (
+            "<dl class=def><dt><span class=category>Function: </span><b>ebb</b> <em>(x)</em></dt>",
+            "Function: ebb (x)",
+        ),
+        (
+            "<dl><dt class=deftypefn>int <b>ebb</b> (char *<var>s</var>)</dt>",
+            "int ebb (char *s)",
+        ),
+        (
             "<div class=memproto><table class=memname><tr><td>void <a href=t>ebb</a> </td>\n"
             "<td>(</td><td>int&#160;</td><td><em>a</em>, </td></tr><tr><td></td><td></td>"
             "<td>int&#160;</td><td><em>b</em>&#160;</td></tr><tr><td>)</td></tr></table></div>",

@@ -246,3 +246,7 @@ def test_classic_rules_read_no_conventions():
     assert (
         parse(r"2<sup>6</sup> \(a_i\) <img class=math alt=x>").text(rules=CLASSIC) == r"26 \(a_i\)"
     )
+
+
+def test_a_picture_is_a_formula_by_any_of_its_classes():
+    assert parse('So <img class="wide latex" src=a.png alt="x^2">.').text() == "So $x^2$."

@@ -213,6 +213,11 @@ def test_unescaping_makes_no_script_url(href):
             "<tr><th>a<th>&nbsp;<th>b<tr><td colspan=99999><tr><td>1<td><td>2",
             "| a | b |\n| --- | --- |\n| 1 | 2 |",
         ),
+        (
+            "<tr><th>a<th>b<tr><td>run<td><div><pre><code>ls  *|wc\n</code></pre></div>",
+            "| a | b |\n| --- | --- |\n| run | `ls  *\\|wc` |",
+        ),
+        ("<tr><th>a<th>b<tr><td>c<td><pre>d\ne</pre>", "a\tb\n\nc\n\n```\nd\ne\n```"),
         # Tables that lay out a page.
         ("<tr><td>a<tr><td># b", "a\n\n\\# b"),
         ("<tr><td><h1>a</h1><td>b<p>c", "# a\n\nb\n\nc"),

@@ -100,6 +100,7 @@ def read_picture(page: Findings, image: i64, kinds: i64) -> None:
     ):
         return
     tex = picture_tex(page, image)
+    kinds |= page.every_kind(image)
     if kinds & MATH:
         is_tex = _is_drawn_by_sphinx(page, image) or not is_prose(tex)
     else:

@@ -13,7 +13,8 @@ _A: Final = tag_id("a")
 _DT: Final = tag_id("dt")
 _SOURCE_LINKS: Final = ("[source]", "[src]")
 _SOURCE_CLASS: Final = "viewcode-link"
-_PERMALINK_CLASSES: Final = ("headerlink", "tsd-anchor-icon")
+_PERMALINK_CLASSES: Final = ("copiable-anchor", "copiable-link", "headerlink", "tsd-anchor-icon")
+_PART_CLASSES: Final = frozenset(["category", "descname"])
 _GAP_FROM_CELLS: Final = re.compile(r" (?=[(),])|(?<=\() ")
 
 
@@ -35,13 +36,14 @@ def read_signature(page: Findings, signature: i64) -> None:
 
 
 def read_api_entry(page: Findings, entry: i64) -> i64:
-    """Before version 4, Sphinx named the list and not the terms. Returns where those end."""
+    """Sphinx 3 and Texinfo 6 name the list and not the terms. Returns where those end."""
     tree = page.tree
     end = entry
     term = page.first_child(entry)
     while term and tree.kind(term) == _DT and page.display(term) & BLOCK:
         for part in page.children(term):
-            if "descname" in page.classes(part) and not page.display(term) & SIGNATURE:
+            is_named = not _PART_CLASSES.isdisjoint(page.classes(part))
+            if is_named and not page.display(term) & SIGNATURE:
                 read_signature(page, term)
         end, term = tree.after(term), page.next_sibling(term)
     return end

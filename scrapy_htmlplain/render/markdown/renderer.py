@@ -138,6 +138,8 @@ class _MarkdownWalk(Walk):
                 self.at_end(node, END_LINE)
                 if role == ITEM and self.cell:
                     self.prose.next_item()
+                elif role == FENCE and self.cell:
+                    role = CODE_SPAN
             self.note_offset(node)  # the block before it is written now
         elif display & LINE_BREAK:
             self.lines.line_break()

@@ -6,6 +6,7 @@ from librt.strings import BytesWriter
 from mypy_extensions import i64
 
 from ...parser.tags import LITERAL, TEXT, flags_of, tag_id, tag_table
+from ..constructs.findings import MOST_LABEL_NODES
 from ..display import BLOCK, CELL, CODE_BLOCK, HIDDEN, LINE_BREAK, REPLACED
 from ..layout import Layout
 from .containers import ContainerWriter
@@ -32,7 +33,7 @@ _MOST_PADDING: Final = 16
 def holds_data(layout: Layout, table: i64) -> bool:
     """Whether each cell can be put on one line. It stops at an inner table, so it stays linear."""
     tree = layout.tree
-    has_header = has_headings = has_long_cell = has_list = line_ended = False
+    has_header = has_headings = has_long_cell = has_list = has_code = line_ended = False
     rows: i64 = 0
     cell_end: i64 = 0
     lines: i64 = 0
@@ -44,8 +45,12 @@ def holds_data(layout: Layout, table: i64) -> bool:
             node = tree.after(node)
             continue
         content = flags_of(_CONTENT, kind)
-        if content & _NEEDS_LINES or display & CODE_BLOCK or (display & CELL and node < cell_end):
+        if content & _NEEDS_LINES or (display & CELL and node < cell_end):
             return False
+        if display & CODE_BLOCK:
+            if node >= cell_end or not _is_one_line(layout, node):
+                return False
+            has_code = True
         if display & CELL:
             has_header = has_header or kind == _TH
             cell_end, lines, line_ended = tree.after(node), 0, True
@@ -64,7 +69,12 @@ def holds_data(layout: Layout, table: i64) -> bool:
     if has_header:
         return True
     role = (layout.attributes.get(table, b"role") or "").lower()
-    return not (has_headings or has_long_cell) and role not in ("presentation", "none")
+    return not (has_headings or has_long_cell or has_code) and role not in ("presentation", "none")
+
+
+def _is_one_line(layout: Layout, code: i64) -> bool:
+    is_small = layout.tree.after(code) - code <= MOST_LABEL_NODES
+    return is_small and "\n" not in layout.text_in(code).strip()
 
 
 @final
