@@ -12,7 +12,7 @@ PACKAGE = Path(__file__).parents[1] / "scrapy_htmlplain"
 # A module may import from its own part and from earlier rows.
 LAYERS = [
     {"parser", "garbage_collection", "language", "sniffing", "compressed_files", "content_codings"},
-    {"render", "sources"},
+    {"render", "sources", "credentials"},
     {"selection"},
     {"extract", "site_rules"},
     {"document"},

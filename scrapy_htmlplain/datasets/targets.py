@@ -9,6 +9,7 @@ from pathlib import Path
 from typing import Final, Self
 
 from scrapy_htmlplain.compressed_files import Compression, split_compression
+from scrapy_htmlplain.credentials import without_credentials
 
 FORMATS: Final = {
     **dict.fromkeys(["jsonl", "jsonlines", "jl", "ndjson"], "jsonl"),
@@ -19,7 +20,6 @@ _STANDARD_OUTPUT_NAMES: Final = (STANDARD_OUTPUT, "stdout:", "/dev/stdout")
 # These lead to whatever the shell opened, which is not ours to replace even if it is a file.
 _DESCRIPTOR: Final = re.compile(r"/dev/std(out|err)|/(dev|proc/\w+)/fd/\d+")
 _URI: Final = re.compile(r"[a-z][a-z\d+.-]+://", re.IGNORECASE)
-_CREDENTIALS: Final = re.compile(r"(?<=://).*@", re.DOTALL)
 _PLACEHOLDER: Final = re.compile(r"%\(\w+\)\d*[sd]")
 _ARCHIVE_SUFFIXES: Final = (".zip", ".7z", ".tar", ".tgz", ".br", ".lz4", ".lzma")
 
@@ -83,7 +83,7 @@ class Target:
         """Safe to show."""
         if self.location == STANDARD_OUTPUT:
             return "standard output"
-        return _CREDENTIALS.sub("", self.location) if self.is_remote else self.location
+        return without_credentials(self.location) if self.is_remote else self.location
 
     @property
     def path(self) -> Path | None:

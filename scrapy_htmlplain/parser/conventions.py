@@ -102,8 +102,8 @@ BY_CLASS: Final = _by_name(
             CodeMirror-measure crayon-nums-content crayon-toolbar gist-meta
             ttdeci ttdef ttdoc ttname twoslash-popup-container
             urvanov-syntax-highlighter-nums-content urvanov-syntax-highlighter-toolbar""",
-        SIGNATURE_OF_API: """deffn deffnx deftp deftypefn deftypefnx deftypevr defvr member-signature
-            memproto sig-object tsd-signature type-signature""",
+        SIGNATURE_OF_API: """deffn deffnx deftp deftypefn deftypefnx deftypevr defvr
+            member-signature memproto sig-object tsd-signature type-signature""",
         API_ENTRY: """attribute class classmethod data def exception function method
             staticmethod""",
         ADMONITION: """admonition admonitionblock alert attention callout caution custom-block

@@ -8,19 +8,13 @@ from dataclasses import dataclass, field, fields
 from pathlib import Path
 from typing import Any, Self
 
+from scrapy_htmlplain.credentials import credentials_in, without_credentials
 from scrapy_htmlplain.search.engine import Engine, IndexingError
 
 _LOCATION = "HTMLPLAIN_INDEX"
 _SQLITE = "scrapy_htmlplain.search.sqlite.engine.SqliteEngine"
 _OPENSEARCH = "scrapy_htmlplain.search.opensearch.engine.OpenSearchEngine"
 _BOOLEANS = {"1": True, "true": True, "0": False, "false": False}
-# Up to the last "@", since people paste passwords with "/" or "@" in them unescaped.
-_CREDENTIALS = re.compile(r"^([\w+]+:/+|(?=[^/\\]*:[^/\\]))(.*)@", re.DOTALL)
-
-
-def redact(location: str) -> str:
-    """The location without its user name and password."""
-    return _CREDENTIALS.sub(r"\1", location)
 
 
 @dataclass(frozen=True)
@@ -48,13 +42,12 @@ class IndexConfig:
     @property
     def name(self) -> str:
         """The location as it may be shown."""
-        return redact(self.location)
+        return without_credentials(self.location)
 
     @property
     def credentials(self) -> str:
         """`user:password` as the location spells it, or nothing."""
-        match = _CREDENTIALS.match(self.location)
-        return match[2] if match else ""
+        return credentials_in(self.location)
 
     @property
     def replay_path(self) -> Path:
