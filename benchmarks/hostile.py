@@ -48,6 +48,7 @@ SHAPES = {
     "nested MathML": lambda n: "<math>" + "<mfrac><mi>w</mi><mrow>" * n,
     "unclosed formulas": lambda n: "<script src=mathjax.js></script>" + "w \\( $$ $5 \\[ " * n,
     "nested superscripts": lambda n: "2<sup>w" * n,
+    "sibling code blocks": lambda n: "<div>" + "<pre>w</pre><p>w</p>" * n,
     "numbered code": lambda n: "<pre>" + '<span class="linenos">1</span>w\n' * n,
     "tabs": lambda n: (
         "<div role=tablist>"

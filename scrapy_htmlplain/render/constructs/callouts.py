@@ -11,11 +11,11 @@ from .findings import MOST_LABEL_NODES, Findings
 
 # GitHub's five alerts, and the words of classes that mean each.
 _ALERTS: Final = {
-    "CAUTION": "caution danger error",
-    "WARNING": "warning attention",
-    "IMPORTANT": "important",
-    "TIP": "tip hint",
-    "NOTE": "note info information",
+    "CAUTION": {"caution", "danger", "error"},
+    "WARNING": {"warning", "attention"},
+    "IMPORTANT": {"important"},
+    "TIP": {"tip", "hint"},
+    "NOTE": {"note", "info", "information"},
 }
 _TITLE_TAGS: Final = tag_table({1: "dt h2 h3 h4 h5 h6 summary th"})
 _TITLE_CLASS: Final = re.compile(r"(?i)title|heading|header")
@@ -56,7 +56,7 @@ def read_callout(page: Findings, callout: i64) -> None:
         return
     words = _WORD.findall(page.attribute(callout, b"class").lower())
     for alert, meanings in _ALERTS.items():
-        if any(word in meanings.split() for word in words):
+        if not meanings.isdisjoint(words):
             page.labels[callout] = alert
             return
 

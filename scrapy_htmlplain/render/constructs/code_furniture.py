@@ -117,6 +117,7 @@ class FurnitureReader:
     def __init__(self, page: Findings) -> None:
         self._page: Final = page
         self._seen: Final[set[int]] = set()
+        self._crowded: Final[set[int]] = set()  # or each block in one would count the others again
 
     def read(self, block: i64) -> None:
         page, tree = self._page, self._page.tree
@@ -134,9 +135,12 @@ class FurnitureReader:
             if not flags_of(_WRAPPERS, tree.kind(wrapper)) or inner in self._seen:
                 return
             if tree.after(wrapper) - wrapper > tree.after(inner) - inner + 1:
+                if wrapper in self._crowded:
+                    return
                 self._seen.add(inner)
                 parts = page.children(wrapper)
                 if len(parts) > _MOST_PARTS:
+                    self._crowded.add(wrapper)
                     return
                 for part in parts:
                     if part != inner:
