@@ -26,10 +26,11 @@ INLINING = [
     "--param=builtin-expect-probability=100",
     "-fomit-frame-pointer",
 ]
+QUIET = ["-Wno-misleading-indentation"]  # on so long a file, that check is half of the build's time
 # What the C compiler can't tell about mypyc's output: a pattern, and the same with a hint.
 HINTS = {
-    # Wrappers for calls from Python, and module bodies. Inlining there only lengthens the build.
-    r"^(?=PyObject \*CPyPy_.*\{$|char CPyDef_\w+__top_level__\(void\) \{$)": "CPy_COLD ",
+    # Wrappers for calls from Python, module bodies and the end of an input are not worth inlining.
+    r"^(?=\w[\w *]*(CPyPy_|CPyDef_\w+(__top_level__|___last_word)\().*\{$)": "CPy_COLD ",
     # Errors are rare.
     r'(?<=include "__native_core.h")': "\nCPy_COLD __typeof__(CPy_AddTraceback) CPy_AddTraceback;",
     # An index is seldom negative.
@@ -74,7 +75,7 @@ def extensions() -> list:
     )
     if sys.platform != "win32":
         for module in modules:
-            module.extra_compile_args = [*module.extra_compile_args, *INLINING]
+            module.extra_compile_args = [*module.extra_compile_args, *INLINING, *QUIET]
             for source in map(Path, module.sources):
                 if source.name.startswith("__native"):
                     code = source.read_text(encoding="utf-8")
