@@ -6,7 +6,7 @@ from librt.vecs import vec
 from mypy_extensions import i64, u8
 
 from ..parser.references import unescaped
-from ..parser.scanning import byte_at, is_digit, is_letter, skip_blanks
+from ..parser.scanning import skip_blanks
 from ..parser.tags import LITERAL, TEXT, tag_id
 from ..parser.tree import Tree
 from ..render.layout import HIDDEN, Layout, Stylesheet
@@ -14,6 +14,7 @@ from .pruning import CUT, KEEP
 
 _A: Final = tag_id("a")
 _SIGNS: Final = "¶#§◆🔗⚓\uf0c1\u200b\ufe0e\ufe0f \xa0\t\n"
+_FIRST_BYTES: Final = bytes([sign.encode()[0] for sign in _SIGNS + "&"])
 _MOST_NODES: Final = 8
 _MOST_BYTES: Final = 200
 
@@ -44,10 +45,10 @@ def is_permalink(layout: Layout, node: i64) -> bool:
     for inner in range(node + 1, tree.after(node)):
         if tree.kind(inner) == TEXT or tree.kind(inner) == LITERAL:
             start, end = tree.start(inner), tree.end(inner)
-            first = byte_at(tree.source, skip_blanks(tree.source, start))
-            if end - start > _MOST_BYTES or is_letter(first) or is_digit(first):
+            first = skip_blanks(tree.source, start)
+            if first < end and tree.source[first] not in _FIRST_BYTES:
                 return False
-            if unescaped(tree.source, start, end, False).strip(_SIGNS):
+            if end - start > _MOST_BYTES or unescaped(tree.source, start, end, False).strip(_SIGNS):
                 return False
             has_sign = True
     return has_sign and "#" in (layout.attributes.get(node, b"href") or "")

@@ -47,20 +47,20 @@ def _chunks(
         pieces = splitter.split(section.start, section.end)
         for piece in pieces:
             drafts.append(Draft(piece, section, piece is pieces[0] and len(pieces) > 1))
+    page = None if url is None else url.partition("#")[0]
     chunks: list[dict[str, Any]] = [
         {
             "text": draft.piece.text,
             "headings": list(draft.section.headings),
-            "url": _link(url, outline.anchor_before(draft.piece.start)),
+            "url": _link(page, outline.anchor_before(draft.piece.start)),
         }
         for draft in merge_small(drafts, splitter, budget.small)
     ]
-    add_ids(chunks, url)
+    add_ids(chunks, page or "")
     return chunks
 
 
-def _link(url: str | None, anchor: str | None) -> str | None:
-    page = None if url is None else url.partition("#")[0]
+def _link(page: str | None, anchor: str | None) -> str | None:
     if anchor is None:
         return page
     if _NEEDS_QUOTING.search(anchor):

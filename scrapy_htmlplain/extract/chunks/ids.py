@@ -6,16 +6,16 @@ from typing import Any, Final
 _DIGITS: Final = 32  # as many as a UUID, which some vector stores ask for
 
 
-def add_ids(chunks: list[dict[str, Any]], url: str | None) -> None:
+def add_ids(chunks: list[dict[str, Any]], page: str) -> None:
     """Chunks with the same text are told apart by how many of them came before."""
-    page = (url or "").partition("#")[0].encode("utf-8", "surrogatepass")
+    prefix = page.encode("utf-8", "surrogatepass") + b"\0"
     counts: dict[str, int] = {}  # by the id of the first with a text
     for chunk in chunks:
-        first = _id(page, 0, chunk["text"])
+        first = _id(prefix + b"0\0", chunk["text"])
         earlier = counts.get(first, 0)
         counts[first] = earlier + 1
-        chunk["id"] = _id(page, earlier, chunk["text"]) if earlier else first
+        chunk["id"] = _id(prefix + b"%d\0" % earlier, chunk["text"]) if earlier else first
 
 
-def _id(page: bytes, earlier: int, text: str) -> str:
-    return sha256(b"%b\0%d\0%b" % (page, earlier, text.encode())).hexdigest()[:_DIGITS]
+def _id(prefix: bytes, text: str) -> str:
+    return sha256(prefix + text.encode()).hexdigest()[:_DIGITS]
