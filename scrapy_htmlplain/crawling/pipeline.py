@@ -63,7 +63,7 @@ class HtmlPlainPipeline(DocumentPipeline):
         SCRAPER_LOGGER.addFilter(self._brief_items)
         if not COMPILED:
             logger.warning(
-                "scrapy_htmlplain is running interpreted, about 100 times slower than compiled. "
+                "scrapy_htmlplain is running interpreted, over 100 times slower than compiled. "
                 "Reinstall it on a machine with a C compiler."
             )
 

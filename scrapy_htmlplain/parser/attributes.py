@@ -161,6 +161,7 @@ def scan_tag(source: bytes, at: i64) -> tuple[i64, i64, bool]:
 
 
 def _name_after(source: bytes, at: i64, word: u64) -> tuple[i64, bool]:
+    """`_next_name`, given the word at `at`. One space before a letter needs no loop."""
     if byte_of(word, 0) == SPACE and is_letter(byte_of(word, 1)):
         return at + 1, True
     return _next_name(source, at)

@@ -27,7 +27,7 @@ CLOSES_TABLE: Final = 8192
 # The traits of start tags that may close any of several elements.
 ALWAYS_WATCHED: Final = CLOSES_PEERS | HEADING | CLOSES_TABLE
 _WATCH_SHIFT: Final = 16
-_ALL_TRAITS: Final = 0xFFFFFFFF
+_ALL_TRAITS: Final = 0xFFFFFFFF  # masked, a result is never mypyc's error value
 
 _HEADINGS: Final = "h1 h2 h3 h4 h5 h6"
 _TABLE_PARTS: Final = "table caption colgroup thead tbody tfoot tr td th"
@@ -102,6 +102,7 @@ _TRAITS: Final = tag_table(
         LEAVES_FOREIGN: f"""b big blockquote body br center code dd div dl dt em embed head hr i img
             li listing menu meta nobr ol p pre ruby s small span strike strong sub sup table tt u ul
             var {_HEADINGS}""",
+        # For `watched_in`: the one element that the start tags with a trait can close.
         CLOSES_A << _WATCH_SHIFT: "a",
         CLOSES_HEAD << _WATCH_SHIFT: "head",
         CLOSES_P << _WATCH_SHIFT: "p",

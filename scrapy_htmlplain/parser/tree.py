@@ -38,7 +38,7 @@ class Tree:
         self.encoding = "utf-8"  # the one that the page came in, which its links' queries use
         self.max_nodes: i64 = MAX_SOURCE_BYTES
         self.size: i64 = 0
-        # Low: the kind or tag id, above the marks. High: a leaf's end, or the node after it.
+        # Low: the kind or tag id, above the marks. High: `end`, or an element's `after`.
         self._heads = vec[i64]([0] * (capacity + 1))
         # Low: where a leaf's text, or an element's attributes, start. High: the parent.
         self._places = vec[i64]([0] * (capacity + 1))

@@ -63,7 +63,7 @@ def run(args: Namespace) -> int:
     inputs = Inputs(args.inputs or [STANDARD_INPUT])
     job = _read_job(args)
     if not COMPILED:
-        report("running interpreted, about 100 times slower; reinstall with a C compiler")
+        report("running interpreted, over 100 times slower; reinstall with a C compiler")
 
     destination = index = None
     with _stopping_in_order(), ExitStack() as unless_published, ExitStack() as always:
