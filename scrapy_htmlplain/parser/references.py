@@ -24,7 +24,7 @@ from .scanning import (
 
 REPLACEMENT: Final = "\ufffd".encode()
 _NAMED: Final = {name.encode(): text.encode() for name, text in html5.items()}
-_AMP: Final[u64] = word_at(b"&amp;", 0)
+AMP: Final[u64] = word_at(b"&amp;", 0)
 _NBSP: Final[u64] = word_at(b"&nbsp;", 0)
 _LONGEST_WITHOUT_SEMICOLON: Final = 6
 _BEYOND_UNICODE: Final = 0x110000
@@ -71,7 +71,7 @@ def reference(source: bytes, at: i64, end: i64, in_attribute: bool) -> tuple[byt
     if byte_of(word, 1) == HASH:
         return numeric_reference(source, at, end)
     # Most references are one of these two, and a look-up takes several times as long.
-    if begins_with(word, _AMP, len(b"&amp;")) and at + len(b"&amp;") <= end:
+    if begins_with(word, AMP, len(b"&amp;")) and at + len(b"&amp;") <= end:
         return b"&", at + len(b"&amp;")
     if begins_with(word, _NBSP, len(b"&nbsp;")) and at + len(b"&nbsp;") <= end:
         return b"\xc2\xa0", at + len(b"&nbsp;")

@@ -183,13 +183,16 @@ def prefix_key(source: bytes, at: i64, length: i64) -> u64:
 
 
 def first_bytes(word: u64, length: i64) -> u64:
-    everything = HIGH_BITS | _SEVEN_BITS
-    return word & (everything >> u64(64 - 8 * length))
+    return word & _mask_of_first(length)
+
+
+def _mask_of_first(length: i64) -> u64:
+    return (HIGH_BITS | _SEVEN_BITS) >> u64(64 - 8 * length)
 
 
 def begins_with(word: u64, start: u64, length: i64) -> bool:
     """Whether two words agree in their first one to eight bytes."""
-    return (word ^ start) & ((HIGH_BITS | _SEVEN_BITS) >> u64(64 - 8 * length)) == 0
+    return (word ^ start) & _mask_of_first(length) == 0
 
 
 def slot_of(word: u64, bits: i64) -> i64:

@@ -202,8 +202,9 @@ def _next_stop(source: bytes, at: i64, size: i64) -> i64:
     while at < size:
         word = word_at(source, at)
         near = near_equal(word, LESS) | near_equal(word, DOLLAR) | near_equal(word, BACKSLASH)
-        if stops_in(word, near):
-            return at + first_hit(stops_in(word, near))
+        stops = stops_in(word, near)
+        if stops:
+            return at + first_hit(stops)
         at += WORD
     return size
 

@@ -8,7 +8,7 @@ from librt.vecs import vec
 from mypy_extensions import i64, u8, u64
 
 from ...parser.attributes import Attributes
-from ...parser.references import decode, reference
+from ...parser.references import AMP, decode, reference
 from ...parser.scanning import (
     AMPERSAND,
     BACKSLASH,
@@ -37,7 +37,6 @@ _PLAIN: Final = vec[u8](
 )
 _IN_HOST: Final = vec[u8]([int(n in b"abcdefghijklmnopqrstuvwxyz0123456789.-") for n in range(256)])
 _HTTPS: Final[u64] = word_at(b"https://", 0)
-_AMP: Final[u64] = word_at(b"&amp;", 0)
 _PAIRED_PARENTHESES: Final = re.compile(rb"[^()]*+(?:\([^()]*+\)[^()]*+)*+")
 
 
@@ -132,7 +131,7 @@ def _escaped_ampersands(source: bytes, at: i64, end: i64) -> i64:
     while (at := find_unusual_in_url(source, at)) < end:
         byte: i64 = source[at]
         if byte == AMPERSAND:
-            if begins_with(word_at(source, at), _AMP, len(b"&amp;")):
+            if begins_with(word_at(source, at), AMP, len(b"&amp;")):
                 at, count = at + len(b"amp;"), count + 1
             elif reference(source, at, end, True)[1] > at + 1:
                 return _NOT_PLAIN
