@@ -14,13 +14,13 @@ from scrapy_htmlplain.cli.errors import CommandError
 from scrapy_htmlplain.cli.explain_report import write_report
 from scrapy_htmlplain.cli.page_options import add_selection_options, selection_options
 from scrapy_htmlplain.cli.terminal import report
+from scrapy_htmlplain.parser.limits import MAX_PAGE_BYTES
 from scrapy_htmlplain.saved import SavedPage, Skipped, read_pages
 from scrapy_htmlplain.saved.files import identity
 from scrapy_htmlplain.sniffing import is_html
 
 _DEFAULT_FILE: Final = "explain.html"
 _TIMEOUT: Final = 30  # seconds
-MAX_PAGE_BYTES: Final = 24 * 1024 * 1024  # as in a crawl
 
 
 def add_arguments(parser: ArgumentParser) -> None:

@@ -19,6 +19,7 @@ from scrapy_htmlplain.outputs import (
     check_choices,
     name_fields,
 )
+from scrapy_htmlplain.parser.limits import MAX_PAGE_BYTES
 from scrapy_htmlplain.search.config import read_index_settings
 from scrapy_htmlplain.search.engine import IndexingError
 from scrapy_htmlplain.site_rules import SiteRules
@@ -27,7 +28,7 @@ DEFAULTS: Final = {
     "HTMLPLAIN_ENABLED": True,
     "HTMLPLAIN_FIELDS": DEFAULT_OUTPUTS,
     "HTMLPLAIN_SOURCE_FIELD": None,
-    "HTMLPLAIN_MAX_SIZE": 24 * 1024 * 1024,
+    "HTMLPLAIN_MAX_SIZE": MAX_PAGE_BYTES,
     "HTMLPLAIN_TEXT_RULES": "browser",
     "HTMLPLAIN_BLOCK_TAGS": (),
     "HTMLPLAIN_INLINE_TAGS": (),

@@ -4,6 +4,8 @@ from typing import Final
 
 # Offsets into the source are 32-bit.
 MAX_SOURCE_BYTES: Final = 1_000_000_000
+# The default for a page from the web, in a crawl and in `htmlplain explain`.
+MAX_PAGE_BYTES: Final = 24 * 1024 * 1024
 # Elements, texts, comments, attributes and character references. Each takes as little as two
 # bytes of markup, and hundreds in an xexp or a list of links.
 MAX_NODES: Final = 2_000_000
