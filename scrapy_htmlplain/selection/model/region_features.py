@@ -18,6 +18,11 @@ _MAIN: Final[i64] = kind_bits("main")
 _ARTICLE: Final[i64] = kind_bits("article")
 _BODIES: Final[i64] = kind_bits("bodies")
 _ANCHOR: Final[i64] = kind_bits("anchor")
+_LIST: Final[i64] = kind_bits("list")
+_TABLE: Final[i64] = kind_bits("table")
+_DEFINITIONS: Final[i64] = kind_bits("definitions")
+_PARAGRAPH: Final[i64] = kind_bits("paragraph")
+_MARKETING: Final[i64] = kind_bits("adverts bylines cards products related reviews sharing signups")
 _TELLING_KINDS: Final[i64] = kind_bits("comments posts related cards popups aside sidebars")
 
 
@@ -33,13 +38,11 @@ class RegionFeatures:
             vec[i64]([(first_chances[n] + 1) * page.size[n] for n in range(page.blocks)])
         )
         self.total_expected: Final = self.expected[page.blocks]
-        self._in_lists: Final = page.totals_of_kinds(kind_bits("list"))
-        self._in_tables: Final = page.totals_of_kinds(kind_bits("table"))
-        self._in_definitions: Final = page.totals_of_kinds(kind_bits("definitions"))
-        self._in_paragraphs: Final = page.totals_of_kinds(kind_bits("paragraph"))
-        self._in_marketing: Final = page.totals_of_kinds(
-            kind_bits("adverts bylines cards products related reviews sharing signups")
-        )
+        self._in_lists: Final = page.totals_of_kinds(_LIST)
+        self._in_tables: Final = page.totals_of_kinds(_TABLE)
+        self._in_definitions: Final = page.totals_of_kinds(_DEFINITIONS)
+        self._in_paragraphs: Final = page.totals_of_kinds(_PARAGRAPH)
+        self._in_marketing: Final = page.totals_of_kinds(_MARKETING)
         self._headings: Final = vec[i64]([0] * (page.blocks + 1))
         self._anchors: Final = vec[i64]([0] * (page.blocks + 1))
         self._own_prose: Final = vec[i64]([0] * parts.boxes)  # not in any smaller group of blocks
