@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, Final
 
 from scrapy_htmlplain.search.config import IndexConfig
 from scrapy_htmlplain.search.embedding import Embedder, Model, load_embedder
-from scrapy_htmlplain.search.engine import Engine, Hit, IndexingError, Page, Results, Scope
+from scrapy_htmlplain.search.engine import Engine, Hit, IndexingError, Page, Results, SearchFilter
 from scrapy_htmlplain.search.queries.fusion import fuse
 from scrapy_htmlplain.search.queries.ranking import rank
 from scrapy_htmlplain.search.queries.reader import POOL, Candidate, Reader
@@ -32,12 +32,12 @@ class BuiltInEngine(Engine):
         self._config = config
 
     @abstractmethod
-    def _reading(self, scope: Scope) -> AbstractContextManager[Reader]: ...
+    def _reading(self, scope: SearchFilter) -> AbstractContextManager[Reader]: ...
 
     def search(self, query: str, limit: int = 10) -> list[Hit]:
         return self.find(query, limit).hits
 
-    def _find(self, query: str, start: int, stop: int, scope: Scope) -> Results:
+    def _find(self, query: str, start: int, stop: int, scope: SearchFilter) -> Results:
         with self._reading(scope) as reader:
             # With a model, "boat" is to find ferries, and is no typo of "boot".
             is_real_word = self._embedder(reader.model).knows if reader.model else lambda _: False
@@ -46,7 +46,7 @@ class BuiltInEngine(Engine):
         hits = [hit_for(page, understood.terms) for page in pages[start:stop]]
         return Results(hits, understood.corrected, len(pages) > stop)
 
-    def _ranked(self, query: Query, reader: Reader, scope: Scope) -> Iterator[Candidate]:
+    def _ranked(self, query: Query, reader: Reader, scope: SearchFilter) -> Iterator[Candidate]:
         """Pools have one size whatever the limit, so the pages of results never overlap."""
         candidates = reader.candidates(query.terms) if query.terms else iter(())
         pool = rank(list(islice(candidates, POOL)), query, reader, scope)

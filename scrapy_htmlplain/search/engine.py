@@ -6,15 +6,20 @@ The page is the unit of every write, so an engine never holds part of one.
 import re
 import sys
 from abc import ABC, abstractmethod
-from collections.abc import Iterable, Iterator, Sequence
+from collections import Counter
+from collections.abc import Iterable, Iterator, Sequence, Set
 from dataclasses import dataclass, field
 from enum import StrEnum
 from hashlib import sha256
-from typing import Final, NotRequired, Self, TypedDict
+from typing import TYPE_CHECKING, Final, NotRequired, Self, TypedDict
+from uuid import UUID
 
 import orjson
 
 from scrapy_htmlplain.language import likely_language
+
+if TYPE_CHECKING:
+    from scrapy_htmlplain.search.config import IndexConfig
 
 _ORIGIN: Final = re.compile(r"^[^/]*//[^/]*")
 _CONTENT: Final = ("text", "headings", "url")
@@ -33,6 +38,7 @@ class Chunk(TypedDict):
     headings: list[str]
     url: str | None
     id: NotRequired[str]
+    vector: NotRequired[list[float]]  # Given to a user's engine when a model is named.
 
 
 @dataclass(slots=True)
@@ -44,6 +50,10 @@ class Page:
     title: str | None = None
     chunks: list[Chunk] = field(default_factory=list)
     language: str | None = None  # A tag such as "de" or "pt-BR". It chooses the stemmer.
+    # For an engine that `stores_chunks`, the ledger says which `chunk_ids` the store surely has
+    # already, and which ids of earlier versions it may still have and must delete.
+    held_ids: Set[str] = frozenset()
+    stale_ids: Set[str] = frozenset()
 
     @classmethod
     def at(
@@ -64,6 +74,22 @@ class Page:
         chunks = [{key: chunk[key] for key in _CONTENT} for chunk in self.chunks]
         content = {"id": self.id, "url": self.url, "title": self.title, "chunks": chunks}
         return sha256(orjson.dumps(content)).digest()[:16]
+
+    def chunk_ids(self) -> list[str]:
+        """A UUID for each chunk, which changes when anything that is stored with the chunk does.
+
+        A chunk's own `id` would not do, since it outlives a change of title, heading or anchor.
+        Stores keep these ids, so the recipe is part of the format.
+        """
+        about_page = (self.id, self.url, self.title, self.language)
+        earlier: Counter[bytes] = Counter()
+        ids = []
+        for chunk in self.chunks:
+            content = orjson.dumps([*about_page, chunk["url"], chunk["headings"], chunk["text"]])
+            digest = sha256(b"%d\0" % earlier[content] + content).digest()
+            ids.append(str(UUID(bytes=digest[:16], version=5)))
+            earlier[content] += 1
+        return ids
 
 
 def page_id(url: str, request_body: bytes = b"") -> str:
@@ -100,7 +126,7 @@ class Results:
 
 
 @dataclass(frozen=True, slots=True)
-class Scope:
+class SearchFilter:
     """Which pages a search looks at, and which of them it ranks lower."""
 
     prefix: str = ""
@@ -117,9 +143,14 @@ def is_under(url: str, prefix: str) -> bool:
 
 
 class Engine(ABC):
-    """Built as `Engine(config, create)`. One thread at a time writes; any number may search."""
+    """Only `write` is required. One thread at a time writes; any number may search."""
 
     max_batch_chunks = sys.maxsize
+    # True if each chunk is a record of its own. Pages then come with `held_ids` and `stale_ids`.
+    stores_chunks = False
+
+    def __init__(self, config: "IndexConfig | None" = None, create: bool = False) -> None:  # noqa: B027
+        """`create` is true when the engine is opened for writing."""
 
     @abstractmethod
     def write(self, pages: Sequence[Page]) -> Sequence[Outcome | IndexingError]:
@@ -128,9 +159,9 @@ class Engine(ABC):
         Ids are distinct within a call. Raising fails them all. Writing twice must be harmless.
         """
 
-    @abstractmethod
     def search(self, query: str, limit: int = 10) -> list[Hit]:
         """The best pages for whatever a person typed, each page once."""
+        raise IndexingError(f"{type(self).__name__} cannot be searched: it has no search method")
 
     def find(
         self,
@@ -146,12 +177,12 @@ class Engine(ABC):
         if limit < 0 or offset < 0:
             raise ValueError(f"limit and offset must be 0 or more, not {limit} and {offset}")
         demoted = [demote] if isinstance(demote, str) else demote
-        scope = Scope(prefix, language, tuple(filter(None, demoted)))
+        scope = SearchFilter(prefix, language, tuple(filter(None, demoted)))
         start, stop = (min(at, sys.maxsize - 1) for at in (offset, offset + limit))
         return self._find(query, start, stop, scope)
 
-    def _find(self, query: str, start: int, stop: int, scope: Scope) -> Results:
-        if scope != Scope():
+    def _find(self, query: str, start: int, stop: int, scope: SearchFilter) -> Results:
+        if scope != SearchFilter():
             raise IndexingError(f"{type(self).__name__} cannot filter or demote pages")
         hits = self.search(query, stop + 1)
         return Results(hits[start:stop], None, len(hits) > stop)
@@ -162,6 +193,14 @@ class Engine(ABC):
 
     def stored(self, ids: Sequence[str]) -> Iterable[Page]:
         """The stored pages among these ids."""
+        return ()
+
+    def digests(self) -> Iterable[tuple[str, str, bytes]] | None:
+        """The id, URL and `Page.digest` of every stored page, or None if they cannot be listed."""
+        return None
+
+    def lacks(self, chunk_ids: Sequence[str]) -> Iterable[str]:
+        """Those of these `Page.chunk_ids` that the store is known not to have."""
         return ()
 
     def close(self) -> None:  # noqa: B027 (optional)

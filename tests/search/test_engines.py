@@ -194,6 +194,14 @@ def test_stored_pages_come_back_with_their_digests(location):
     assert [each.digest() for each in stored] == [each.digest() for each in pages]
 
 
+def test_an_index_lists_the_digests_of_its_pages(location):
+    pages = [page("a", "one", "two", title="A"), page("b" * 9000, "three")]
+    with open_index(location, create=True) as index:
+        index.write([*pages, page("gone", "four")])
+        index.write([page("gone")])
+        assert set(index.digests()) == {(each.id, each.url, each.digest()) for each in pages}
+
+
 def test_a_page_is_stemmed_again_when_only_its_language_changes(location):
     write(location, page("a", "Häuser"))
     assert found(location, "Haus x1") == []

@@ -65,6 +65,7 @@ def test_it_answers_as_it_is_and_is_migrated_whole_by_the_first_write(old):
     with open_index(old) as reader:
         assert_answers(reader)
         before = reader.stored(IDS)
+        assert set(reader.digests()) == {(each.id, each.url, each.digest()) for each in before}
         assert (
             write(old, page("owls", "owls"), *before) == [Outcome.WRITTEN] + [Outcome.UNCHANGED] * 4
         )

@@ -11,7 +11,7 @@ from scrapy_htmlplain.search.analysis.stemming import language_tag
 from scrapy_htmlplain.search.built_in import BuiltInEngine
 from scrapy_htmlplain.search.config import IndexConfig
 from scrapy_htmlplain.search.embedding import Model, load_embedder
-from scrapy_htmlplain.search.engine import IndexingError, Outcome, Page, Scope
+from scrapy_htmlplain.search.engine import IndexingError, Outcome, Page, SearchFilter
 from scrapy_htmlplain.search.opensearch import mapping
 from scrapy_htmlplain.search.opensearch.migration import migrate
 from scrapy_htmlplain.search.opensearch.reader import OpenSearchReader
@@ -125,14 +125,25 @@ class OpenSearchEngine(BuiltInEngine):
         return [{"index": {"_id": page.id}}, mapping.document_of(page, vectors)]
 
     def stored(self, ids: Sequence[str]) -> list[Page]:
-        fields = ",".join([*mapping.PAGE_FIELDS, *mapping.CHUNK_FIELDS])
         with self._server.errors():
-            documents = self._server.get(ids, _source_includes=fields)
+            documents = self._server.get(ids, _source_includes=",".join(mapping.WHOLE_PAGE))
         return [mapping.page_from(id, document) for id, document in documents.items()]
 
     def urls(self, prefix: str = "") -> Iterator[str]:
         query = {"query": {"prefix": {"url": prefix}}, "_source": False, "docvalue_fields": ["url"]}
         return (found["fields"]["url"][0] for found in self._server.scan(query))
+
+    def digests(self) -> Iterator[tuple[str, str, bytes]]:
+        with self._server.errors():
+            self._indices.refresh(index=self._server.index)  # A killed writer never did.
+            has_digests = self._describe().version > 1
+        fields = ["url", "digest"] if has_digests else mapping.WHOLE_PAGE
+        for found in self._server.scan({"_source": fields}):
+            id, page = found["_id"], found["_source"]
+            if has_digests:
+                yield id, page["url"], bytes.fromhex(page["digest"])
+            else:
+                yield id, page["url"], mapping.page_from(id, page).digest()
 
     def close(self) -> None:
         # If this fails, the writes are safe, and the server refreshes by itself too.
@@ -142,6 +153,6 @@ class OpenSearchEngine(BuiltInEngine):
         self._server.client.close()
 
     @contextmanager
-    def _reading(self, scope: Scope) -> Iterator[OpenSearchReader]:
+    def _reading(self, scope: SearchFilter) -> Iterator[OpenSearchReader]:
         with self._server.errors():
             yield OpenSearchReader(self._server, scope, self._describe().model)

@@ -23,6 +23,7 @@ VERSION_KEY: Final = "htmlplain_schema"
 MODEL_KEY: Final = "htmlplain_model"
 PAGE_FIELDS: Final = ["url", "title", "language", "size"]
 CHUNK_FIELDS: Final = ["chunks.text", "chunks.headings", "chunks.url"]
+WHOLE_PAGE: Final = PAGE_FIELDS + CHUNK_FIELDS
 
 _WORD = (
     rf"[{UNSPACED}][\u3099\u309a\uff9e\uff9f]?"

@@ -58,8 +58,7 @@ def migrate(server: Server, old: str) -> None:
 
 def _copy(server: Server, old: str, new: str) -> None:
     server.client.indices.refresh(index=old)
-    fields = [*mapping.PAGE_FIELDS, *mapping.CHUNK_FIELDS]
-    documents = server.scan({"_source": fields}, _PAGES_AT_ONCE, old)
+    documents = server.scan({"_source": mapping.WHOLE_PAGE}, _PAGES_AT_ONCE, old)
     while batch := list(islice(documents, _PAGES_AT_ONCE)):
         pages = [mapping.page_from(found["_id"], found["_source"]) for found in batch]
         for page in pages:

@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING, Any, Final
 from scrapy_htmlplain.search.analysis.stemming import ENGLISH, language_tag, stemmer_for
 from scrapy_htmlplain.search.analysis.tokenizer import fold, join_words, split_words
 from scrapy_htmlplain.search.embedding import Model
-from scrapy_htmlplain.search.engine import Scope
+from scrapy_htmlplain.search.engine import SearchFilter
 from scrapy_htmlplain.search.opensearch import mapping
 from scrapy_htmlplain.search.opensearch.server import Json, Server
 from scrapy_htmlplain.search.queries.reader import (
@@ -39,7 +39,7 @@ _MOST_SUGGESTIONS: Final = 20
 
 
 class OpenSearchReader(Reader):
-    def __init__(self, server: Server, scope: Scope, model: Model | None) -> None:
+    def __init__(self, server: Server, scope: SearchFilter, model: Model | None) -> None:
         self._server, self._scope, self.model = server, scope, model
         by_stemmer = {"terms": {"field": "stemmer", "missing": ENGLISH, "size": 100}}
         reply = server.search({"size": 0, "aggs": {"stemmers": by_stemmer}})

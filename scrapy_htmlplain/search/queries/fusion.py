@@ -7,7 +7,7 @@ pages that came first, and the two are merged again: on Cranfield, that adds 0.0
 from collections.abc import Mapping
 from typing import TYPE_CHECKING, Final
 
-from scrapy_htmlplain.search.engine import Scope
+from scrapy_htmlplain.search.engine import SearchFilter
 from scrapy_htmlplain.search.queries.reader import DEMOTION, POOL, Candidate, Reader
 from scrapy_htmlplain.search.queries.understanding import Query
 
@@ -26,7 +26,7 @@ _LEAST_COSINE: Final = 0.3
 
 
 def fuse(
-    by_words: list[Candidate], query: Query, vector: "Vector", reader: Reader, scope: Scope
+    by_words: list[Candidate], query: Query, vector: "Vector", reader: Reader, scope: SearchFilter
 ) -> list[Candidate]:
     nearest = reader.nearest(vector)
     vectors = {page.id: own for page, own in nearest}

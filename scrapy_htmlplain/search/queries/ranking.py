@@ -15,7 +15,7 @@ from scrapy_htmlplain.search.analysis.fields import fields_of, title_words
 from scrapy_htmlplain.search.analysis.small_words import SMALL_WORDS
 from scrapy_htmlplain.search.analysis.stemming import stemmer_for
 from scrapy_htmlplain.search.analysis.tokenizer import split_words
-from scrapy_htmlplain.search.engine import Chunk, Scope
+from scrapy_htmlplain.search.engine import Chunk, SearchFilter
 from scrapy_htmlplain.search.queries.matching import Match, Matcher, has_phrase
 from scrapy_htmlplain.search.queries.reader import DEMOTION, Candidate, Reader
 from scrapy_htmlplain.search.queries.understanding import Query
@@ -43,7 +43,9 @@ _SHARE_OF_CHUNKS: Final = 0.4
 _DOUBTED_CHUNKS: Final = 2  # One of one says less than nine of ten.
 
 
-def rank(pool: list[Candidate], query: Query, reader: Reader, scope: Scope) -> list[Candidate]:
+def rank(
+    pool: list[Candidate], query: Query, reader: Reader, scope: SearchFilter
+) -> list[Candidate]:
     """Best first, each left with its best chunk."""
     rarities = [reader.rarity(term.count) for term in query.terms]
     shares = [rarity / sum(rarities) for rarity in rarities]

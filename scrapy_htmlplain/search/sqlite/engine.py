@@ -17,7 +17,7 @@ import orjson
 from scrapy_htmlplain.search.built_in import BuiltInEngine
 from scrapy_htmlplain.search.config import IndexConfig
 from scrapy_htmlplain.search.embedding import Model, load_embedder
-from scrapy_htmlplain.search.engine import IndexingError, Outcome, Page, Scope, Unavailable
+from scrapy_htmlplain.search.engine import IndexingError, Outcome, Page, SearchFilter, Unavailable
 from scrapy_htmlplain.search.sqlite import schema
 from scrapy_htmlplain.search.sqlite.reader import SqliteReader
 from scrapy_htmlplain.search.sqlite.writer import Writer
@@ -31,6 +31,7 @@ _LOCK_WAIT_SECONDS = 5
 class SqliteEngine(BuiltInEngine):
     def __init__(self, config: IndexConfig, create: bool = False) -> None:
         super().__init__(config)
+        schema.check_sqlite_version()
         self._path = Path(config.location).expanduser().absolute()
         self._db: sqlite3.Connection | None = None  # For writing.
         self._writer: Writer | None = None
@@ -101,6 +102,10 @@ class SqliteEngine(BuiltInEngine):
             listing = "SELECT url FROM pages WHERE url BETWEEN ? AND ? ORDER BY number"
             return iter([url for [url] in db.execute(listing, schema.prefix_span(prefix))])
 
+    def digests(self) -> list[tuple[str, str, bytes]]:
+        with self._snapshot() as (db, _):
+            return db.execute("SELECT id, url, digest FROM pages ORDER BY number").fetchall()
+
     def close(self) -> None:
         with self._write_lock:
             if self._db:
@@ -113,7 +118,7 @@ class SqliteEngine(BuiltInEngine):
                 self._db = self._writer = None
 
     @contextmanager
-    def _reading(self, scope: Scope) -> Iterator[SqliteReader]:
+    def _reading(self, scope: SearchFilter) -> Iterator[SqliteReader]:
         with self._snapshot() as (db, version):
             yield SqliteReader(db, scope, version)
 

@@ -18,7 +18,7 @@ from scrapy_htmlplain.search.analysis.stemming import (
     stemmer_for,
 )
 from scrapy_htmlplain.search.analysis.tokenizer import fold
-from scrapy_htmlplain.search.engine import Scope, is_under
+from scrapy_htmlplain.search.engine import SearchFilter, is_under
 from scrapy_htmlplain.search.queries.matching import has_phrase
 from scrapy_htmlplain.search.queries.reader import (
     CHUNKS_A_CANDIDATE,
@@ -46,7 +46,7 @@ _VECTORS_AT_ONCE: Final = 4096
 
 
 class SqliteReader(Reader):
-    def __init__(self, db: sqlite3.Connection, scope: Scope, version: int) -> None:
+    def __init__(self, db: sqlite3.Connection, scope: SearchFilter, version: int) -> None:
         self._db, self._scope, self._is_stemmed = db, scope, version > 1
         self._count = cache(self._count_matches)
         self._expression = cache(self._phrase_expression)

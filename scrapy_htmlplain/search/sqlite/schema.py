@@ -19,6 +19,7 @@ APPLICATION_ID: Final = int.from_bytes(b"htpl")
 POSITION_BITS: Final = 24
 COLUMNS: Final = ", ".join(Fields._fields)
 _VECTOR_TYPE: Final = "<f2"
+_OLDEST_SQLITE: Final = (3, 31)  # The first with generated columns.
 
 # What every version has. A new file gets these, and is then migrated like an old one.
 CONTENT: Final = (
@@ -50,6 +51,15 @@ TO_VERSION_2: Final = (
 
 # Stems carry their language, or "news" would find English pages through its French stem, "new".
 MARKS: Final = {name: "" if name == ENGLISH else f"·{code}" for code, name in STEMMERS.items()}
+
+
+def check_sqlite_version() -> None:
+    if sqlite3.sqlite_version_info < _OLDEST_SQLITE:
+        needed = ".".join(map(str, _OLDEST_SQLITE))
+        raise IndexingError(
+            f"a search index needs SQLite {needed} or later, "
+            f"and this Python has SQLite {sqlite3.sqlite_version}"
+        )
 
 
 def version_of(db: sqlite3.Connection, name: str) -> int:
