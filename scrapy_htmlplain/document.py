@@ -43,6 +43,7 @@ MARKDOWN_CONSTRUCTS = (
     "images",
     "footnotes",
 )
+_PROVENANCE = ("status", "fetched_at", "content_type", "outside_opt_outs")
 _REMEMBERED_CHOICES = 4
 _NODES_WORTH_A_PAUSE = 200
 
@@ -50,7 +51,7 @@ _NODES_WORTH_A_PAUSE = 200
 class Document:
     """A parsed page. Make one with `parse` or `from_xexp`."""
 
-    __slots__ = ("__weakref__", "_chosen", "_is_region", "_tree", "fetched_at", "status", "url")
+    __slots__ = ("__weakref__", "_chosen", "_is_region", "_tree", "url", *_PROVENANCE)
 
     def __init__(self, tree: Tree, url: str | None, is_region: bool = False) -> None:
         self._tree = tree
@@ -60,12 +61,14 @@ class Document:
         # Set for a page that came from a crawl or an archive.
         self.status: int | None = None
         self.fetched_at: datetime | None = None
+        self.content_type = "text/html"  # or the type of the file that was converted to markup
+        self.outside_opt_outs: Sequence[str] = ()  # those of its headers and robots.txt
 
     def __repr__(self) -> str:
         return f"<Document of {self._tree.size - 1} nodes, url={self.url!r}>"
 
     def __reduce__(self) -> tuple[Any, ...]:
-        provenance = {"status": self.status, "fetched_at": self.fetched_at}
+        provenance = {name: getattr(self, name) for name in _PROVENANCE}
         return Document, (self._tree, self.url, self._is_region), (None, provenance)
 
     def text(
@@ -145,17 +148,23 @@ class Document:
         """The page's headline, without the site's name."""
         from .extract.metadata.reader import read_title
 
-        return read_title(self._tree, self.url)
+        return read_title(self._tree, self.url, self._is_converted())
 
     def metadata(self) -> dict[str, Any]:
         """What the page says about itself. What it does not say is `None`."""
         from .extract.metadata.reader import read_metadata
 
-        return read_metadata(self._tree, self.url, self._resolver())
+        return read_metadata(self._tree, self.url, self._resolver(), self._is_converted())
 
     def robots(self, agent: str | None = None) -> list[str]:
         """The lower-case directives of the robots `meta` tags, and of those that name `agent`."""
         return read_robots(self._tree, agent)
+
+    def opt_outs(self, agent: str | None = None) -> list[str]:
+        """The uses that the page, its headers and robots.txt reserve, such as `noai`."""
+        from .extract.opt_outs import read_opt_outs
+
+        return read_opt_outs(self._tree, agent, self.outside_opt_outs)
 
     def language(
         self, *, trust_declared: bool = False, include: Selectors = (), exclude: Selectors = ()
@@ -230,6 +239,9 @@ class Document:
         from .selection.css import matching
 
         return matching(self._tree, _selectors(selectors))
+
+    def _is_converted(self) -> bool:
+        return self.content_type not in ("text/html", "application/xhtml+xml")
 
     def _resolver(self) -> UrlResolver:
         return UrlResolver(self._tree, self.url)

@@ -7,7 +7,7 @@ from hypothesis import strategies as st
 from scrapy_htmlplain import from_xexp, parse
 
 PROSE = "<p>" + "The river rose through the night and the town woke to wet streets. " * 3 + "</p>"
-FIELDS = "title author published modified description image language canonical site_name".split()  # noqa: SIM905
+FIELDS = "title author published modified description image language canonical site_name license"
 
 
 def meta(name, content):
@@ -24,7 +24,7 @@ def article(byline, language="en", end=""):
 
 
 def test_a_page_that_says_nothing():
-    assert parse(PROSE).metadata() == {**dict.fromkeys(FIELDS), "robots": []}
+    assert parse(PROSE).metadata() == {**dict.fromkeys(FIELDS.split()), "robots": []}
 
 
 def test_the_head():
@@ -46,6 +46,7 @@ def test_the_head():
         "canonical": "https://example.com/flood",
         "site_name": "Daily Post",
         "robots": ["noarchive"],
+        "license": None,
     }
     assert from_xexp(document.xexp(), document.url).metadata() == document.metadata()
 
@@ -312,3 +313,16 @@ def test_every_value_is_one_clean_line_or_none(html):
     for field in FIELDS:
         value = found[field]
         assert value is None or (value and value == value.strip() and value.isprintable())
+
+
+def test_a_converted_file_has_only_the_properties_that_it_declares():
+    body = "<h1>Minutes</h1><p>By Ann Lee, 5 March 2024" + PROSE
+    bare = parse(body)
+    dated = meta("dcterms.created", "2023-01-02") + meta("dcterms.modified", "2023-02-03")
+    declared = parse("<title>Plan - Draft 2</title>" + meta("author", "bchen") + dated + body)
+    bare.content_type = declared.content_type = "application/pdf"
+    keys = ("title", "author", "published", "modified")
+    assert [bare.metadata()[key] for key in keys] == [None] * 4
+    expected = ["Plan - Draft 2", "bchen", "2023-01-02", "2023-02-03"]
+    assert [declared.metadata()[key] for key in keys] == expected
+    assert (bare.title(), declared.title()) == (None, "Plan - Draft 2")

@@ -36,7 +36,15 @@ _COPIED_ROWS: Final = 250  # at a time, as another program may have put all rows
 # Items keyed by page text would otherwise make a table with a column for every key.
 _MAX_COLUMNS: Final = 500
 # Whole pages neither repeat nor are looked up by value, so dictionaries and statistics only cost.
-_SHORT_OUTPUTS: Final = ("url", "title", "status", "fetched_at", "language", "content_hash")
+_SHORT_OUTPUTS: Final = (
+    "url",
+    "title",
+    "status",
+    "fetched_at",
+    "content_type",
+    "language",
+    "content_hash",
+)
 
 
 class Parquet(Format):

@@ -28,7 +28,10 @@ _CHUNK: Final = [("text", _TEXT), ("headings", _TEXTS), ("url", _TEXT), ("id", _
 # Every other output is text, and an xexp is JSON.
 _OUTPUT_TYPES: Final = {
     "status": pa.int64(),
-    "metadata": pa.struct([*((name, _TEXT) for name in _METADATA_TEXTS), ("robots", _TEXTS)]),
+    "metadata": pa.struct(
+        [*((name, _TEXT) for name in _METADATA_TEXTS), ("robots", _TEXTS), ("license", _TEXT)]
+    ),
+    "opt_outs": _TEXTS,
     "links": pa.list_(pa.struct([("url", _TEXT), ("text", _TEXT), ("rel", _TEXTS)])),
     "chunks": pa.list_(pa.struct(_CHUNK)),
     "markdown_chunks": pa.list_(pa.struct(_CHUNK)),
@@ -153,7 +156,7 @@ def _type_of(value: Any, expected: Any) -> Any:
 
 def _has_shape(value: Any, nested: Any) -> bool:
     """A spider may have filled the field itself, and Arrow would drop unknown keys silently."""
-    if not pa.types.is_nested(nested):
+    if not pa.types.is_nested(nested) or nested == _TEXTS:
         return False
     is_list = pa.types.is_list(nested)
     keys = {field.name for field in (nested.value_type if is_list else nested)}

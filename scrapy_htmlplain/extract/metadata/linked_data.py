@@ -8,6 +8,7 @@ from ...parser.references import unescaped
 from ..element_text import tidy
 
 _WORKS: Final = ("Article", "Posting", "Report", "Recipe", "Question", "HowTo")
+_LICENSED_WHOLES: Final = ("Page", "WebSite", "CreativeWork", "Dataset", "Book")
 _BLANKS_TO_SPACES: Final = bytes.maketrans(b"\t\r\n", b"   ")
 _MOST_AUTHORS: Final = 100
 _MOST_HEADLINES: Final = 2  # two plug-ins may word one headline differently; more are a listing
@@ -57,6 +58,17 @@ class LinkedData:
             urls = [_text(one.get("url") or one.get("contentUrl")) for one in [given, *named]]
             return next(filter(None, urls), "")
         return _text(image)
+
+    def license(self) -> str:
+        """That of the work, or of the page or site that holds it. A picture's does not count."""
+        holders = [thing for thing in self._things if _is_a(thing, _LICENSED_WHOLES)]
+        for thing in [self.work(), *holders]:
+            given = thing.get("license")
+            for named in _objects(given)[:1]:
+                given = named.get("url") or named.get("@id") or named.get("name")
+            if text := _text(given):
+                return text
+        return ""
 
     def authors(self) -> list[str]:
         return self._names(self.work().get("author"))
