@@ -310,7 +310,7 @@ PIECES = [
 @given(st.lists(st.sampled_from(PIECES), max_size=25).map("".join))
 def test_every_value_is_one_clean_line_or_none(html):
     found = parse(html).metadata()
-    for field in FIELDS:
+    for field in FIELDS.split():
         value = found[field]
         assert value is None or (value and value == value.strip() and value.isprintable())
 
