@@ -13,8 +13,15 @@ from urllib.parse import quote
 from scrapy_htmlplain.compressed_files import compression_of, split_compression
 from scrapy_htmlplain.parser.limits import check_size
 from scrapy_htmlplain.saved.blocks import BlockReader, read_blocks
-from scrapy_htmlplain.saved.mhtml import MHTML_SUFFIXES, is_mhtml, page_in_mhtml
-from scrapy_htmlplain.saved.pages import HEAD_SIZE, NOT_HTML, Found, SavedPage, Skipped, Unreadable
+from scrapy_htmlplain.saved.mhtml import LONGEST_MIME_HEAD, MHTML_SUFFIXES, is_mhtml, page_in_mhtml
+from scrapy_htmlplain.saved.pages import (
+    HEAD_SIZE,
+    Found,
+    SavedPage,
+    Skipped,
+    SkipReason,
+    Unreadable,
+)
 from scrapy_htmlplain.saved.warc import WARC_START, ArchiveSlice, read_archive, slice_archive
 from scrapy_htmlplain.sniffing import is_html
 
@@ -55,16 +62,16 @@ class InputFile(NamedTuple):
                 yield from read_archive(reader, self.name)
                 return
             head = reader.peek(HEAD_SIZE)
-            is_message = self.is_named and is_mhtml(head)
+            is_message = self.is_named and is_mhtml(reader.peek(LONGEST_MIME_HEAD))
             if not (is_message or is_html("text/html" if self.is_named else "text/plain", head)):
-                raise ValueError(NOT_HTML)
+                raise ValueError(SkipReason.NOT_HTML)
             is_expected = True
             check_size(self.size)
             page = SavedPage(self.name, self.place, reader.read_page(), self.url)
             yield page_in_mhtml(page) if is_message else page
         except Exception as error:  # each decompressor has its own
             failure = Unreadable.of(self.name, error, is_one_page)
-            yield failure if is_expected else Skipped(self.name, NOT_HTML)
+            yield failure if is_expected else Skipped(self.name, SkipReason.NOT_HTML)
 
 
 Part = Found | InputFile | ArchiveSlice
@@ -152,18 +159,18 @@ def _in_folder(
             is_named = _plain_name(name).endswith(PAGE_SUFFIXES)
             if (key := identity(path)) and key in left_out:
                 if is_folder:
-                    yield Skipped(str(path), "output folder")
+                    yield Skipped(str(path), SkipReason.OUTPUT_FOLDER)
             elif name.startswith("."):
-                yield Skipped(str(path), "hidden")
+                yield Skipped(str(path), SkipReason.HIDDEN)
             elif is_folder and path.is_symlink():
-                yield Skipped(str(path), "linked folder(s)")
+                yield Skipped(str(path), SkipReason.LINKED_FOLDER)
             elif is_folder:
                 entered.append(name)
             elif key or (is_named and not os.path.exists(path)):  # noqa: PTH110
                 place = path.relative_to(root).as_posix()
                 yield InputFile(str(path), place, below(url, place), is_named)
             else:  # opening a pipe would wait for ever
-                yield Skipped(str(path), NOT_HTML)
+                yield Skipped(str(path), SkipReason.NOT_HTML)
         folders[:] = entered
     yield from (Unreadable.of(error.filename, error, is_one_page=False) for error in errors)
 

@@ -11,6 +11,8 @@ from scrapy_htmlplain.saved.pages import SavedPage
 from scrapy_htmlplain.sniffing import is_html
 
 MHTML_SUFFIXES: Final = (".mhtml", ".mht")
+# The page's title and address come before the Content-Type, and browsers shorten neither.
+LONGEST_MIME_HEAD: Final = 4 << 20
 _HEADERS: Final = re.compile(
     rb"(?:[\w-]+:.*\n(?:[ \t].*\n)*+)*?content-type:\s*(?:multipart/|text/html)", re.IGNORECASE
 )

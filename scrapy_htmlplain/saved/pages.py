@@ -1,15 +1,27 @@
 """What reading gives: a page, something that is not one, or a failure."""
 
 from datetime import datetime
+from enum import StrEnum
 from typing import Final, NamedTuple, Self
 
 from scrapy_htmlplain import Document, parse
+from scrapy_htmlplain.saved.headers import Headers
 
 # As much as telling HTML from other content needs.
 HEAD_SIZE: Final = 4096
-# Why something is skipped. Each completes "3 ...".
-NOT_HTML: Final = "not HTML"
-INCOMPLETE: Final = "incomplete in the archive"
+
+
+class SkipReason(StrEnum):
+    """Why something is not read as a page. Each value completes "skipped 3 ..."."""
+
+    NOT_HTML = "not HTML"
+    DOCUMENT = "document(s), which --documents converts"
+    HIDDEN = "hidden"
+    LINKED_FOLDER = "linked folder(s)"
+    OUTPUT_FOLDER = "output folder"
+    STATUS = "with an error or a redirect"
+    INCOMPLETE = "incomplete in the archive"
+    REVISIT = "unchanged since an earlier archive"
 
 
 class SavedPage(NamedTuple):
@@ -20,6 +32,12 @@ class SavedPage(NamedTuple):
     encoding: str | None = None  # as declared outside the page
     status: int | None = None
     fetched_at: datetime | None = None
+    headers: Headers = Headers()  # of the HTTP response, in an archive
+
+    @property
+    def robots_tags(self) -> list[str]:
+        """The value of each `X-Robots-Tag` header."""
+        return self.headers.get_all("x-robots-tag")
 
     def parse(self, encoding: str | None = None) -> Document:
         """`encoding` overrules what was declared."""
@@ -30,18 +48,23 @@ class SavedPage(NamedTuple):
 
 class Skipped(NamedTuple):
     name: str
-    reason: str
+    reason: SkipReason
+    url: str | None = None  # this and the status are known for an archive's records
+    status: int | None = None
 
 
 class Unreadable(NamedTuple):
     name: str
     cause: str
     is_one_page: bool = True  # or else any number of pages may be missing
+    url: str | None = None
 
     @classmethod
-    def of(cls, name: str, error: BaseException, is_one_page: bool = True) -> Self:
+    def of(
+        cls, name: str, error: BaseException, is_one_page: bool = True, url: str | None = None
+    ) -> Self:
         cause = getattr(error, "strerror", None) or str(error) or type(error).__name__
-        return cls(name, cause, is_one_page)
+        return cls(name, cause, is_one_page, url)
 
 
 Found = SavedPage | Skipped | Unreadable

@@ -4,12 +4,10 @@ import re
 from typing import Final, NamedTuple, Self
 
 from scrapy_htmlplain.parser.limits import PageTooLarge
+from scrapy_htmlplain.saved.headers import Headers
 from scrapy_htmlplain.saved.pages import HEAD_SIZE
 from scrapy_htmlplain.sniffing import is_html
 
-Headers = dict[str, str]
-HEADERS_END: Final = re.compile(rb"\n\r?\n")
-_FOLD: Final = re.compile(r"\r?\n[ \t]+")
 _STATUS: Final = re.compile(rb"\S+ +(\d{3})")
 _CHUNK: Final = re.compile(rb"(?:\r?\n)?([\da-fA-F]{1,16})[ \t]*(?:;[^\n]*)?\r?\n")
 _WHOLE_RANGE: Final = re.compile(r"bytes 0-(\d{1,18})/(\d{1,18})")
@@ -19,25 +17,15 @@ _PARTIAL_CONTENT: Final = 206
 _WITHOUT_CONTENT: Final = (204, 205)
 
 
-def read_headers(block: bytes) -> Headers:
-    """The headers after the first line, by their lower-case names."""
-    lines = _FOLD.sub(" ", block.decode(errors="replace")).split("\n")[1:]
-    parts = (line.partition(":") for line in lines)
-    return {name.strip().lower(): value.strip() for name, _, value in parts}
-
-
 class Response(NamedTuple):
     status: int | None  # None for what did not come by HTTP
-    headers: Headers
+    label: str  # its Content-Type
+    headers: Headers = Headers()
 
     @classmethod
     def read(cls, block: bytes) -> Self:
-        status = _STATUS.match(block)
-        return cls(int(status[1]) if status else 0, read_headers(block))
-
-    @property
-    def label(self) -> str:
-        return self.headers.get("content-type", "")
+        status, headers = _STATUS.match(block), Headers(block)
+        return cls(int(status[1]) if status else 0, headers.get("content-type"), headers)
 
     @property
     def has_content(self) -> bool:
@@ -46,9 +34,9 @@ class Response(NamedTuple):
 
     def decode(self, body: bytes) -> tuple[bytes, bool]:
         """The content, and whether it is whole. Of other content than HTML, a start may do."""
-        named = (self.headers.get(name, "") for name in ("content-encoding", "transfer-encoding"))
+        named = (self.headers.get(name) for name in ("content-encoding", "transfer-encoding"))
         codings = ",".join(named).lower().replace(",", " ").split()
-        length = self.headers.get("content-length", "")
+        length = self.headers.get("content-length")
         is_whole = self.status != _PARTIAL_CONTENT or self._is_whole_range()
         if "chunked" in codings:
             codings.remove("chunked")
@@ -63,7 +51,7 @@ class Response(NamedTuple):
         return body, is_whole
 
     def _is_whole_range(self) -> bool:
-        found = _WHOLE_RANGE.fullmatch(self.headers.get("content-range", ""))
+        found = _WHOLE_RANGE.fullmatch(self.headers.get("content-range"))
         return found is not None and int(found[1]) + 1 == int(found[2])
 
     def _decompress(self, body: bytes, coding: str) -> tuple[bytes, bool]:

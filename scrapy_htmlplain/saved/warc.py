@@ -20,16 +20,16 @@ from w3lib.encoding import http_content_type_encoding
 from scrapy_htmlplain.compressed_files import GZIP, compression_of
 from scrapy_htmlplain.parser.limits import check_size
 from scrapy_htmlplain.saved.blocks import GZIP_MEMBER, BlockReader, read_blocks, starts_gzip_of
+from scrapy_htmlplain.saved.headers import HEADERS_END, Headers
 from scrapy_htmlplain.saved.pages import (
     HEAD_SIZE,
-    INCOMPLETE,
-    NOT_HTML,
     Found,
     SavedPage,
     Skipped,
+    SkipReason,
     Unreadable,
 )
-from scrapy_htmlplain.saved.responses import HEADERS_END, Headers, Response, read_headers
+from scrapy_htmlplain.saved.responses import Response
 from scrapy_htmlplain.sniffing import is_html, may_be_html
 
 WARC_START: Final = b"WARC/"
@@ -133,8 +133,8 @@ def _read_record(reader: BlockReader, archive: str) -> Generator[Found, None, bo
         return False
     if not WARC_START.startswith(reader.peek(len(WARC_START))):
         raise ValueError("there is no record where one should start")
-    headers = read_headers(reader.read(reader.find(HEADERS_END, _MAX_HEADER_BYTES) or 0))
-    length = headers.get("content-length", "")
+    headers = Headers(reader.read(reader.find(HEADERS_END, _MAX_HEADER_BYTES) or 0))
+    length = headers.get("content-length")
     if not length.isdecimal():
         raise ValueError("a record has no length")
     found = _read_content(reader, headers, int(length), archive)
@@ -147,13 +147,13 @@ def _read_record(reader: BlockReader, archive: str) -> Generator[Found, None, bo
 
 
 def _read_content(reader: BlockReader, headers: Headers, size: int, archive: str) -> Found | None:
-    kind = headers.get("warc-type", "").lower()
-    url = headers.get("warc-target-uri", "").strip("<>")  # WARC 1.0's grammar has the brackets
+    kind = headers.get("warc-type").lower()
+    url = headers.get("warc-target-uri").strip("<>")  # WARC 1.0's grammar has the brackets
     name = f"{archive}:{url}"
     if kind not in ("response", "resource"):
         reader.skip(size)
-        return Skipped(name, "unchanged since an earlier archive") if kind == "revisit" else None
-    response = Response(None, {"content-type": headers.get("content-type", "")})
+        return Skipped(name, SkipReason.REVISIT, url) if kind == "revisit" else None
+    response = Response(None, headers.get("content-type"))
     # Servers may send 1xx responses before the real one.
     while kind == "response" and (response.status or 0) < 200 and size:
         is_http = reader.peek(min(size, 5)).upper() == b"HTTP/"
@@ -164,25 +164,33 @@ def _read_content(reader: BlockReader, headers: Headers, size: int, archive: str
         size -= length
     if not (response.has_content and may_be_html(response.label, size)):
         reader.skip(size)
-        return Skipped(name, NOT_HTML if response.has_content else "with an error or a redirect")
+        reason = SkipReason.NOT_HTML if response.has_content else SkipReason.STATUS
+        return Skipped(name, reason, url, response.status)
     try:
         check_size(size)
     except ValueError as error:
         reader.skip(size)
-        return Unreadable.of(name, error)
+        return Unreadable.of(name, error, url=url)
     stored = reader.read(size)
     try:
         body, is_whole = response.decode(stored)
         if not is_html(response.label, body):
-            return Skipped(name, NOT_HTML)
-        if not is_whole or "warc-truncated" in headers or "warc-segment-number" in headers:
-            return Skipped(name, INCOMPLETE)
+            return Skipped(name, SkipReason.NOT_HTML, url, response.status)
+        if not is_whole or headers.get_all("warc-truncated") or headers.get("warc-segment-number"):
+            return Skipped(name, SkipReason.INCOMPLETE, url, response.status)
         encoding = http_content_type_encoding(response.label)
         return SavedPage(
-            name, _place(url), body, url or None, encoding, response.status, _date(headers)
+            name,
+            _place(url),
+            body,
+            url or None,
+            encoding,
+            response.status,
+            _date(headers),
+            response.headers,
         )
     except ValueError as error:
-        return Unreadable.of(name, error)
+        return Unreadable.of(name, error, url=url)
 
 
 def _place(url: str) -> str:
@@ -193,6 +201,6 @@ def _place(url: str) -> str:
 
 def _date(headers: Headers) -> datetime | None:
     with suppress(ValueError):
-        date = datetime.fromisoformat(headers.get("warc-date", ""))
+        date = datetime.fromisoformat(headers.get("warc-date"))
         return date if date.tzinfo else date.replace(tzinfo=UTC)
     return None

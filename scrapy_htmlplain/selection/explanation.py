@@ -27,13 +27,15 @@ def explain(
     include: Sequence[str],
     exclude: Sequence[str],
     is_region: bool,
+    keep: Sequence[str] = (),
 ) -> dict[str, Any]:
-    part = PagePart(tree, stylesheet, include, exclude)
+    part = PagePart(tree, stylesheet, include, exclude, keep)
     part.keep_main_content(None if is_region else shipped_scorer())
+    part.finish()
     page, selectors = MeasuredPage(part.layout), ElementSelectors(tree)
     kept = vec[i64]([0] * page.blocks)
     if part.stand_in is None:
-        kept = _surviving_blocks(page, part.final_verdicts())
+        kept = _surviving_blocks(page, part.verdicts)
     chances = vec[i64]([0] * page.blocks)
     decided_by, region = "model", None
     if page.total_size:

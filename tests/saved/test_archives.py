@@ -15,7 +15,7 @@ from hypothesis import strategies as st
 from support.archives import html_response, record, warc
 
 from scrapy_htmlplain.content_codings import zstd
-from scrapy_htmlplain.saved import SavedPage, Skipped, Unreadable, read_pages
+from scrapy_htmlplain.saved import SavedPage, Skipped, SkipReason, Unreadable, read_pages
 
 BODY = "<p>привет ".encode("koi8-r") * 2000
 HTML = {"Content-Type": "text/html; charset=koi8-r"}
@@ -184,3 +184,14 @@ def test_slices_and_blocks_of_any_size_give_each_page_once(read, pages, level, s
     ):
         found = read(warc(*responses, compress=level is not None, level=level))
     assert [page.body for page in found] == expected
+
+
+def test_an_answer_without_a_page_has_its_url_and_status(read):
+    [found] = read(record("https://x.test/a", "503 Busy", HTML, b"<p>Later"))
+    assert found[1:] == (SkipReason.STATUS, "https://x.test/a", 503)
+
+
+def test_each_robots_header_is_kept_apart(read):
+    headers = {"X-Robots-Tag": "otherbot: nofollow", "x-robots-tag": "noindex,\r\n noarchive"}
+    [page] = read(record("https://x.test/", "200 OK", HTML | headers, b"<p>X-Robots-Tag: none"))
+    assert page.robots_tags == ["otherbot: nofollow", "noindex, noarchive"]

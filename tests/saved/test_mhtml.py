@@ -58,3 +58,14 @@ def test_no_whole_page(tmp_path, content, cause):
     (tmp_path / "a.mhtml").write_bytes(content)
     [failure] = read_pages(tmp_path)
     assert cause in failure.cause
+
+
+def test_a_long_title_does_not_hide_the_content_type(tmp_path):
+    subject = "\r\n ".join(["=?utf-8?Q?" + "=E6=97=A5" * 7 + "?="] * 600)
+    path = tmp_path / "a.mhtml"
+    path.write_text(
+        f'Subject: {subject}\r\nContent-Type: multipart/related; boundary="B"\r\n\r\n'
+        "--B\r\nContent-Type: text/html\r\n\r\n<p>Tides\r\n--B--\r\n"
+    )
+    [page] = read_pages(path)
+    assert page.parse().text() == "Tides"
