@@ -9,10 +9,10 @@ from .render.rules import BROWSER, CLASSIC, TextRules
 
 if TYPE_CHECKING:
     from .crawling.addon import Addon
-    from .crawling.documents import document_for
     from .crawling.loaders import ConvertHtml
     from .crawling.middleware import HtmlPlainMiddleware
     from .crawling.pipeline import HtmlPlainPipeline
+    from .scrapy_support.documents import document_for
     from .spider.site import SiteSpider
 
 #: False when the package was installed without a C compiler, and so runs far slower.
@@ -43,7 +43,7 @@ _SCRAPY_SIDE = {
     "HtmlPlainMiddleware": "crawling.middleware",
     "HtmlPlainPipeline": "crawling.pipeline",
     "SiteSpider": "spider.site",
-    "document_for": "crawling.documents",
+    "document_for": "scrapy_support.documents",
 }
 
 if not TYPE_CHECKING:

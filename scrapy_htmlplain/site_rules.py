@@ -3,50 +3,30 @@
 Every command imports this module, so what only rules need is imported on use.
 """
 
-import re
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
-from fnmatch import fnmatchcase
+from functools import cached_property
 from os import PathLike
 from pathlib import Path
 from typing import Self
-from urllib.parse import unquote, urlsplit
+
+from scrapy_htmlplain.urls import UrlPattern
 
 _KEYS = ("include", "exclude")
-_HOST = re.compile(r"[\w*.-]+(:\d+)?|\[[\da-f:]+\](:\d+)?")
 
 
 @dataclass(frozen=True)
 class SiteRule:
-    #: A host, which covers its subdomains; the start of a URL; or a glob over either.
     pattern: str
     include: tuple[str, ...]
     exclude: tuple[str, ...]
 
     def covers(self, url: str) -> bool:
-        if "/" not in self.pattern:
-            return any(_covers_host(self.pattern.lower(), host) for host in _hosts(url))
-        # Only `*` is special: `?` and `[` are ordinary in URLs.
-        glob = re.sub(r"[?[]", r"[\g<0>]", unquote(self.pattern).lower())
-        address = unquote(url).lower()
-        if "*" not in glob:  # `https://example.org` is no start of `https://example.org.net`
-            glob += "*" if "/" in glob.split("://")[-1] else "/*"
-        if "://" not in glob:
-            address = address.partition("://")[2]
-        return fnmatchcase(address, glob) or fnmatchcase(address.replace("www.", "", 1), glob)
+        return self._pattern.matches(url)
 
-
-def _hosts(url: str) -> tuple[str, str]:
-    """Without its port, and with it."""
-    from w3lib.url import safe_url_string
-
-    parts = urlsplit(safe_url_string(url))
-    return parts.hostname or "", parts.netloc.rpartition("@")[2].lower()
-
-
-def _covers_host(pattern: str, host: str) -> bool:
-    pattern = pattern.encode("idna").decode()
-    return host == pattern or fnmatchcase(host, pattern) or host.endswith(f".{pattern}")
+    @cached_property
+    def _pattern(self) -> UrlPattern:
+        return UrlPattern(self.pattern)
 
 
 @dataclass(frozen=True)
@@ -68,10 +48,7 @@ class SiteRules:
 
     def for_url(self, url: str | None) -> SiteRule | None:
         """Of the rules that cover a URL, the one with the longest pattern."""
-        try:
-            covering = [rule for rule in self.rules if url and rule.covers(url)]
-        except ValueError:  # not a URL
-            return None
+        covering = [rule for rule in self.rules if url and rule.covers(url)]
         return max(covering, key=lambda rule: len(rule.pattern.split("://")[-1]), default=None)
 
     def selectors(
@@ -118,7 +95,7 @@ def _read(source: str | PathLike[str]) -> object:
 def _rule(pattern: object, selectors: object) -> SiteRule:
     from scrapy_htmlplain.selection.css import check_selectors
 
-    if not isinstance(pattern, str) or not ("/" in pattern or _HOST.fullmatch(pattern.lower())):
+    if not isinstance(pattern, str) or len(pattern.split()) != 1:
         raise ValueError(f"site rules: {pattern!r} is neither a host nor a URL glob")
     if not isinstance(selectors, Mapping) or not selectors or set(selectors) - set(_KEYS):
         raise ValueError(

@@ -12,15 +12,18 @@ PACKAGE = Path(__file__).parents[1] / "scrapy_htmlplain"
 # A module may import from its own part and from earlier rows.
 LAYERS = [
     {"parser", "garbage_collection", "language", "sniffing", "compressed_files", "content_codings"},
-    {"render", "sources", "credentials"},
-    {"selection"},
+    {"render", "sources", "urls"},
+    {"selection", "credentials"},
     {"extract", "site_rules"},
     {"document"},
-    {"outputs"},
+    {"outputs", "documents"},
     {"datasets", "filters", "saved", "search"},
-    {"crawling", "datatrove"},
+    {"options", "ledger"},
+    {"scrapy_support", "datatrove"},
+    {"fetching"},
+    {"crawling"},
     {"spider"},
-    {"cli"},
+    {"cli", "langchain"},
 ]
 LEVELS = {part: level for level, parts in enumerate(LAYERS) for part in parts}
 FIRST_WITH_SCRAPY = LEVELS["datasets"]

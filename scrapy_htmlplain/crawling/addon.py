@@ -8,10 +8,10 @@ from scrapy_htmlplain.crawling.filtering import FilterPipeline
 from scrapy_htmlplain.crawling.indexing import IndexPipeline
 from scrapy_htmlplain.crawling.middleware import CutTagMiddleware, HtmlPlainMiddleware
 from scrapy_htmlplain.crawling.pipeline import HtmlPlainPipeline
-from scrapy_htmlplain.crawling.scrapy_internals import check_scrapy
-from scrapy_htmlplain.crawling.settings import feed_formats, read_options
-from scrapy_htmlplain.crawling.true_pages import require_true_pages
 from scrapy_htmlplain.datasets import EXPORTERS, require_pyarrow
+from scrapy_htmlplain.fetching.true_pages import require_true_pages
+from scrapy_htmlplain.scrapy_support.scrapy_internals import check_scrapy
+from scrapy_htmlplain.scrapy_support.settings import feed_options, read_options
 
 _COMPONENTS: Final = (
     # Between decompression (590) and the first middleware that reads the text (580).
@@ -45,4 +45,4 @@ class Addon:
 
 def _needs_our_parquet(settings: BaseSettings) -> bool:
     is_ours: bool = settings.getwithbase("FEED_EXPORTERS")["parquet"] == EXPORTERS["parquet"]
-    return is_ours and "parquet" in feed_formats(settings)
+    return is_ours and any(feed["format"] == "parquet" for feed in feed_options(settings))

@@ -5,14 +5,14 @@ from typing import Any
 from scrapy import Request, signals
 from scrapy.crawler import Crawler
 from scrapy.exceptions import DropItem, NotConfigured
-from scrapy.utils.misc import load_object
 
 from scrapy_htmlplain import Document
-from scrapy_htmlplain.crawling.item_origin import current_response
 from scrapy_htmlplain.crawling.pipeline import DocumentPipeline
-from scrapy_htmlplain.crawling.state import crawl_state, page_gone
 from scrapy_htmlplain.filters import Fingerprint, PageFilter, fingerprint
 from scrapy_htmlplain.filters.stores import RedisStore, SqliteStore
+from scrapy_htmlplain.scrapy_support.item_origin import current_response
+from scrapy_htmlplain.scrapy_support.settings import shares_its_queue
+from scrapy_htmlplain.scrapy_support.state import crawl_state, page_gone
 
 
 class PageDropped(DropItem):
@@ -82,8 +82,7 @@ class FilterPipeline(DocumentPipeline):
 
 def _shared_store(crawler: Crawler) -> RedisStore | None:
     """The store of all workers, if they share their queue through scrapy-redis."""
-    scheduler = load_object(crawler.settings["SCHEDULER"])
-    if not any(base.__module__.startswith("scrapy_redis.") for base in scheduler.__mro__):
+    if not shares_its_queue(crawler.settings):
         return None
     from scrapy_redis.connection import get_redis_from_settings
 

@@ -14,8 +14,8 @@ from functools import partial
 from typing import Any, Final, NamedTuple
 
 from scrapy_htmlplain.crawling.index_pages import Sighting
-from scrapy_htmlplain.crawling.threads import finished
 from scrapy_htmlplain.filters.outages import Change, Outage, SiteSize, Sketch, find_outages, site_of
+from scrapy_htmlplain.scrapy_support.threads import finished
 from scrapy_htmlplain.search.engine import Engine, Page, page_id
 from scrapy_htmlplain.search.writer import BatchWriter
 

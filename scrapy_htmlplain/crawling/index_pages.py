@@ -11,9 +11,9 @@ from scrapy import Request
 from scrapy.http import Response
 
 from scrapy_htmlplain import Document
-from scrapy_htmlplain.crawling.documents import PageReader
-from scrapy_htmlplain.crawling.fetch_errors import GONE_STATUSES
-from scrapy_htmlplain.crawling.robots_tags import robots_directives
+from scrapy_htmlplain.fetching.errors import GONE_STATUSES
+from scrapy_htmlplain.scrapy_support.documents import PageReader
+from scrapy_htmlplain.scrapy_support.robots_tags import robots_directives
 from scrapy_htmlplain.search.engine import Chunk, Page, page_id
 from scrapy_htmlplain.search.pages import page_of
 

@@ -17,7 +17,6 @@ from scrapy.http.request import NO_CALLBACK
 from scrapy.utils.asyncio import create_looping_call
 
 from scrapy_htmlplain import Document
-from scrapy_htmlplain.crawling import state
 from scrapy_htmlplain.crawling.filtering import PageDropped
 from scrapy_htmlplain.crawling.index_guard import IndexGuard
 from scrapy_htmlplain.crawling.index_pages import (
@@ -26,12 +25,13 @@ from scrapy_htmlplain.crawling.index_pages import (
     is_indexable,
     redirected_pages,
 )
-from scrapy_htmlplain.crawling.item_origin import current_response
 from scrapy_htmlplain.crawling.pipeline import DocumentPipeline
-from scrapy_htmlplain.crawling.robots_tags import product_token
-from scrapy_htmlplain.crawling.scrapy_internals import being_scraped, is_stopping, mark_failed
-from scrapy_htmlplain.crawling.settings import SettingError
-from scrapy_htmlplain.crawling.threads import finished
+from scrapy_htmlplain.options import OptionError
+from scrapy_htmlplain.scrapy_support import state
+from scrapy_htmlplain.scrapy_support.item_origin import current_response
+from scrapy_htmlplain.scrapy_support.robots_tags import product_token
+from scrapy_htmlplain.scrapy_support.scrapy_internals import being_scraped, is_stopping, mark_failed
+from scrapy_htmlplain.scrapy_support.threads import finished
 from scrapy_htmlplain.search import IndexConfig, IndexingError
 from scrapy_htmlplain.search.writer import BatchWriter
 
@@ -51,7 +51,7 @@ class IndexPipeline(DocumentPipeline):
             config = IndexConfig.load(location, crawler.settings)
             self._writer = BatchWriter(config, is_stopping=lambda: is_stopping(crawler))
         except IndexingError as error:
-            raise SettingError(f"Cannot open the index: {error}") from None
+            raise OptionError(f"Cannot open the index: {error}") from None
         self._guard = IndexGuard(state.crawl_state(crawler), self._writer)
         self._drafts = PageDrafts(self.reader)
         self._agent = product_token(crawler.settings)

@@ -8,9 +8,9 @@ from typing import Any, Final
 from itemadapter import ItemAdapter
 from scrapy import Spider
 
-from scrapy_htmlplain.crawling.items import with_fields
 from scrapy_htmlplain.datasets.formats.values import EncodedJson
 from scrapy_htmlplain.outputs import is_xexp
+from scrapy_htmlplain.scrapy_support.items import with_fields
 
 SCRAPER_LOGGER: Final = logging.getLogger("scrapy.core.scraper")
 

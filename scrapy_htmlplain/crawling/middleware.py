@@ -7,8 +7,8 @@ from scrapy.crawler import Crawler
 from scrapy.http import Response, TextResponse
 from scrapy.http.request import NO_CALLBACK
 
-from scrapy_htmlplain.crawling.documents import PageReader
 from scrapy_htmlplain.parser.decoding import is_cut_at_meta
+from scrapy_htmlplain.scrapy_support.documents import PageReader
 
 
 class HtmlPlainMiddleware:

@@ -9,8 +9,8 @@ from scrapy import signals
 from scrapy.crawler import Crawler
 from scrapy.utils.misc import load_object
 
-from scrapy_htmlplain.crawling.scrapy_internals import check_signals, receivers
-from scrapy_htmlplain.crawling.settings import feed_formats
+from scrapy_htmlplain.scrapy_support.scrapy_internals import check_signals, receivers
+from scrapy_htmlplain.scrapy_support.settings import feed_options
 
 _OURS: Final = "scrapy_htmlplain."
 # These count items, or hand them to an exporter.
@@ -31,15 +31,15 @@ class Onlookers:
         self._crawler = crawler
         settings = crawler.settings
         pipelines = settings.getwithbase("ITEM_PIPELINES")
-        exporters, feeds = settings.getwithbase("FEED_EXPORTERS"), settings.getdict("FEEDS")
-        formats = feed_formats(settings)
+        exporters, feeds = settings.getwithbase("FEED_EXPORTERS"), list(feed_options(settings))
+        formats = [feed["format"] for feed in feeds]
         self._are_in_settings = not (
             all(_is_from(_OURS, name) for name in pipelines if pipelines[name] is not None)
             and all(exporters[name] and _is_from(_OURS, exporters[name]) for name in formats)
             and all(
                 _is_from(_BLIND, settings[name]) for name in ("ITEM_PROCESSOR", "LOG_FORMATTER")
             )
-            and not any("item_filter" in feed for feed in feeds.values())
+            and not any(feed.keys() & {"item_filter", "item_processor"} for feed in feeds)
         )
 
     def __bool__(self) -> bool:

@@ -8,9 +8,14 @@ from scrapy.crawler import Crawler
 from scrapy.utils.asyncio import CallLaterResult, call_later
 
 from scrapy_htmlplain import COMPILED, Document
-from scrapy_htmlplain.crawling.documents import PageReader
-from scrapy_htmlplain.crawling.item_origin import current_origin, track_origins
-from scrapy_htmlplain.crawling.items import (
+from scrapy_htmlplain.crawling.logs import SCRAPER_LOGGER, BriefItems
+from scrapy_htmlplain.crawling.onlookers import Onlookers
+from scrapy_htmlplain.datasets.formats.values import EncodedJson
+from scrapy_htmlplain.garbage_collection import COLLECTION_PAUSE
+from scrapy_htmlplain.outputs import OUTPUTS, Hit
+from scrapy_htmlplain.scrapy_support.documents import PageReader
+from scrapy_htmlplain.scrapy_support.item_origin import current_origin, track_origins
+from scrapy_htmlplain.scrapy_support.items import (
     declaration,
     declared_fields,
     fill,
@@ -18,12 +23,7 @@ from scrapy_htmlplain.crawling.items import (
     is_set,
     with_fields,
 )
-from scrapy_htmlplain.crawling.logs import SCRAPER_LOGGER, BriefItems
-from scrapy_htmlplain.crawling.onlookers import Onlookers
-from scrapy_htmlplain.crawling.state import is_continued
-from scrapy_htmlplain.datasets.formats.values import EncodedJson
-from scrapy_htmlplain.garbage_collection import COLLECTION_PAUSE
-from scrapy_htmlplain.outputs import OUTPUTS, Hit
+from scrapy_htmlplain.scrapy_support.state import is_continued
 
 logger = logging.getLogger(__name__)
 

@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import Final, Self
 
 from scrapy_htmlplain.compressed_files import Compression, split_compression
-from scrapy_htmlplain.credentials import without_credentials
+from scrapy_htmlplain.urls import without_credentials
 
 FORMATS: Final = {
     **dict.fromkeys(["jsonl", "jsonlines", "jl", "ndjson"], "jsonl"),

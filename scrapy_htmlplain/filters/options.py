@@ -24,6 +24,7 @@ class FilterOptions:
     drop_duplicates: str | bool | None = ""
     min_chars: int = 0
     languages: Iterable[str] = ()
+    obey_opt_outs: bool = False
 
     def __post_init__(self) -> None:
         object.__setattr__(self, "drop_duplicates", _duplicate_mode(self.drop_duplicates))
@@ -32,7 +33,7 @@ class FilterOptions:
             raise ValueError(f"expected 0 or more characters, not {self.min_chars}")
 
     def __bool__(self) -> bool:
-        return bool(self.drop_duplicates or self.min_chars or self.languages)
+        return bool(self.drop_duplicates or self.min_chars or self.languages or self.obey_opt_outs)
 
 
 def _duplicate_mode(given: object) -> str:

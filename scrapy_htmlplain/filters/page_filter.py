@@ -12,7 +12,7 @@ from scrapy_htmlplain.outputs import OUTPUTS, OutputOptions, content_hash, main_
 
 
 class Drop(NamedTuple):
-    reason: str  # "too_short", "language" or "duplicate"
+    reason: str  # "opt_out", "too_short", "language" or "duplicate"
     message: str  # goes after the page's name
     original: str | None = None  # the URL of the page that it copies
 
@@ -29,6 +29,8 @@ def fingerprint(
     """All that `PageFilter` needs of a page. Give its main `text` if you have it already."""
     if not options:
         return Fingerprint()
+    if options.obey_opt_outs and (reserved := document.opt_outs()):
+        return Fingerprint(Drop("opt_out", f"opts out with {', '.join(reserved)}"))
     text = main_text(document, outputs) if text is None else text
     if len(text) < options.min_chars:
         return Fingerprint(Drop("too_short", f"has only {len(text)} characters"))

@@ -10,17 +10,17 @@ from scrapy.http import Response
 from scrapy.spidermiddlewares.httperror import HttpError
 
 from scrapy_htmlplain import Document
-from scrapy_htmlplain.crawling.documents import document_for
-from scrapy_htmlplain.crawling.fetch_errors import FetchError
-from scrapy_htmlplain.crawling.robots_tags import product_token, robots_directives
+from scrapy_htmlplain.fetching.errors import FetchError
+from scrapy_htmlplain.fetching.sitemaps import read_sitemap
 from scrapy_htmlplain.outputs import content_hash, main_text
+from scrapy_htmlplain.scrapy_support.documents import document_for
+from scrapy_htmlplain.scrapy_support.robots_tags import product_token, robots_directives
 from scrapy_htmlplain.spider.canonicals import check_canonical
 from scrapy_htmlplain.spider.failures import classify
 from scrapy_htmlplain.spider.navigation import Navigator
 from scrapy_htmlplain.spider.recorder import Recorder
-from scrapy_htmlplain.spider.scope import Scope
-from scrapy_htmlplain.spider.sitemaps import read_sitemap
 from scrapy_htmlplain.spider.visits import FAILED, NOT_MODIFIED, Kind, Link, State, Visit, url_key
+from scrapy_htmlplain.urls import Site
 
 if TYPE_CHECKING:
     from scrapy_htmlplain.spider.site import SiteSpider
@@ -73,7 +73,7 @@ class Answers:
             request.dont_filter = True
         if link.root is None or key == url_key(link.url):
             return
-        objection = self._navigator.objection_to_redirect(link, request.url, Scope.at(link.root))
+        objection = self._navigator.objection_to_redirect(link, request.url, Site.at(link.root))
         if objection or self._journal.walk.find(key):
             self._count(f"not_followed/{objection}", bool(objection))
             self._sites[link.site].wrong_canonicals += link.kind == Kind.CANONICAL
@@ -81,11 +81,11 @@ class Answers:
             self._recorder.finish(request)
             raise IgnoreRequest(objection or "fetched already")
 
-    def _scope(self, link: Link, reached: str) -> Scope:
+    def _scope(self, link: Link, reached: str) -> Site:
         if link.root:
-            scope = Scope.at(link.root)
+            scope = Site.at(link.root)
         else:
-            scope = Scope.starting_from(link.url, reached, self._spider.within)
+            scope = Site.starting_from(link.url, reached, self._spider.within)
             logger.info("Crawling %s", scope.root)
         self._sites.by_root[scope.root] = self._sites[link.site]
         return scope
@@ -110,7 +110,7 @@ class Answers:
         raise CloseSpider("page_limit")
 
     def _page(
-        self, visit: Visit, scope: Scope, response: Response, document: Document
+        self, visit: Visit, scope: Site, response: Response, document: Document
     ) -> Iterator[Any]:
         link, journal = visit.link, self._journal
         visit.text = main_text(document, self._spider.job.options.outputs)
@@ -132,7 +132,7 @@ class Answers:
         if self._navigator.goes_on_from(link):
             yield from self._navigator.from_page(visit, scope, self._links(response, document))
 
-    def _canonical(self, visit: Visit, scope: Scope, named: str | None) -> Iterator[Request]:
+    def _canonical(self, visit: Visit, scope: Site, named: str | None) -> Iterator[Request]:
         link, navigator = visit.link, self._navigator
         if not named or named == link.url or self._spider.frontier is None:
             return
@@ -150,7 +150,7 @@ class Answers:
         self._count("not_followed/nofollow", len(nofollow))
         return followed
 
-    def _unchanged(self, visit: Visit, scope: Scope) -> Iterator[Request]:
+    def _unchanged(self, visit: Visit, scope: Site) -> Iterator[Request]:
         stored = self._journal.versions.stored(url_key(visit.link.url))
         if stored is None:
             visit.state, visit.cause = State.REFUSED, f"HTTP status {NOT_MODIFIED}"

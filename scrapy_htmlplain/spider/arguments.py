@@ -6,8 +6,8 @@ from pathlib import Path
 
 from scrapy_htmlplain.datasets.targets import Target
 from scrapy_htmlplain.spider.job import Keeping
-from scrapy_htmlplain.spider.scope import start_url
 from scrapy_htmlplain.spider.start_list import read_start_urls
+from scrapy_htmlplain.urls import start_url
 
 Place = str | PathLike[str]
 Places = Place | Iterable[Place]

@@ -6,13 +6,15 @@ Many sites name the wrong page, so the claim counts only once that page has been
 from typing import Final
 
 from scrapy_htmlplain.spider.journal.walk import Walk
-from scrapy_htmlplain.spider.sites import Site
+from scrapy_htmlplain.spider.sites import SiteProgress
 from scrapy_htmlplain.spider.visits import Kind, State, Visit, url_key
 
 _WRONG_CANONICALS_BORNE: Final = 5  # each costs two more fetches
 
 
-def check_canonical(visit: Visit, canonical: str, site: Site, walk: Walk, may_fetch: bool) -> bool:
+def check_canonical(
+    visit: Visit, canonical: str, site: SiteProgress, walk: Walk, may_fetch: bool
+) -> bool:
     """Mark the visit if it is a copy, or seems one. True if the canonical URL must be fetched."""
     key = url_key(canonical)
     if key == url_key(visit.link.url) or visit.link.kind == Kind.NO_COPY:

@@ -5,7 +5,7 @@ from typing import Final
 from scrapy.exceptions import IgnoreRequest
 from scrapy.spidermiddlewares.httperror import HttpError
 
-from scrapy_htmlplain.crawling.fetch_errors import (
+from scrapy_htmlplain.fetching.errors import (
     GONE_STATUSES,
     CutOff,
     Forbidden,

@@ -12,7 +12,7 @@ from scrapy.crawler import Crawler
 from scrapy.utils.request import request_from_dict
 
 from scrapy_htmlplain.spider.journal import Journal
-from scrapy_htmlplain.spider.sites import Site, Sites
+from scrapy_htmlplain.spider.sites import SiteProgress, Sites
 from scrapy_htmlplain.spider.visits import Kind, Link, State, link_of, url_key
 
 _TAKEN_KEY: Final = "htmlplain_taken"
@@ -22,7 +22,9 @@ _CONDITIONS: Final = (b"If-None-Match", b"If-Modified-Since")
 @dataclass(slots=True, eq=False)
 class _Host:
     under_way: int = 0
-    sites: OrderedDict[Site, None] = field(default_factory=OrderedDict)  # that may have work
+    sites: OrderedDict[SiteProgress, None] = field(
+        default_factory=OrderedDict
+    )  # that may have work
 
 
 class Frontier:
@@ -85,7 +87,7 @@ class Frontier:
             self._busy_hosts -= not host.under_way
             self.wake(site)
 
-    def wake(self, site: Site) -> None:
+    def wake(self, site: SiteProgress) -> None:
         """Call this when the site may have more to give."""
         host = self._host(site)
         host.sites[site] = self._turns[host] = None
@@ -104,7 +106,7 @@ class Frontier:
                     return request
         return None
 
-    def _take_from(self, site: Site) -> Request | None:
+    def _take_from(self, site: SiteProgress) -> Request | None:
         depths = site.depths_under_way
         if site.is_stopped or site.is_being_probed:
             return None
@@ -132,7 +134,7 @@ class Frontier:
             if value:
                 request.headers[name] = value
 
-    def _host(self, site: Site) -> _Host:
+    def _host(self, site: SiteProgress) -> _Host:
         name = urlsplit(site.name).netloc
         return self._hosts.get(name) or self._hosts.setdefault(name, _Host())
 

@@ -8,12 +8,12 @@ from scrapy.crawler import Crawler
 from scrapy.http import Response
 from twisted.python.failure import Failure
 
-from scrapy_htmlplain.crawling.documents import SKIP_KEY
-from scrapy_htmlplain.crawling.fetch_errors import HostClosed
+from scrapy_htmlplain.fetching.errors import HostClosed
+from scrapy_htmlplain.fetching.limits import SITEMAP_KEY
+from scrapy_htmlplain.scrapy_support.documents import SKIP_KEY
 from scrapy_htmlplain.spider.failures import classify
-from scrapy_htmlplain.spider.fetching.limits import SITEMAP_KEY
 from scrapy_htmlplain.spider.frontier import Frontier
-from scrapy_htmlplain.spider.sites import Site
+from scrapy_htmlplain.spider.sites import SiteProgress
 from scrapy_htmlplain.spider.visits import Kind, State, Visit
 
 _FAILURES_BEFORE_A_PROBE: Final = 10
@@ -23,7 +23,7 @@ class SiteHealth:
     def __init__(self, crawler: Crawler, frontier: Frontier) -> None:
         self._crawler, self._frontier = crawler, frontier
 
-    def note_failure(self, site: Site, visit: Visit, error: BaseException) -> None:
+    def note_failure(self, site: SiteProgress, visit: Visit, error: BaseException) -> None:
         link, fault = visit.link, f"{visit.link.url}: {visit.cause}"
         is_only_start = link.kind == Kind.START and len(site.starts) == 1
         if link.kind == Kind.SITEMAP and visit.state == State.UNAVAILABLE:
@@ -35,7 +35,7 @@ class SiteHealth:
             if site.failures_since_good >= _FAILURES_BEFORE_A_PROBE:
                 self._probe(site, site.last_good_url or site.starts[0])
 
-    def probe_those_that_last_failed(self, sites: Iterable[Site]) -> bool:
+    def probe_those_that_last_failed(self, sites: Iterable[SiteProgress]) -> bool:
         """False if there is none."""
         doubtful = [site for site in sites if site.failures_since_good and not site.is_stopped]
         for site in doubtful:
@@ -43,7 +43,7 @@ class SiteHealth:
                 self._probe(site, site.last_good_url)
         return any(site.is_being_probed for site in doubtful)
 
-    def _probe(self, site: Site, url: str) -> None:
+    def _probe(self, site: SiteProgress, url: str) -> None:
         if site.is_stopped or site.is_being_probed:
             return
         site.is_being_probed = True

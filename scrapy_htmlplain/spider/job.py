@@ -13,11 +13,11 @@ from typing import Final
 from scrapy.crawler import Crawler
 from scrapy.utils.defer import deferred_from_coro
 
-from scrapy_htmlplain.crawling import state
-from scrapy_htmlplain.crawling.scrapy_internals import mark_failed
-from scrapy_htmlplain.crawling.settings import CrawlOptions
 from scrapy_htmlplain.datasets.targets import DatasetError, Target
 from scrapy_htmlplain.filters.outages import find_outages, site_of
+from scrapy_htmlplain.options import Options
+from scrapy_htmlplain.scrapy_support import state
+from scrapy_htmlplain.scrapy_support.scrapy_internals import mark_failed
 from scrapy_htmlplain.spider.journal import Journal
 from scrapy_htmlplain.spider.journal.command import check_command
 from scrapy_htmlplain.spider.journal.walk import Failure
@@ -52,7 +52,7 @@ class Job:
     def __init__(
         self,
         crawler: Crawler,
-        options: CrawlOptions,
+        options: Options,
         keeping: Keeping,
         sites: Sites,
         scope: Mapping[str, object],

@@ -6,13 +6,12 @@ from typing import Any, Final
 
 from scrapy import Request
 
-from scrapy_htmlplain.spider.fetching.limits import SITEMAP_KEY
-from scrapy_htmlplain.spider.links import LinkFilter
-from scrapy_htmlplain.spider.scope import Scope
-from scrapy_htmlplain.spider.sitemaps import Sitemap
+from scrapy_htmlplain.fetching.limits import SITEMAP_KEY
+from scrapy_htmlplain.fetching.sitemaps import Sitemap
+from scrapy_htmlplain.spider.links import LinkFilter, UrlChoice
 from scrapy_htmlplain.spider.sites import Sites
-from scrapy_htmlplain.spider.url_globs import UrlGlobs
 from scrapy_htmlplain.spider.visits import LINK_KEY, NOT_MODIFIED, Count, Kind, Link, Visit
+from scrapy_htmlplain.urls import Site
 
 _ROBOTS_TXT: Final = "/robots.txt"
 
@@ -21,7 +20,7 @@ class Navigator:
     def __init__(
         self,
         sites: Sites,
-        globs: UrlGlobs,
+        globs: UrlChoice,
         max_depth: int | None,
         errback: Callable[..., Any],
         count: Count,
@@ -41,13 +40,13 @@ class Navigator:
             with suppress(ValueError):  # one malformed link must not cost the others
                 yield self.request(like._replace(url=url))
 
-    def wanted(self, url: str, scope: Scope) -> str | None:
+    def wanted(self, url: str, scope: Site) -> str | None:
         return self._links.wanted(url, scope)[0]
 
     def goes_on_from(self, link: Link) -> bool:
         return self.max_depth is None or link.depth < self.max_depth
 
-    def from_page(self, visit: Visit, scope: Scope, urls: list[str]) -> Iterator[Request]:
+    def from_page(self, visit: Visit, scope: Site, urls: list[str]) -> Iterator[Request]:
         """Also leaves on the visit the links that a later pass should follow."""
         link, depth = visit.link, visit.link.depth + 1
         new = self._links.new(urls, scope, depth)
@@ -62,14 +61,14 @@ class Navigator:
         like = Link("", link.site, scope.root, Kind.PAGE, depth, link.url)
         return self.requests(new.values(), like)
 
-    def from_sitemap(self, link: Link, scope: Scope, sitemap: Sitemap) -> Iterator[Request]:
+    def from_sitemap(self, link: Link, scope: Site, sitemap: Sitemap) -> Iterator[Request]:
         like = Link("", link.site, scope.root, Kind.PAGE, 0, link.url)
         yield from self.requests(self._links.new(sitemap.pages, scope, 0).values(), like)
         wanted = [url for url in sitemap.sitemaps if _may_lead_to(link, url, scope)]
         self._count("not_followed/offsite", len(sitemap.sitemaps) - len(wanted))
         yield from self.requests(wanted, like._replace(kind=Kind.SITEMAP))
 
-    def guess_sitemaps(self, start: Link, scope: Scope) -> Iterator[Request]:
+    def guess_sitemaps(self, start: Link, scope: Site) -> Iterator[Request]:
         paths = dict.fromkeys([_ROBOTS_TXT, "/sitemap.xml", f"{scope.folder}sitemap.xml"])
         like = Link("", start.site, scope.root, Kind.GUESSED_SITEMAP)
         return self.requests([scope.origin + path for path in paths], like)
@@ -77,16 +76,16 @@ class Navigator:
     def revisit(self, urls: Iterable[str]) -> Iterator[Request]:
         for url in urls:
             site, root = self._sites.around(url) or (None, "")
-            if site and self.wanted(url, Scope.at(root)):
+            if site and self.wanted(url, Site.at(root)):
                 yield self.request(Link(url, site.name, root, Kind.PAGE))
 
-    def objection_to_redirect(self, link: Link, target: str, scope: Scope) -> str | None:
+    def objection_to_redirect(self, link: Link, target: str, scope: Site) -> str | None:
         if link.is_sitemap:
             return None if _may_lead_to(link, target, scope) else "offsite"
         return self._links.wanted(target, scope)[1]
 
 
-def _may_lead_to(sitemap: Link, url: str, scope: Scope) -> bool:
+def _may_lead_to(sitemap: Link, url: str, scope: Site) -> bool:
     """Only robots.txt may name a sitemap on another host, which may name more on that host."""
-    hosts = (scope, Scope.at(sitemap.url))
+    hosts = (scope, Site.at(sitemap.url))
     return sitemap.url.endswith(_ROBOTS_TXT) or any(host.local_part(url) for host in hosts)

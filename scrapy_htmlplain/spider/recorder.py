@@ -12,8 +12,8 @@ from scrapy.utils.asyncio import create_looping_call
 from scrapy.utils.defer import deferred_from_coro
 from twisted.python.failure import Failure
 
-from scrapy_htmlplain.crawling import state
-from scrapy_htmlplain.crawling.scrapy_internals import after_scraping
+from scrapy_htmlplain.scrapy_support import state
+from scrapy_htmlplain.scrapy_support.scrapy_internals import after_scraping
 from scrapy_htmlplain.spider.job import Job
 from scrapy_htmlplain.spider.sites import Sites
 from scrapy_htmlplain.spider.visits import Kind, State, Visit, url_key

@@ -12,19 +12,19 @@ from scrapy.http import Response
 from scrapy.settings import BaseSettings
 from twisted.python.failure import Failure
 
-from scrapy_htmlplain.crawling.scrapy_internals import check_scrapy, is_stopping
-from scrapy_htmlplain.crawling.settings import read_options
+from scrapy_htmlplain.fetching import configure
+from scrapy_htmlplain.scrapy_support.scrapy_internals import check_scrapy, is_stopping
+from scrapy_htmlplain.scrapy_support.settings import read_options
 from scrapy_htmlplain.spider import arguments
 from scrapy_htmlplain.spider.answers import Answers
 from scrapy_htmlplain.spider.arguments import Place, Places
-from scrapy_htmlplain.spider.fetching import configure
 from scrapy_htmlplain.spider.frontier import Frontier, JournalScheduler
 from scrapy_htmlplain.spider.health import SiteHealth
 from scrapy_htmlplain.spider.job import Job
+from scrapy_htmlplain.spider.links import UrlChoice
 from scrapy_htmlplain.spider.navigation import Navigator
 from scrapy_htmlplain.spider.recorder import Recorder
 from scrapy_htmlplain.spider.sites import Sites
-from scrapy_htmlplain.spider.url_globs import UrlGlobs
 from scrapy_htmlplain.spider.visits import Kind, Link, link_of
 
 _SETTINGS: Final = {
@@ -72,7 +72,9 @@ class SiteSpider(Spider):
         self.max_depth = arguments.limit("max_depth", max_depth, least=0)
         self.sites = Sites(self.start_urls, within, self.max_pages)
         self._keeping = arguments.keeping(resume, refresh, output, overwrite_output, changes)
-        globs = UrlGlobs(include_url, exclude_url)
+        globs = UrlChoice(
+            *(v.split() if isinstance(v, str) else v for v in (include_url, exclude_url))
+        )
         self._navigator = Navigator(self.sites, globs, self.max_depth, self.failed, self.count)
         # Under another scheduler, such as scrapy-redis's, this worker sees only part of the crawl.
         self.frontier: Frontier | None = None

@@ -4,12 +4,12 @@ from collections import Counter
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 
-from scrapy_htmlplain.spider.scope import Scope
 from scrapy_htmlplain.spider.traps import TrapWatch
+from scrapy_htmlplain.urls import Site
 
 
 @dataclass(slots=True, eq=False)
-class Site:
+class SiteProgress:
     """The start URLs that name one scope."""
 
     name: str
@@ -32,24 +32,24 @@ class Site:
         return self.limit is None or self.pages + under_way < self.limit
 
 
-class Sites(dict[str, Site]):
+class Sites(dict[str, SiteProgress]):
     """By name, which is the root of the scope that was asked for."""
 
     def __init__(self, starts: Iterable[str], within: str | None, limit: int | None) -> None:
         self._within = within
         self.limit = limit
-        self.by_root: dict[str, Site] = {}  # where the start URLs have led
+        self.by_root: dict[str, SiteProgress] = {}  # where the start URLs have led
         for url in starts:
             self.of_start(url).starts.append(url)
 
-    def __missing__(self, name: str) -> Site:
-        site = self[name] = Site(name, limit=self.limit)
+    def __missing__(self, name: str) -> SiteProgress:
+        site = self[name] = SiteProgress(name, limit=self.limit)
         return site
 
-    def of_start(self, url: str) -> Site:
-        return self[Scope.starting_from(url, url, self._within).root]
+    def of_start(self, url: str) -> SiteProgress:
+        return self[Site.starting_from(url, url, self._within).root]
 
-    def around(self, url: str) -> tuple[Site, str] | None:
+    def around(self, url: str) -> tuple[SiteProgress, str] | None:
         """The site and the root of the innermost scope that holds the URL."""
         root = next((root for root in _folders(url) if root in self.by_root), None)
         return (self.by_root[root], root) if root else None

@@ -7,7 +7,7 @@ from typing import Final
 
 from w3lib.encoding import html_to_unicode
 
-from scrapy_htmlplain.spider.scope import start_url
+from scrapy_htmlplain.urls import start_url
 
 _COMMENT: Final = re.compile(r"(?:^|\s)#.*")
 # Stricter than `start_url`, since a word such as "Name" would do for a host.

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from typing import Final, Self
 
 from scrapy_htmlplain.spider.journal.walk import Walk
-from scrapy_htmlplain.spider.sites import Site, Sites
+from scrapy_htmlplain.spider.sites import SiteProgress, Sites
 from scrapy_htmlplain.spider.visits import FAILED, FETCHED, State
 
 _FEW: Final = 5
@@ -58,7 +58,7 @@ class Verdict:
         return _sum(self.states, FETCHED)
 
 
-def _why_failed(site: Site, tally: Counter[State], first_cause: str | None) -> str | None:
+def _why_failed(site: SiteProgress, tally: Counter[State], first_cause: str | None) -> str | None:
     pages, failed = _sum(tally, FETCHED), _sum(tally, FAILED)
     if site.fault:
         return site.fault

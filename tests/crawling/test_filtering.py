@@ -5,7 +5,7 @@ from support.crawls import UrlSpider, crawl
 from support.redis_server import redis_server
 from support.sites import Site, page, redirect
 
-from scrapy_htmlplain.crawling.state import page_gone
+from scrapy_htmlplain.scrapy_support.state import page_gone
 
 TEXT = "The gate is open every day from dawn to dusk, and anyone may walk through."
 PAGES = {

@@ -4,7 +4,7 @@ import pytest
 from scrapy.http import HtmlResponse
 from scrapy.settings import Settings
 
-from scrapy_htmlplain.crawling.robots_tags import product_token, robots_directives
+from scrapy_htmlplain.scrapy_support.robots_tags import product_token, robots_directives
 
 BOTH = {"noindex", "nofollow"}
 FOR_ALL = [

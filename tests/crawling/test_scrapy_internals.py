@@ -10,11 +10,11 @@ from scrapy.core.scraper import Scraper
 from support.crawls import UrlSpider, crawl, run
 from support.sites import Reply, Site, page
 
-from scrapy_htmlplain.crawling import scrapy_internals as internals
+from scrapy_htmlplain.scrapy_support import scrapy_internals as internals
 
 SPIDER = """
 import scrapy
-from scrapy_htmlplain.crawling.scrapy_internals import mark_failed
+from scrapy_htmlplain.scrapy_support.scrapy_internals import mark_failed
 
 class One(scrapy.Spider):
     name = "one"

@@ -9,7 +9,7 @@ from support.crawls import crawl
 from support.sites import Site
 
 from scrapy_htmlplain import CLASSIC, parse
-from scrapy_htmlplain.crawling.settings import DEFAULTS, SettingError
+from scrapy_htmlplain.options import SETTINGS, OptionError
 from scrapy_htmlplain.outputs import OUTPUTS
 
 WITHOUT_A_MODEL = [name for name in OUTPUTS if name != "embedded_chunks"]
@@ -120,10 +120,10 @@ async def test_markdown_switches():
 )
 @ensureDeferred
 async def test_bad_setting_stops_the_crawl(name, value, advice):
-    with pytest.raises(SettingError, match=f"HTMLPLAIN_{name}.*{advice}"):
+    with pytest.raises(OptionError, match=f"HTMLPLAIN_{name}.*{advice}"):
         await crawl(settings={f"HTMLPLAIN_{name}": value})
 
 
 def test_reference_names_every_setting_and_output():
     reference = (Path(__file__).parents[2] / "docs/settings.md").read_text()
-    assert [name for name in (*DEFAULTS, *OUTPUTS) if f"`{name}`" not in reference] == []
+    assert [name for name in (*SETTINGS, *OUTPUTS) if f"`{name}`" not in reference] == []

@@ -8,7 +8,7 @@ from support.crawls import UrlSpider, crawl
 from support.sites import Reply, Site, page, redirect
 
 from scrapy_htmlplain import SiteSpider
-from scrapy_htmlplain.crawling import state
+from scrapy_htmlplain.scrapy_support import state
 from scrapy_htmlplain.search import Unavailable, open_index
 from scrapy_htmlplain.search.engine import page_id
 from scrapy_htmlplain.search.sqlite.engine import SqliteEngine

@@ -15,7 +15,7 @@ from support.sites import Reply, Site, page, redirect
 
 from scrapy_htmlplain import SiteSpider
 from scrapy_htmlplain.cli import main
-from scrapy_htmlplain.crawling.settings import SettingError
+from scrapy_htmlplain.options import OptionError
 from scrapy_htmlplain.search import open_index
 from scrapy_htmlplain.search.sqlite.engine import SqliteEngine
 
@@ -252,5 +252,5 @@ async def test_nothing_is_lost_when_the_server_stays_down(gateway, opensearch, c
 )
 @ensureDeferred
 async def test_a_bad_setting_stops_the_crawl_at_the_start(settings, message):
-    with pytest.raises(SettingError, match=message):
+    with pytest.raises(OptionError, match=message):
         await crawl(settings=settings)

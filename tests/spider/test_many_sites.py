@@ -10,7 +10,7 @@ from support.datasets import read_rows
 from support.harbour import article, dead_url, harbour, kept_crawl
 from support.sites import Reply, Site, redirect
 
-from scrapy_htmlplain.spider.url_globs import UrlGlobs
+from scrapy_htmlplain.spider.links import UrlChoice
 
 
 def pages_of(site, result):
@@ -90,7 +90,7 @@ async def test_globs_apply_to_links_and_redirects():
 )
 def test_glob(glob, matches):
     url = "https://a.example/3/_modules/caf%C3%A9.html?page=2"
-    assert UrlGlobs([glob], []).allow(url) == matches != UrlGlobs([], [glob]).allow(url)
+    assert UrlChoice([glob], []).allow(url) == matches != UrlChoice([], [glob]).allow(url)
 
 
 def naming(canonical, name):

@@ -8,8 +8,8 @@ from pytest_twisted import ensureDeferred
 from support.crawls import crawl
 from support.sites import Reply, Site, page, redirect
 
-from scrapy_htmlplain import SiteSpider
-from scrapy_htmlplain.spider.scope import Scope, start_url
+from scrapy_htmlplain import SiteSpider, urls
+from scrapy_htmlplain.urls import start_url
 
 
 async def reached(site, start="/", settings=None, **arguments):
@@ -18,8 +18,8 @@ async def reached(site, start="/", settings=None, **arguments):
     return site.paths(result.items)
 
 
-def sitemap(*urls, kind="urlset", entry="url"):
-    entries = "".join(f"<{entry}><loc>{url}</loc></{entry}>" for url in urls)
+def sitemap(*listed, kind="urlset", entry="url"):
+    entries = "".join(f"<{entry}><loc>{url}</loc></{entry}>" for url in listed)
     body = f'<{kind} xmlns="http://www.sitemaps.org/schemas/sitemap/0.9">{entries}</{kind}>'
     return Reply(body, content_type="application/xml")
 
@@ -199,7 +199,7 @@ async def test_sitemaps(start, arguments, paths):
     ],
 )
 def test_one_site_under_several_names(url, local):
-    assert Scope.at("https://site.example/").local_part(url) == local
+    assert urls.Site.at("https://site.example/").local_part(url) == local
 
 
 @pytest.mark.parametrize(

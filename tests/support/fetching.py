@@ -8,7 +8,7 @@ from scrapy.spidermiddlewares.httperror import HttpError
 from support.crawls import crawl
 from support.sites import Site
 
-from scrapy_htmlplain.spider.fetching import configure
+from scrapy_htmlplain.fetching import configure
 
 Visit = namedtuple("Visit", "path time headers")
 

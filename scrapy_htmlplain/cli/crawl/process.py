@@ -13,8 +13,8 @@ from scrapy_htmlplain.cli.errors import CommandError
 from scrapy_htmlplain.cli.page_options import as_settings
 from scrapy_htmlplain.cli.terminal import report
 from scrapy_htmlplain.crawling.addon import Addon
-from scrapy_htmlplain.crawling.scrapy_internals import FAILED_STAT
 from scrapy_htmlplain.datasets.targets import STANDARD_OUTPUT
+from scrapy_htmlplain.scrapy_support.scrapy_internals import FAILED_STAT
 from scrapy_htmlplain.spider.site import SiteSpider
 
 _SETTINGS: Final = {

@@ -12,7 +12,7 @@ from scrapy.crawler import Crawler
 from scrapy.utils.asyncio import create_looping_call
 
 from scrapy_htmlplain.cli.terminal import printable, report
-from scrapy_htmlplain.crawling.scrapy_internals import is_stopping
+from scrapy_htmlplain.scrapy_support.scrapy_internals import is_stopping
 from scrapy_htmlplain.spider import answers, job, site
 
 _CLEAR_LINE: Final = "\r\x1b[K"

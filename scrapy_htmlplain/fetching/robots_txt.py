@@ -1,0 +1,133 @@
+"""robots.txt as RFC 9309 has it. Scrapy's middleware allows everything when the file fails."""
+
+import re
+from dataclasses import dataclass
+from time import monotonic
+from typing import Final, Self
+
+from protego import Protego
+from scrapy import Request
+from scrapy.crawler import Crawler
+from scrapy.exceptions import IgnoreRequest, NotConfigured
+from scrapy.http.request import NO_CALLBACK
+from scrapy.utils.defer import maybe_deferred_to_future
+from twisted.internet.defer import DeferredLock
+from w3lib.encoding import read_bom
+
+from scrapy_htmlplain.fetching.errors import (
+    FetchError,
+    Forbidden,
+    RobotsUnavailable,
+    WaitTooLong,
+    describe,
+)
+from scrapy_htmlplain.fetching.gate import CrawlStopping
+from scrapy_htmlplain.fetching.limits import HEAD_KEY
+from scrapy_htmlplain.fetching.pacing import PacingMiddleware
+from scrapy_htmlplain.scrapy_support.robots_tags import product_token
+from scrapy_htmlplain.scrapy_support.scrapy_internals import is_closing
+from scrapy_htmlplain.urls import origin_of
+
+_BYTES_READ: Final = 512 * 1024  # the RFC asks for 500 KiB
+_SECONDS_KEPT: Final = 24 * 60 * 60
+_LONGEST_DOWNLOAD: Final = 30  # for each try. A host that never answers is found out here
+_AGENT_LINE: Final = re.compile(r"(?<![^\r\n])[ \t]*+user[- ]?agent[ \t:]++([^\r\n#]*+)", re.I)
+_AGENT_NAME: Final = re.compile(r"[\w-]+|\*(?!\w)")
+_US: Final = "us"
+
+
+class Rules:
+    """What a robots.txt says to the crawler whose product token is `agent`."""
+
+    def __init__(self, body: bytes, agent: str) -> None:
+        encoding, mark = read_bom(body)
+        text = body[len(mark or b"") :].decode(encoding or "utf-8", "replace")
+        if len(body) >= _BYTES_READ:  # half of "Allow: /public" would allow more
+            text = text[: max(text.rfind("\n"), text.rfind("\r")) + 1]
+
+        # Protego matches parts of names, so that "html" would mean us and "htmlplain/1.0" not.
+        def rename(line: re.Match[str]) -> str:
+            name = _AGENT_NAME.search(line[1].lower())
+            return "User-agent: " + {agent: _US, "*": "*"}.get(name[0] if name else "", "other")
+
+        self._parser = Protego.parse(_AGENT_LINE.sub(rename, text))
+        self.crawl_delay = self._parser.crawl_delay(_US) or 0.0
+
+    def allow(self, url: str) -> bool:
+        return self._parser.can_fetch(url, _US)
+
+
+@dataclass
+class _Origin:
+    lock: DeferredLock
+    rules: Rules | None = None  # None allows everything
+    problem: str | None = None
+    expires: float = 0.0
+
+
+class RobotsTxtMiddleware:
+    def __init__(self, crawler: Crawler) -> None:
+        if not crawler.settings.getbool("ROBOTSTXT_OBEY"):
+            raise NotConfigured
+        self._crawler = crawler
+        self._agent = product_token(crawler.settings)
+        self._timeout = min(crawler.settings.getfloat("DOWNLOAD_TIMEOUT"), _LONGEST_DOWNLOAD)
+        self._origins: dict[str, _Origin] = {}
+
+    @classmethod
+    def from_crawler(cls, crawler: Crawler) -> Self:
+        return cls(crawler)
+
+    async def process_request(self, request: Request) -> None:
+        origin = origin_of(request.url)
+        if not origin or request.meta.get("dont_obey_robotstxt"):
+            return
+        if not (known := self._origins.get(origin)):
+            known = self._origins[origin] = _Origin(DeferredLock())
+        if known.expires <= monotonic():
+            await maybe_deferred_to_future(known.lock.acquire())
+            try:
+                if known.expires <= monotonic():
+                    await self._update(known, origin)
+            finally:
+                known.lock.release()
+        if known.problem:
+            raise RobotsUnavailable(known.problem)
+        if known.rules and not known.rules.allow(request.url):
+            self._crawler.stats.inc_value("robotstxt/forbidden")
+            raise Forbidden("Forbidden by robots.txt")
+
+    async def _update(self, known: _Origin, origin: str) -> None:
+        try:
+            known.rules, known.problem = await self._fetch(f"{origin}/robots.txt"), None
+        except (CrawlStopping, WaitTooLong):
+            raise
+        except Exception as error:
+            if known.problem or not known.expires:  # otherwise yesterday's rules still hold
+                cause = describe(error)
+                known.problem = f"robots.txt is unavailable, which forbids crawling: {cause}"
+        known.expires = monotonic() + _SECONDS_KEPT
+        if known.rules and (pacing := self._crawler.get_downloader_middleware(PacingMiddleware)):
+            pacing.host(origin).obey_crawl_delay(known.rules.crawl_delay)
+
+    async def _fetch(self, url: str) -> Rules | None:
+        if is_closing(self._crawler):
+            raise CrawlStopping
+        meta = {
+            "dont_obey_robotstxt": True,
+            "download_timeout": self._timeout,
+            HEAD_KEY: _BYTES_READ,
+        }
+        self._crawler.stats.inc_value("robotstxt/request_count")
+        try:
+            response = await self._crawler.engine.download_async(
+                Request(url, NO_CALLBACK, meta=meta)
+            )
+        except (FetchError, CrawlStopping):
+            raise
+        except IgnoreRequest:  # endless redirects, which count as no file
+            return None
+        self._crawler.stats.inc_value(f"robotstxt/response_status_count/{response.status}")
+        if response.status >= 500 or response.status in (408, 429):
+            raise FetchError(f"HTTP status {response.status}")
+        return Rules(response.body, self._agent) if response.status < 300 else None

@@ -1,0 +1,92 @@
+"""Makes a cut-off body a failed fetch. Scrapy hands over what it can of half a gzip stream."""
+
+import sys
+from typing import Final, Self
+
+from scrapy import Request, exceptions
+from scrapy.crawler import Crawler
+from scrapy.downloadermiddlewares.retry import get_retry_request
+from scrapy.http import Response
+from scrapy.responsetypes import responsetypes
+from twisted.web.client import ResponseFailed, ResponseNeverReceived
+
+from scrapy_htmlplain.content_codings import CODINGS, decompress
+from scrapy_htmlplain.fetching.errors import CutOff, TooLarge
+
+# Scrapy 2.14 passes on Twisted's error.
+_DATA_LOSS: Final = getattr(exceptions, "ResponseDataLossError", ResponseFailed)
+_MOST_CODINGS: Final = 2
+
+
+class WholeBodyMiddleware:
+    """Decompresses responses before Scrapy would, and retries those that are incomplete."""
+
+    def __init__(self, crawler: Crawler) -> None:
+        self._crawler = crawler
+        settings = crawler.settings
+        self._decompresses = settings.getbool("COMPRESSION_ENABLED")
+        self._retries = settings.getbool("RETRY_ENABLED")
+        self._needs_whole = settings.getbool("DOWNLOAD_FAIL_ON_DATALOSS")
+        self._max_download = settings.getint("DOWNLOAD_MAXSIZE")
+
+    @classmethod
+    def from_crawler(cls, crawler: Crawler) -> Self:
+        return cls(crawler)
+
+    def process_response(self, request: Request, response: Response) -> Request | Response:
+        limit = self._download_limit(request)
+        response, is_whole = self._decoded(request, response, limit)
+        if not is_whole and len(response.body) > limit:
+            raise TooLarge.above(limit)
+        return response if is_whole else self._cut_off(request, response)
+
+    def process_exception(self, request: Request, exception: Exception) -> Request | None:
+        if isinstance(exception, _DATA_LOSS) and not isinstance(exception, ResponseNeverReceived):
+            return self._retry(request, "the connection closed before the end of the body")
+        return None
+
+    def _download_limit(self, request: Request) -> int:
+        return request.meta.get("download_maxsize", self._max_download) or sys.maxsize
+
+    def _decoded(self, request: Request, response: Response, limit: int) -> tuple[Response, bool]:
+        """The response without its Content-Encoding, and whether that is all of its body."""
+        labels = response.headers.getlist(b"Content-Encoding")
+        if not labels or not self._decompresses or request.meta.get("body_file"):
+            return response, True
+        names = b",".join(labels).decode("latin-1").lower().replace(",", " ").split()
+        codings = [name for name in reversed(names) if name != "identity"]
+        if not 0 < len(codings) <= _MOST_CODINGS or not all(name in CODINGS for name in codings):
+            return response, True  # for Scrapy to report
+        body, is_whole = response.body, True
+        is_empty = response.status == 204 or response.headers.get(b"Content-Length") == b"0"
+        if body or not (is_empty or request.method == "HEAD"):
+            for coding in codings:
+                if len(body) <= limit:
+                    body, is_complete = decompress(body, coding, limit)
+                    is_whole &= is_complete
+        return with_body(response, body), is_whole
+
+    def _cut_off(self, request: Request, response: Response) -> Request | Response:
+        needs_whole = request.meta.get("download_fail_on_dataloss", self._needs_whole)
+        if not needs_whole or response.status >= 300:  # then its status says all that matters
+            return response
+        return self._retry(request, "the compressed body is cut off or damaged")
+
+    def _retry(self, request: Request, reason: str) -> Request:
+        assert self._crawler.spider
+        if (
+            self._retries
+            and not request.meta.get("dont_retry")
+            and (again := get_retry_request(request, spider=self._crawler.spider, reason="cut off"))
+        ):
+            return again
+        raise CutOff(reason)
+
+
+def with_body(response: Response, body: bytes) -> Response:
+    """Unlike replace(), this guesses no character encoding from the old body."""
+    headers = response.headers.copy()
+    headers.pop(b"Content-Encoding", None)
+    kind = responsetypes.from_args(headers=headers, url=response.url, body=body)
+    kept = {name: getattr(response, name) for name in Response.attributes}
+    return kind(**{**kept, "headers": headers, "body": body})

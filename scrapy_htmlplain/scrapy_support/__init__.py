@@ -1,0 +1,1 @@
+"""What every Scrapy component of ours needs: settings, a response's document, and shared state."""

@@ -1,0 +1,57 @@
+"""What a page's robots meta tags and X-Robots-Tag headers ask of us, and the name that we go by."""
+
+import re
+from contextlib import suppress
+from datetime import UTC, datetime
+from email.utils import parsedate_to_datetime
+from typing import Final
+
+from scrapy.http import Headers, Response
+from scrapy.settings import BaseSettings
+
+from scrapy_htmlplain.extract.robots import split_directives
+from scrapy_htmlplain.scrapy_support.documents import document_for
+
+_TOKEN: Final = r"[\w-]+"
+# In "noarchive, googlebot: noindex, nofollow", a name holds until the next one.
+_ADDRESSEE: Final = re.compile(r"(?:^|,)\s*+(?!max-|unavailable_after)([a-z][\w.-]*+|\*)\s*+:")
+_EXPIRY: Final = "unavailable_after:"
+
+
+def product_token(settings: BaseSettings) -> str:
+    """The crawler's name in lower case: `mybot` for `Mozilla/5.0 (compatible; MyBot/1.0)`."""
+    sent = Headers(settings.getdict("DEFAULT_REQUEST_HEADERS")).get("User-Agent") or b""
+    agent = settings["ROBOTSTXT_USER_AGENT"] or sent.decode() or settings["USER_AGENT"] or ""
+    agent = agent.lower()
+    if named := re.search(rf"compatible;\s*({_TOKEN})", agent):
+        return named[1]
+    products = re.findall(rf"(?:^|\s)({_TOKEN})", re.sub(r"\(.*?\)", " ", agent)) or ["*"]
+    # One that poses as a browser adds its own name at the end.
+    return str(products[-1] if products[0] == "mozilla" else products[0])
+
+
+def robots_directives(response: Response, agent: str) -> set[str]:
+    """What the page says to every crawler and to `agent`. Once it has expired, that is noindex."""
+    document = document_for(response)
+    directives = set(document.robots(agent) if document else ())
+    for header in response.headers.getlist(b"X-Robots-Tag"):
+        parts = ["*", *_ADDRESSEE.split(header.decode("latin-1").lower())]
+        for name, content in zip(parts[::2], parts[1::2], strict=True):
+            if name in ("*", "robots", agent):
+                directives.update(split_directives(content))
+    if any(_has_passed(found[len(_EXPIRY) :]) for found in directives if found.startswith(_EXPIRY)):
+        directives.add("noindex")
+    return directives
+
+
+def _has_passed(date: str) -> bool:
+    # ISO 8601; RFC 822 and 850; and those without a time of day.
+    for read, text in (
+        (datetime.fromisoformat, date.upper()),
+        (parsedate_to_datetime, date),
+        (parsedate_to_datetime, f"{date} 00:00"),
+    ):
+        with suppress(ValueError, OverflowError):
+            moment = read(text)
+            return moment.replace(tzinfo=moment.tzinfo or UTC) < datetime.now(UTC)
+    return False

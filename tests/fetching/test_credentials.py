@@ -1,0 +1,62 @@
+"""Default headers that may be secret go only where the user sent the crawl."""
+
+from types import SimpleNamespace
+
+import pytest
+from pytest_twisted import ensureDeferred
+from scrapy import Request
+from scrapy.settings import Settings
+from support.fetching import WatchedSite, fetch
+from support.sites import Reply, page, redirect
+
+from scrapy_htmlplain.fetching.credentials import CredentialsMiddleware
+
+SECRETS = {"authorization": "Bearer s", "X-Api-Key": "s", "cookie": "id=s", "Anything": "s"}
+HEADERS = {**SECRETS, "accept-language": "de", "X-Unset": None}
+
+
+@pytest.mark.parametrize("cookies", [True, False])
+@pytest.mark.parametrize("moved", ["/", "/robots.txt", "refresh"])
+@ensureDeferred
+async def test_redirect_carries_none_away_and_they_return_with_it(moved, cookies):
+    with WatchedSite({"/": page("home"), "/back": page("back")}) as site, WatchedSite() as other:
+        other.pages["/away"] = redirect(site.url("/back"))
+        if moved == "refresh":
+            site.pages["/"] = f'<meta http-equiv=refresh content="0; url={other.url("/away")}">'
+        else:
+            site.pages[moved] = redirect(other.url("/away"), 307)
+        await fetch(site.url(), DEFAULT_REQUEST_HEADERS=HEADERS, COOKIES_ENABLED=cookies)
+    assert "/back" in site.hits
+    for name, value in SECRETS.items():
+        assert (site.header(name), other.header(name)) == ({value}, {None})
+    assert other.header("Accept-Language") == {"de"}
+
+
+@ensureDeferred
+async def test_cookies_of_the_user_and_of_the_site_go_together():
+    first = Reply(status=302, headers={"Location": "/next", "Set-Cookie": "b=new"})
+    with WatchedSite({"/": first}) as site:
+        await fetch(site.url(), DEFAULT_REQUEST_HEADERS={"Cookie": "a=1; b=2"})
+    assert [visit.headers["Cookie"] for visit in site.visits[1:]] == ["a=1; b=2", "a=1; b=new"]
+
+
+@pytest.mark.parametrize(
+    ("named", "url", "is_sent"),
+    [
+        ("https://Site.example:443/docs/", "https://site.example/other", True),
+        ("http://site.example", "https://site.example/", True),
+        ("https://bücher.example/", "https://xn--bcher-kva.example/", True),
+        ("https://site.example/", "http://site.example/", False),
+        ("https://site.example/", "https://site.example:8443/", False),
+        ("https://site.example/", "https://www.site.example/", False),
+        ("https://site.example/", "https://site.example@other.example/", False),
+        ("https://site.example/", "https://other.example?@site.example/", False),
+        ("https://site.example/", "ftp://site.example/", False),
+    ],
+)
+def test_what_counts_as_the_same_origin(named, url, is_sent):
+    settings = Settings({"DEFAULT_REQUEST_HEADERS": {"Key": "s"}})
+    crawler = SimpleNamespace(settings=settings, spider=SimpleNamespace(start_urls=[named]))
+    request = Request(url, headers={"Key": "s"})
+    CredentialsMiddleware(crawler).process_request(request)
+    assert ("Key" in request.headers) == is_sent
