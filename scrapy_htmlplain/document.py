@@ -78,14 +78,19 @@ class Document:
         *,
         include: Selectors = (),
         exclude: Selectors = (),
+        keep: Selectors = (),
     ) -> str:
         """The plain text."""
         stylesheet = _stylesheet(rules)
-        return render_text(self._part(stylesheet, main, include, exclude), stylesheet, not main)
+        return render_text(
+            self._part(stylesheet, main, include, exclude, keep), stylesheet, not main
+        )
 
-    def xexp(self, *, include: Selectors = (), exclude: Selectors = ()) -> list[Any]:
+    def xexp(
+        self, *, include: Selectors = (), exclude: Selectors = (), keep: Selectors = ()
+    ) -> list[Any]:
         """The tree as nested lists and strings."""
-        tree = self._part(None, False, include, exclude)
+        tree = self._part(None, False, include, exclude, keep)
         if tree.size < _NODES_WORTH_A_PAUSE:
             return render_xexp(tree)
         COLLECTION_PAUSE.begin()
@@ -94,19 +99,25 @@ class Document:
         finally:
             COLLECTION_PAUSE.end()
 
-    def xexp_json(self, *, include: Selectors = (), exclude: Selectors = ()) -> bytes:
+    def xexp_json(
+        self, *, include: Selectors = (), exclude: Selectors = (), keep: Selectors = ()
+    ) -> bytes:
         """The xexp as UTF-8 JSON, made without the lists."""
         from .render.xexp_json import render_xexp_json
 
-        return render_xexp_json(self._part(None, False, include, exclude))
+        return render_xexp_json(self._part(None, False, include, exclude, keep))
 
-    def sexp(self, *, include: Selectors = (), exclude: Selectors = ()) -> str:
+    def sexp(
+        self, *, include: Selectors = (), exclude: Selectors = (), keep: Selectors = ()
+    ) -> str:
         """The xexp as text that Racket's `read` accepts."""
-        return render_sexp(self.xexp(include=include, exclude=exclude))
+        return render_sexp(self.xexp(include=include, exclude=exclude, keep=keep))
 
-    def html(self, *, include: Selectors = (), exclude: Selectors = ()) -> str:
+    def html(
+        self, *, include: Selectors = (), exclude: Selectors = (), keep: Selectors = ()
+    ) -> str:
         """The repaired markup."""
-        return render_html(self._part(None, False, include, exclude))
+        return render_html(self._part(None, False, include, exclude, keep))
 
     def selector(self) -> "Selector":
         """A parsel Selector over this tree, for XPath and CSS."""
@@ -121,6 +132,7 @@ class Document:
         rules: TextRules = BROWSER,
         include: Selectors = (),
         exclude: Selectors = (),
+        keep: Selectors = (),
         headings: bool = True,
         lists: bool = True,
         quotes: bool = True,
@@ -136,7 +148,7 @@ class Document:
         switches = Switches(
             headings, lists, quotes, emphasis, code, tables, links, images, footnotes
         )
-        tree = self._part(_stylesheet(rules), main, include, exclude)
+        tree = self._part(_stylesheet(rules), main, include, exclude, keep)
         markdown = render_markdown(tree, _stylesheet(rules), switches, self._resolver())
         if not front_matter:
             return markdown
@@ -167,14 +179,19 @@ class Document:
         return read_opt_outs(self._tree, agent, self.outside_opt_outs)
 
     def language(
-        self, *, trust_declared: bool = False, include: Selectors = (), exclude: Selectors = ()
+        self,
+        *,
+        trust_declared: bool = False,
+        include: Selectors = (),
+        exclude: Selectors = (),
+        keep: Selectors = (),
     ) -> str | None:
         """The ISO 639 code of the main text; `None` if there is too little."""
         from .extract.metadata.reader import read_declared_language
         from .language import identify_language, likely_language
 
         find = likely_language if trust_declared else identify_language
-        text = self.text(main=True, include=include, exclude=exclude)
+        text = self.text(main=True, include=include, exclude=exclude, keep=keep)
         return find(text, read_declared_language(self._tree))
 
     def canonical(self) -> str | None:
@@ -186,10 +203,15 @@ class Document:
         return read_link_urls(self._tree, self._resolver())
 
     def links(
-        self, main: bool = False, *, include: Selectors = (), exclude: Selectors = ()
+        self,
+        main: bool = False,
+        *,
+        include: Selectors = (),
+        exclude: Selectors = (),
+        keep: Selectors = (),
     ) -> list[dict[str, Any]]:
         """Each link's absolute `url`, `text` and `rel`."""
-        tree = self._part(BROWSER.stylesheet, main, include, exclude)
+        tree = self._part(BROWSER.stylesheet, main, include, exclude, keep)
         return read_links(tree, self._resolver())
 
     def chunks(
@@ -204,6 +226,7 @@ class Document:
         overlap: int = 0,
         include: Selectors = (),
         exclude: Selectors = (),
+        keep: Selectors = (),
         **switches: bool,
     ) -> list[dict[str, Any]]:
         """The text or Markdown in pieces, each with its `text`, `headings`, `url` and `id`."""
@@ -212,7 +235,7 @@ class Document:
 
         budget = Budget(max_chars, max_tokens, tokenizer, overlap)
         stylesheet = _stylesheet(rules)
-        tree = self._part(stylesheet, main, include, exclude)
+        tree = self._part(stylesheet, main, include, exclude, keep)
         layout = Layout(tree, stylesheet) if main else layout_without_permalinks(tree, stylesheet)
         if markdown:
             chosen = Switches(**{**dict.fromkeys(MARKDOWN_CONSTRUCTS, True), **switches})
@@ -222,13 +245,20 @@ class Document:
         return text_chunks(layout, budget, self.url)
 
     def explain(
-        self, rules: TextRules = BROWSER, *, include: Selectors = (), exclude: Selectors = ()
+        self,
+        rules: TextRules = BROWSER,
+        *,
+        include: Selectors = (),
+        exclude: Selectors = (),
+        keep: Selectors = (),
     ) -> dict[str, Any]:
         """What the main content keeps and drops: each block's text, score, verdict and selector."""
         from .selection.explanation import explain
 
         selectors = _selectors(include), _selectors(exclude)
-        return explain(self._tree, _stylesheet(rules), *selectors, self._is_region)
+        return explain(
+            self._tree, _stylesheet(rules), *selectors, self._is_region, _selectors(keep)
+        )
 
     def needs_scripts(self) -> bool:
         """Whether the page is an empty shell that only its scripts would fill."""
@@ -247,16 +277,28 @@ class Document:
         return UrlResolver(self._tree, self.url)
 
     def _part(
-        self, stylesheet: Stylesheet | None, main: bool, include: Selectors, exclude: Selectors
+        self,
+        stylesheet: Stylesheet | None,
+        main: bool,
+        include: Selectors,
+        exclude: Selectors,
+        keep: Selectors,
     ) -> Tree:
         """The chosen part of the page. Outputs that make the same choice share the work."""
-        if not (main or include or exclude):
+        if not (main or include or exclude or keep):
             return self._tree
-        choice = (stylesheet, bool(main), _selectors(include), _selectors(exclude))
+        choice = (
+            stylesheet,
+            bool(main),
+            _selectors(include),
+            _selectors(exclude),
+            self._is_region,
+            _selectors(keep),
+        )
         if self._chosen is None or len(self._chosen) > _REMEMBERED_CHOICES:
             self._chosen = {}
         if choice not in self._chosen:
-            self._chosen[choice] = select_part(self._tree, *choice, self._is_region)
+            self._chosen[choice] = select_part(self._tree, *choice)
         return self._chosen[choice]
 
 

@@ -32,15 +32,16 @@ class OutputOptions:
     chunk_overlap: int = 0
     embed: str = ""  # the model for `embedded_chunks`
     sites: SiteRules = field(default_factory=SiteRules)
+    keep: tuple[str, ...] = ()
 
     def __post_init__(self) -> None:
-        for name in ("include", "exclude"):
+        for name in ("include", "exclude", "keep"):
             given = getattr(self, name)
             object.__setattr__(self, name, (given,) if isinstance(given, str) else tuple(given))
-        if self.include or self.exclude:
+        if self.include or self.exclude or self.keep:
             from scrapy_htmlplain.selection.css import check_selectors  # slow to import
 
-            check_selectors([*self.include, *self.exclude])
+            check_selectors([*self.include, *self.exclude, *self.keep])
         check_choices("Markdown switch", self.markdown, MARKDOWN_SWITCHES)
         Budget(self.chunk_size, self.chunk_tokens, self.chunk_tokenizer, self.chunk_overlap)
 
@@ -56,20 +57,20 @@ class OutputOptions:
             raise ValueError("a model needs an index or the output embedded_chunks to go into")
 
     def selectors(self, document: Document) -> dict[str, Any]:
-        """The `include` and `exclude` arguments of this document's methods."""
+        """The `include`, `exclude` and `keep` arguments of this document's methods."""
         include, exclude = self.sites.selectors(document.url, self.include, self.exclude)
-        return {"include": include, "exclude": exclude}
+        return {"include": include, "exclude": exclude, "keep": self.keep}
 
     def selector_hits(self, document: Document, known: Set[Hit] = frozenset()) -> set[Hit]:
         """The selectors that match on this page, other than the `known` ones."""
         url = document.url
-        include, exclude = self.sites.selectors(url, self.include, self.exclude)
-        untried = [one for one in include + exclude if not self.sites.hits(url, [one]) <= known]
+        every = [one for given in self.selectors(document).values() for one in given]
+        untried = [one for one in every if not self.sites.hits(url, [one]) <= known]
         return self.sites.hits(url, document.matching(untried)) if untried else set()
 
     def never_matched(self, hits: set[Hit]) -> list[str]:
         """A message for each selector that is not among a whole run's `selector_hits`."""
-        return self.sites.never_matched(hits, self.include + self.exclude)
+        return self.sites.never_matched(hits, self.include + self.exclude + self.keep)
 
 
 def check_choices(kind: str, given: Iterable[object], choices: Iterable[str]) -> None:

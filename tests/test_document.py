@@ -13,6 +13,7 @@ from parsel import Selector
 from scrapy.http import HtmlResponse, Response
 
 from scrapy_htmlplain import from_xexp, html_to_text, parse
+from scrapy_htmlplain.outputs import OUTPUTS, OutputOptions
 from scrapy_htmlplain.parser.limits import check_size
 
 PAGE = "<p>Smørrebrød <b>“9 €”</b></p>"
@@ -174,3 +175,13 @@ def test_converting_a_string_never_imports_scrapy():
         "print(sorted({'scrapy', 'twisted', 'lxml'} & set(sys.modules)))"
     )
     assert subprocess.check_output([sys.executable, "-P", "-c", program], text=True) == "[]\n"
+
+
+@pytest.mark.parametrize(
+    "output", ["plain_text", "main_markdown", "html", "sexp", "links", "chunks"]
+)
+def test_keep_reaches_each_output(output):
+    doc = parse("<main><p>Tides</main><p id=note><a href=/a>Neaps</a><p>Springs")
+    found = str(OUTPUTS[output](doc, OutputOptions(include="main", keep="#note")))
+    assert "Neaps" in found
+    assert "Springs" not in found
