@@ -1,4 +1,4 @@
-"""How the site spider fetches: downloader middlewares that work with any scheduler."""
+"""How a crawl fetches: downloader middlewares that work with any spider and any scheduler."""
 
 from typing import Final
 
@@ -7,13 +7,15 @@ from scrapy.settings import BaseSettings
 from scrapy_htmlplain.fetching.browser import configure_browser
 from scrapy_htmlplain.fetching.credentials import CredentialsMiddleware
 from scrapy_htmlplain.fetching.limits import LimitsMiddleware
+from scrapy_htmlplain.fetching.meta_refresh import MetaRefreshMiddleware
 from scrapy_htmlplain.fetching.pacing import PacingMiddleware
 from scrapy_htmlplain.fetching.robots_txt import RobotsTxtMiddleware
-from scrapy_htmlplain.fetching.true_pages import replace_builtin, require_true_pages
-from scrapy_htmlplain.fetching.whole_bodies import WholeBodyMiddleware
+from scrapy_htmlplain.fetching.whole_bodies import CutOffMarker
 from scrapy_htmlplain.options import SETTINGS
 
-_SETTINGS: Final = {
+_MIDDLEWARES: Final = "DOWNLOADER_MIDDLEWARES"
+_BEFORE_DECOMPRESSION: Final = 595
+_POLITE_SETTINGS: Final = {
     "ROBOTSTXT_OBEY": True,
     "AUTOTHROTTLE_ENABLED": True,
     "AUTOTHROTTLE_START_DELAY": 0.25,
@@ -23,27 +25,52 @@ _SETTINGS: Final = {
     "DOWNLOAD_WARNSIZE": 0,
     "DOWNLOADER_MIDDLEWARE_RESPONSE_EXCEPTIONS": True,
 }
-_MIDDLEWARES: Final = {
+_POLITE_MIDDLEWARES: Final = {
     CredentialsMiddleware: 800,  # after cookies (700) and proxies (750)
-    WholeBodyMiddleware: None,  # LimitsMiddleware does its work
     LimitsMiddleware: 950,  # so that the cache (900) gets only whole bodies
     PacingMiddleware: 1000,
 }
+_REPLACED_MIDDLEWARES: Final = {
+    "scrapy.downloadermiddlewares.redirect.MetaRefreshMiddleware": MetaRefreshMiddleware,
+    "scrapy.downloadermiddlewares.robotstxt.RobotsTxtMiddleware": RobotsTxtMiddleware,
+}
 
 
-def configure(settings: BaseSettings) -> None:
-    """Register the middlewares and their defaults, which a project's own settings override."""
-    settings.setdict(_SETTINGS, "command")
+def configure(settings: BaseSettings, polite: bool = True) -> None:
+    """Register what the settings ask for. A project's own settings win, and a repeat is harmless.
+
+    `polite` adds robots.txt, the pace, the limits and the rules for credentials and whole bodies.
+    """
+    if polite:
+        _make_polite(settings)
+    if settings["HTMLPLAIN_BROWSER"]:
+        configure_browser(settings)
+
+
+def watch_bodies(settings: BaseSettings) -> None:
+    """Let `whole_bodies.is_cut_off` tell a cut-off body in a crawl that is not polite."""
+    settings.setdefault_in_component_priority_dict(
+        _MIDDLEWARES, CutOffMarker, _BEFORE_DECOMPRESSION
+    )
+
+
+def _make_polite(settings: BaseSettings) -> None:
+    settings.setdict(_POLITE_SETTINGS, "command")
     settings.set("RANDOMIZE_DOWNLOAD_DELAY", False, "default")  # Scrapy 2.14's jitter
     for name in ("HTMLPLAIN_MAX_SIZE", "HTMLPLAIN_MAX_WAIT"):
         if settings[name] is None:
             settings.set(name, SETTINGS[name].default, settings.getpriority(name) or "default")
-    name = "DOWNLOADER_MIDDLEWARES"
-    for middleware, place in _MIDDLEWARES.items():
-        settings.setdefault_in_component_priority_dict(name, middleware, place)
-    require_true_pages(settings)
-    robots = "scrapy.downloadermiddlewares.robotstxt.RobotsTxtMiddleware"
-    replace_builtin(settings, name, robots, RobotsTxtMiddleware)
-    replace_builtin(settings, "EXTENSIONS", "scrapy.extensions.throttle.AutoThrottle", None)
-    if settings["HTMLPLAIN_BROWSER"]:
-        configure_browser(settings)
+    for middleware, place in _POLITE_MIDDLEWARES.items():
+        settings.setdefault_in_component_priority_dict(_MIDDLEWARES, middleware, place)
+    for builtin, ours in _REPLACED_MIDDLEWARES.items():
+        _replace_builtin(settings, _MIDDLEWARES, builtin, ours)
+    _replace_builtin(settings, "EXTENSIONS", "scrapy.extensions.throttle.AutoThrottle", None)
+
+
+def _replace_builtin(settings: BaseSettings, name: str, path: str, ours: type | None) -> None:
+    """Put ours in the place of one of Scrapy's components: nowhere, if a project disabled that."""
+    chosen = settings.getdict(name)
+    place = chosen.get(path, settings[f"{name}_BASE"].get(path))
+    settings.set(name, {**chosen, path: None}, settings.getpriority(name) or 0)
+    if ours:
+        settings.setdefault_in_component_priority_dict(name, ours, place)

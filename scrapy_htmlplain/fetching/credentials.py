@@ -4,7 +4,7 @@ import logging
 from functools import cached_property
 from typing import Final, Self
 
-from scrapy import Request
+from scrapy import Request, signals
 from scrapy.crawler import Crawler
 from scrapy.exceptions import NotConfigured
 from scrapy.http import Headers
@@ -39,6 +39,7 @@ class CredentialsMiddleware:
             raise NotConfigured
         self._cookies = _cookies(self._private.pop(_COOKIE, []))
         self._has_warned = False
+        crawler.signals.connect(self._scheduled, signals.request_scheduled)
 
     @classmethod
     def from_crawler(cls, crawler: Crawler) -> Self:
@@ -47,12 +48,14 @@ class CredentialsMiddleware:
     @cached_property
     def _named(self) -> set[str]:
         assert self._crawler.spider
-        origins = {origin_of(safe_url_string(url)) for url in self._crawler.spider.start_urls}
-        named = {origin for origin in origins if origin}
-        # Moving from http://host/ to https://host/ shows them to no one new.
-        return named | {
-            f"https://{host_of(o)}" for o in named if not o.rpartition(":")[2].isdigit()
-        }
+        urls = getattr(self._crawler.spider, "start_urls", ())
+        return {origin for url in urls for origin in _origins_named_by(safe_url_string(url))}
+
+    def _scheduled(self, request: Request) -> None:
+        # A redirect, or a callback that passes on its response's meta, copies the mark.
+        meta = request.meta
+        if meta.get("is_start_request") and not (meta.get("redirect_urls") or meta.get("depth")):
+            self._named.update(_origins_named_by(request.url))
 
     def process_request(self, request: Request) -> None:
         origin, headers = origin_of(request.url), request.headers
@@ -76,6 +79,22 @@ class CredentialsMiddleware:
         cookies = {name: pair for name, pair in present.items() if given.get(name) != pair}
         if cookies := {**given, **cookies} if is_named else cookies:  # the site may renew one
             headers[_COOKIE] = b"; ".join(cookies.values())
+
+
+class ScriptCredentialsMiddleware(CredentialsMiddleware):
+    """For a crawl that is not polite: the rule holds only for what pages' scripts ask for."""
+
+    def process_request(self, request: Request) -> None:
+        if ASKER_KEY in request.meta:
+            super().process_request(request)
+
+
+def _origins_named_by(url: str) -> list[str]:
+    if not (origin := origin_of(url)):
+        return []
+    # Moving from http://host/ to https://host/ shows them to no one new.
+    has_port = origin.rpartition(":")[2].isdigit()
+    return [origin] if has_port else [origin, f"https://{host_of(origin)}"]
 
 
 def _cookies(lines: list[bytes]) -> dict[bytes, bytes]:

@@ -20,8 +20,9 @@ from scrapy_htmlplain.fetching.gate import Gate
 from scrapy_htmlplain.fetching.sitemaps import MAX_SITEMAP_SIZE
 from scrapy_htmlplain.fetching.whole_bodies import WholeBodyMiddleware, with_body
 from scrapy_htmlplain.scrapy_support.documents import content_type
-from scrapy_htmlplain.sniffing import may_be_html
+from scrapy_htmlplain.sniffing import may_be_html, media_type
 
+PAGES_ONLY_KEY: Final = "htmlplain_pages_only"  # a body that is no page need not be fetched
 SITEMAP_KEY: Final = "htmlplain_sitemap"  # the response may be a sitemap
 HEAD_KEY: Final = "htmlplain_head"  # only this many bytes of the body are wanted
 _PUT_OFF_KEY: Final = "htmlplain_put_off"
@@ -74,13 +75,17 @@ class LimitsMiddleware(WholeBodyMiddleware):
         crawler.signals.connect(self._bytes_received, signals.bytes_received)
 
     async def process_request(self, request: Request) -> None:
+        if request.meta.get("body_file"):  # it goes to disk
+            return
         if was_put_off := request.meta.get(_PUT_OFF_KEY, False):
             await self._memory.enter()
-        may_be_put_off = not was_put_off and HEAD_KEY not in request.meta
-        self._downloads[request] = _Download(self._limit(request), was_put_off, may_be_put_off)
+        self._downloads[request] = _Download(self._limit(request, ""), was_put_off)
 
     def process_response(self, request: Request, response: Response) -> Request | Response:
-        download = self._end(request) or _Download(self._limit(request))
+        if request.meta.get("body_file"):
+            return response
+        label = content_type(response.headers)
+        download = self._end(request) or _Download(self._limit(request, label))
         limit = room = download.limit
         if download.may_be_put_off and b"Content-Encoding" in response.headers:
             room = min(limit, max(self._memory.room(), _SMALL_BODY))
@@ -104,8 +109,8 @@ class LimitsMiddleware(WholeBodyMiddleware):
         self._end(request)
         return super().process_exception(request, exception)
 
-    def _limit(self, request: Request) -> int:
-        limit = self._max_page
+    def _limit(self, request: Request, label: str) -> int:
+        limit = self._max_page if _is_for_a_page(request, label) else sys.maxsize
         if request.meta.get(SITEMAP_KEY):
             limit = max(limit, MAX_SITEMAP_SIZE)
         return int(min(request.meta.get(HEAD_KEY, limit), self._download_limit(request)))
@@ -119,7 +124,10 @@ class LimitsMiddleware(WholeBodyMiddleware):
 
     def _headers_received(self, headers: Headers, body_length: object, request: Request) -> None:
         if download := self._downloads.get(request):
-            download.label = content_type(headers)
+            label = download.label = content_type(headers)
+            download.limit = self._limit(request, label)
+            may_repeat = request.method == "GET" and not download.was_put_off
+            download.may_be_put_off = may_repeat and _is_for_a_page(request, label)
             size = download.declared_size = body_length if isinstance(body_length, int) else 0
             download.is_file = _is_file(request, download.label, size)
             if download.is_file or (size > download.limit and HEAD_KEY not in request.meta):
@@ -136,8 +144,18 @@ class LimitsMiddleware(WholeBodyMiddleware):
                 raise StopDownload(fail=False)
 
 
+def _wants_only_pages(request: Request) -> bool:
+    return bool(request.meta.get(PAGES_ONLY_KEY)) or SITEMAP_KEY in request.meta
+
+
+def _is_for_a_page(request: Request, label: str) -> bool:
+    """Any other body is data that a spider or a pipeline has asked for, under Scrapy's limit."""
+    is_html = request.callback is not NO_CALLBACK and "html" in media_type(label)
+    return is_html or _wants_only_pages(request)
+
+
 def _is_file(request: Request, label: str, size: int) -> bool:
     """Whether the body can be neither a page nor anything else that the request is for."""
-    if request.callback is NO_CALLBACK:
+    if not _wants_only_pages(request):
         return False
     return not may_be_html(label, 0 if request.meta.get(SITEMAP_KEY) else size)

@@ -18,7 +18,7 @@ from scrapy.http.request import NO_CALLBACK
 
 from scrapy_htmlplain.fetching.errors import WaitTooLong
 from scrapy_htmlplain.fetching.gate import CrawlStopping, Gate
-from scrapy_htmlplain.fetching.promises import Promises
+from scrapy_htmlplain.fetching.saved_waits import SavedWaits
 from scrapy_htmlplain.scrapy_support.state import crawl_state
 from scrapy_htmlplain.urls import host_of, origin_of
 
@@ -26,6 +26,7 @@ logger = logging.getLogger(__name__)
 
 _TOO_MANY_REQUESTS: Final = 429
 _MOST_DOUBLINGS: Final = 6
+_MOST_JITTER: Final = 1.5  # by which Scrapy lengthens a delay of its own
 _DELAY_AFTER_REFUSAL: Final = 0.5
 _SHORTEST_DELAY: Final = 0.01  # a shorter one reflects our own load, and its timers add to that
 _QUIET_WAIT: Final = 10  # a longer one is announced, or the crawl would seem to hang
@@ -117,7 +118,7 @@ class PacingMiddleware:
         self._crawler = crawler
         self._hosts: dict[str, Host] = {}
         self._sent: dict[Request, Host] = {}
-        self._promises = Promises(crawl_state(crawler))
+        self._saved_waits = SavedWaits(crawl_state(crawler))
 
     @classmethod
     def from_crawler(cls, crawler: Crawler) -> Self:
@@ -127,7 +128,7 @@ class PacingMiddleware:
         name = host_of(origin)
         if name not in self._hosts:
             self._hosts[name] = Host(self._crawler, name)
-            if seconds := self._promises.remaining(name):
+            if seconds := self._saved_waits.remaining(name):
                 self._hosts[name].pause(seconds)
         return self._hosts[name]
 
@@ -142,7 +143,7 @@ class PacingMiddleware:
         if host := self._sent.pop(request, None):  # not if the response is from a cache
             if (seconds := _wait_asked(request, response)) is not None:
                 host.pause(seconds)
-                self._promises.add(host.name, seconds)
+                self._saved_waits.add(host.name, seconds)
             else:
                 host.note_answer(response.status, request.meta.get("download_latency"))
             host.leave()
@@ -154,6 +155,15 @@ class PacingMiddleware:
         if isinstance(exception, CrawlStopping) and request.callback is not NO_CALLBACK:
             return request.replace(dont_filter=True)
         return None
+
+
+def expected_wait(crawler: Crawler, url: str) -> float:
+    """How long the crawl's delays may keep a request for this URL waiting, if it comes now."""
+    if pacing := crawler.get_downloader_middleware(PacingMiddleware):
+        return pacing.host(origin_of(url) or "").expected_wait()
+    downloader = crawler.engine.downloader
+    slot = downloader.slots.get(downloader.get_slot_key(Request(url)))
+    return (len(slot.active) + 1) * slot.delay * _MOST_JITTER if slot else 0.0
 
 
 def retry_after(headers: Headers) -> float | None:

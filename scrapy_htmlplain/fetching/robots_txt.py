@@ -15,6 +15,7 @@ from twisted.internet.defer import DeferredLock
 from w3lib.encoding import read_bom
 
 from scrapy_htmlplain.fetching.errors import (
+    TRANSIENT_STATUSES,
     FetchError,
     Forbidden,
     RobotsUnavailable,
@@ -115,6 +116,7 @@ class RobotsTxtMiddleware:
             raise CrawlStopping
         meta = {
             "dont_obey_robotstxt": True,
+            "allow_offsite": True,  # the file may redirect to any host
             "download_timeout": self._timeout,
             HEAD_KEY: _BYTES_READ,
         }
@@ -128,6 +130,6 @@ class RobotsTxtMiddleware:
         except IgnoreRequest:  # endless redirects, which count as no file
             return None
         self._crawler.stats.inc_value(f"robotstxt/response_status_count/{response.status}")
-        if response.status >= 500 or response.status in (408, 429):
+        if response.status in TRANSIENT_STATUSES:
             raise FetchError(f"HTTP status {response.status}")
         return Rules(response.body, self._agent) if response.status < 300 else None

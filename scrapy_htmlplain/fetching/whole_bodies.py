@@ -11,39 +11,27 @@ from scrapy.responsetypes import responsetypes
 from twisted.web.client import ResponseFailed, ResponseNeverReceived
 
 from scrapy_htmlplain.content_codings import CODINGS, decompress
-from scrapy_htmlplain.fetching.errors import CutOff, TooLarge
+from scrapy_htmlplain.fetching.errors import CutOff
 
 # Scrapy 2.14 passes on Twisted's error.
 _DATA_LOSS: Final = getattr(exceptions, "ResponseDataLossError", ResponseFailed)
 _MOST_CODINGS: Final = 2
+_CUT_OFF_FLAG: Final = "htmlplain_cut_off"
 
 
-class WholeBodyMiddleware:
-    """Decompresses responses before Scrapy would, and retries those that are incomplete."""
+class _Decompressor:
+    """A middleware that undoes content codings itself, since Scrapy's does not report a cut."""
 
     def __init__(self, crawler: Crawler) -> None:
         self._crawler = crawler
         settings = crawler.settings
         self._decompresses = settings.getbool("COMPRESSION_ENABLED")
-        self._retries = settings.getbool("RETRY_ENABLED")
         self._needs_whole = settings.getbool("DOWNLOAD_FAIL_ON_DATALOSS")
         self._max_download = settings.getint("DOWNLOAD_MAXSIZE")
 
     @classmethod
     def from_crawler(cls, crawler: Crawler) -> Self:
         return cls(crawler)
-
-    def process_response(self, request: Request, response: Response) -> Request | Response:
-        limit = self._download_limit(request)
-        response, is_whole = self._decoded(request, response, limit)
-        if not is_whole and len(response.body) > limit:
-            raise TooLarge.above(limit)
-        return response if is_whole else self._cut_off(request, response)
-
-    def process_exception(self, request: Request, exception: Exception) -> Request | None:
-        if isinstance(exception, _DATA_LOSS) and not isinstance(exception, ResponseNeverReceived):
-            return self._retry(request, "the connection closed before the end of the body")
-        return None
 
     def _download_limit(self, request: Request) -> int:
         return request.meta.get("download_maxsize", self._max_download) or sys.maxsize
@@ -66,16 +54,43 @@ class WholeBodyMiddleware:
                     is_whole &= is_complete
         return with_body(response, body), is_whole
 
-    def _cut_off(self, request: Request, response: Response) -> Request | Response:
+    def _must_be_whole(self, request: Request, response: Response) -> bool:
         needs_whole = request.meta.get("download_fail_on_dataloss", self._needs_whole)
-        if not needs_whole or response.status >= 300:  # then its status says all that matters
+        return bool(needs_whole) and response.status < 300  # or its status says all that matters
+
+
+class CutOffMarker(_Decompressor):
+    """Only flags a cut-off body. The spider gets the response as it would without us."""
+
+    def process_response(self, request: Request, response: Response) -> Response:
+        _, is_whole = self._decoded(request, response, self._download_limit(request))
+        if not is_whole and self._must_be_whole(request, response):
+            response.flags.append(_CUT_OFF_FLAG)
+        return response
+
+
+def is_cut_off(response: Response) -> bool:
+    """Whether its compressed body was incomplete. In a polite crawl no such response arrives."""
+    return _CUT_OFF_FLAG in response.flags
+
+
+class WholeBodyMiddleware(_Decompressor):
+    """Retries a body that is incomplete, and then fails its request."""
+
+    def process_exception(self, request: Request, exception: Exception) -> Request | None:
+        if isinstance(exception, _DATA_LOSS) and not isinstance(exception, ResponseNeverReceived):
+            return self._retry(request, "the connection closed before the end of the body")
+        return None
+
+    def _cut_off(self, request: Request, response: Response) -> Request | Response:
+        if not self._must_be_whole(request, response):
             return response
         return self._retry(request, "the compressed body is cut off or damaged")
 
     def _retry(self, request: Request, reason: str) -> Request:
         assert self._crawler.spider
         if (
-            self._retries
+            self._crawler.settings.getbool("RETRY_ENABLED")
             and not request.meta.get("dont_retry")
             and (again := get_retry_request(request, spider=self._crawler.spider, reason="cut off"))
         ):

@@ -9,12 +9,10 @@ from typing import Final
 from scrapy.http import Headers, Response
 from scrapy.settings import BaseSettings
 
-from scrapy_htmlplain.extract.robots import split_directives
+from scrapy_htmlplain.extract.robots import header_directives
 from scrapy_htmlplain.scrapy_support.documents import document_for
 
 _TOKEN: Final = r"[\w-]+"
-# In "noarchive, googlebot: noindex, nofollow", a name holds until the next one.
-_ADDRESSEE: Final = re.compile(r"(?:^|,)\s*+(?!max-|unavailable_after)([a-z][\w.-]*+|\*)\s*+:")
 _EXPIRY: Final = "unavailable_after:"
 
 
@@ -34,11 +32,8 @@ def robots_directives(response: Response, agent: str) -> set[str]:
     """What the page says to every crawler and to `agent`. Once it has expired, that is noindex."""
     document = document_for(response)
     directives = set(document.robots(agent) if document else ())
-    for header in response.headers.getlist(b"X-Robots-Tag"):
-        parts = ["*", *_ADDRESSEE.split(header.decode("latin-1").lower())]
-        for name, content in zip(parts[::2], parts[1::2], strict=True):
-            if name in ("*", "robots", agent):
-                directives.update(split_directives(content))
+    tags = [value.decode("latin-1") for value in response.headers.getlist(b"X-Robots-Tag")]
+    directives.update(header_directives(tags, agent))
     if any(_has_passed(found[len(_EXPIRY) :]) for found in directives if found.startswith(_EXPIRY)):
         directives.add("noindex")
     return directives

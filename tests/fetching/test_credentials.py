@@ -6,9 +6,12 @@ import pytest
 from pytest_twisted import ensureDeferred
 from scrapy import Request
 from scrapy.settings import Settings
+from scrapy.signalmanager import SignalManager
+from support.crawls import UrlSpider, crawl
 from support.fetching import WatchedSite, fetch
 from support.sites import Reply, page, redirect
 
+from scrapy_htmlplain.fetching import configure
 from scrapy_htmlplain.fetching.credentials import CredentialsMiddleware
 
 SECRETS = {"authorization": "Bearer s", "X-Api-Key": "s", "cookie": "id=s", "Anything": "s"}
@@ -40,6 +43,25 @@ async def test_cookies_of_the_user_and_of_the_site_go_together():
     assert [visit.headers["Cookie"] for visit in site.visits[1:]] == ["a=1; b=2", "a=1; b=new"]
 
 
+@ensureDeferred
+async def test_start_requests_name_their_origins_and_what_follows_them_does_not():
+    class Own(UrlSpider):
+        @classmethod
+        def from_crawler(cls, crawler, *args, **kwargs):
+            configure(crawler.settings, polite=True)
+            return super().from_crawler(crawler, *args, **kwargs)
+
+        def parse(self, response):
+            yield from response.follow_all(css="a", meta=response.meta)
+
+    with WatchedSite() as site, WatchedSite({"/a": page("a"), "/b": page("b")}) as other:
+        site.pages |= {"/": page("home", other.url("/a")), "/moved": redirect(other.url("/b"))}
+        urls = [site.url(), site.url("/moved")]
+        await crawl(Own, {"DEFAULT_REQUEST_HEADERS": {"Key": "s"}}, urls=urls)
+    assert {"/a", "/b"} <= set(other.hits)
+    assert (site.header("Key"), other.header("Key")) == ({"s"}, {None})
+
+
 @pytest.mark.parametrize(
     ("named", "url", "is_sent"),
     [
@@ -56,7 +78,8 @@ async def test_cookies_of_the_user_and_of_the_site_go_together():
 )
 def test_what_counts_as_the_same_origin(named, url, is_sent):
     settings = Settings({"DEFAULT_REQUEST_HEADERS": {"Key": "s"}})
-    crawler = SimpleNamespace(settings=settings, spider=SimpleNamespace(start_urls=[named]))
+    spider = SimpleNamespace(start_urls=[named])
+    crawler = SimpleNamespace(settings=settings, spider=spider, signals=SignalManager())
     request = Request(url, headers={"Key": "s"})
     CredentialsMiddleware(crawler).process_request(request)
     assert ("Key" in request.headers) == is_sent

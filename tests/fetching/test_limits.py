@@ -13,6 +13,7 @@ from scrapy_htmlplain.fetching.errors import TooLarge
 
 LIMIT = 2_000_000
 LARGEST = b"<p>" + b"a" * (LIMIT - 3)
+PAGES_ONLY = {limits.PAGES_ONLY_KEY: True}
 GZIP = {"Content-Encoding": "gzip"}
 
 
@@ -48,8 +49,21 @@ async def test_files_and_endless_errors_come_without_a_body():
         "/gone": endless("text/html", 404),
     }
     with WatchedSite(pages) as site:
-        responses = await fetch(*map(site.url, pages), HTMLPLAIN_MAX_SIZE=LIMIT)
+        responses = await fetch(*map(site.url, pages), meta=PAGES_ONLY, HTMLPLAIN_MAX_SIZE=LIMIT)
     assert [(each.status, each.body) for each in responses] == [(200, b"")] * 4 + [(404, b"")]
+
+
+@ensureDeferred
+async def test_data_that_a_spider_asks_for_comes_whole_and_once(monkeypatch):
+    monkeypatch.setattr(limits, "_BYTES_OF_LARGE_BODIES", LIMIT // 2)
+    body = b"1,2\n" * LIMIT
+    labels = ["text/csv", "application/json", "application/pdf", "image/png", None]
+    pages = {f"/{n}": Reply(body, content_type=label) for n, label in enumerate(labels)}
+    pages["/packed"] = Reply(gzip.compress(body), content_type="text/csv", headers=GZIP)
+    with WatchedSite(pages) as site:
+        responses = await fetch(*map(site.url, pages), HTMLPLAIN_MAX_SIZE=LIMIT)
+    assert [response.body == body for response in responses] == [True] * len(pages)
+    assert len(site.hits) == 1 + len(pages)
 
 
 @ensureDeferred

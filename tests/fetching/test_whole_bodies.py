@@ -1,4 +1,4 @@
-"""Half a body is no page, and an article is no redirect: in the site spider and in any other."""
+"""Half a body is no page, and an article is no redirect."""
 
 import gzip
 import random
@@ -14,7 +14,9 @@ from support.fetching import Fetcher, WatchedSite, fetch, streamed
 from support.sites import Reply, Site, page
 
 from scrapy_htmlplain.content_codings import decompress, zstd
+from scrapy_htmlplain.fetching import watch_bodies
 from scrapy_htmlplain.fetching.errors import CutOff
+from scrapy_htmlplain.fetching.whole_bodies import is_cut_off
 
 PACKERS = [
     ("gzip", gzip.compress),
@@ -30,12 +32,8 @@ BODY = page("Café " + " ".join(map(str, range(2000)))).encode()
 class OwnSpider(Fetcher):
     @classmethod
     def from_crawler(cls, crawler, *args, **kwargs):
+        watch_bodies(crawler.settings)
         return Spider.from_crawler.__func__(cls, crawler, *args, **kwargs)
-
-
-@pytest.fixture(params=[Fetcher, OwnSpider])
-def options(request, tmp_path):
-    return {"spider": request.param, "HTMLPLAIN_INDEX": str(tmp_path / "site.db")}
 
 
 @settings(derandomize=True, max_examples=60, deadline=None)
@@ -67,7 +65,7 @@ def test_streams_in_a_row_and_junk_after_them(coding, pack):
 
 
 @ensureDeferred
-async def test_cut_body_is_tried_again_and_then_fails(options):
+async def test_cut_body_is_tried_again_and_then_fails():
     healing, broken = {}, {"/short": streamed(lambda: [BODY], Content_Length=len(BODY) + 1)}
     for n, (coding, pack) in enumerate(PACKERS):
         packed, headers = pack(BODY), {"Content-Encoding": coding}
@@ -75,7 +73,7 @@ async def test_cut_body_is_tried_again_and_then_fails(options):
         healing[f"/healing{n}"] = [half, Reply(packed, headers=headers)]
         broken[f"/broken{n}"] = half
     with WatchedSite(healing | broken) as site:
-        outcomes = await fetch(*map(site.url, site.pages), **options)
+        outcomes = await fetch(*map(site.url, site.pages))
     assert [response.text for response in outcomes[: len(healing)]] == [BODY.decode()] * len(
         healing
     )
@@ -85,7 +83,19 @@ async def test_cut_body_is_tried_again_and_then_fails(options):
 
 
 @ensureDeferred
-async def test_timed_refresh(options):
+async def test_a_crawl_that_is_not_polite_only_marks_a_cut_body():
+    packed, headers = gzip.compress(BODY), {"Content-Encoding": "gzip"}
+    pages = {"/a": Reply(packed, headers=headers), "/b": Reply(packed[:-900], headers=headers)}
+    with Site(pages) as site:
+        whole, cut = await fetch(*map(site.url, pages), spider=OwnSpider)
+    assert (is_cut_off(whole), is_cut_off(cut), sorted(site.hits)) == (False, True, ["/a", "/b"])
+    assert whole.body == BODY
+    assert cut.body
+    assert BODY.startswith(cut.body)
+
+
+@ensureDeferred
+async def test_timed_refresh():
     cases = {
         "/article": (ARTICLE, "5; url=/next", "/article"),
         "/slide": ("The harbour at dawn.", "60; url=/next", "/slide"),
@@ -98,5 +108,5 @@ async def test_timed_refresh(options):
         for path, (text, content, _) in cases.items()
     }
     with Site({**pages, "/next": page("next")}) as site:
-        responses = await fetch(*map(site.url, cases), **options)
+        responses = await fetch(*map(site.url, cases))
     assert [each.url for each in responses] == [site.url(end) for *_, end in cases.values()]

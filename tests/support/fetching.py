@@ -58,7 +58,7 @@ class Fetcher(Spider):
 
     @classmethod
     def from_crawler(cls, crawler, *args, **kwargs):
-        configure(crawler.settings)
+        configure(crawler.settings, polite=True)
         return super().from_crawler(crawler, *args, **kwargs)
 
     async def start(self):

@@ -10,6 +10,7 @@ from typing import Final
 
 from scrapy.settings import BaseSettings
 
+from scrapy_htmlplain.fetching.credentials import ScriptCredentialsMiddleware
 from scrapy_htmlplain.options import OptionError
 
 _PROGRAMS: Final = ("chromium", "chromium-browser", "google-chrome", "google-chrome-stable")
@@ -21,6 +22,7 @@ _SWITCHES: Final = (
     "--js-flags=--max-old-space-size=512",
     "--disable-gpu",
 )
+_AFTER_COOKIES_AND_PROXIES: Final = 810
 _AFTER_DOCUMENTS: Final = 530  # so that a page that needs no browser is parsed once
 
 
@@ -42,7 +44,7 @@ def configure_browser(settings: BaseSettings) -> None:
         "handle_sigint": False,  # the crawl decides when the browser stops
         **options,
         "executable_path": program,
-        "args": [*_SWITCHES, *options.get("args", ())],
+        "args": list(dict.fromkeys([*_SWITCHES, *options.get("args", ())])),
     }
     settings.set("PLAYWRIGHT_LAUNCH_OPTIONS", options, "cmdline")
 
@@ -52,6 +54,8 @@ def configure_browser(settings: BaseSettings) -> None:
     )
 
     settings.set("PLAYWRIGHT_BROWSER_PROVIDER", SandboxedChromium, "command")
-    settings.setdefault_in_component_priority_dict(
-        "DOWNLOADER_MIDDLEWARES", BrowserMiddleware, _AFTER_DOCUMENTS
-    )
+    for middleware, place in (
+        (BrowserMiddleware, _AFTER_DOCUMENTS),
+        (ScriptCredentialsMiddleware, _AFTER_COOKIES_AND_PROXIES),
+    ):
+        settings.setdefault_in_component_priority_dict("DOWNLOADER_MIDDLEWARES", middleware, place)

@@ -13,8 +13,8 @@ from scrapy.http import Response
 from scrapy.http.request import NO_CALLBACK
 
 from scrapy_htmlplain.fetching.credentials import ASKER_KEY
-from scrapy_htmlplain.fetching.errors import Forbidden, describe
-from scrapy_htmlplain.fetching.pacing import PacingMiddleware
+from scrapy_htmlplain.fetching.errors import TRANSIENT_STATUSES, Forbidden, describe
+from scrapy_htmlplain.fetching.pacing import expected_wait
 from scrapy_htmlplain.urls import is_local, origin_of
 
 _MOST_REQUESTS: Final = 300  # for one page
@@ -75,11 +75,13 @@ class Resources:
     """The requests of one page."""
 
     def __init__(
-        self, crawler: Crawler, scripts: ScriptCache, page: Response, timeout: float
+        self, crawler: Crawler, scripts: ScriptCache, page: Response, timeout: float, max_size: int
     ) -> None:
         self._crawler = crawler
         self._scripts = scripts
         self._timeout = timeout
+        limits = (max_size, crawler.settings.getint("DOWNLOAD_MAXSIZE"))
+        self._max_size = min(filter(None, limits), default=0)
         self._origin = origin_of(page.url)
         self._is_local = is_local(urlsplit(page.url).hostname) or bool(
             page.ip_address and page.ip_address.is_private
@@ -132,14 +134,18 @@ class Resources:
         )
 
     def _allow_for_delay(self, url: str) -> None:
-        pacing = self._crawler.get_downloader_middleware(PacingMiddleware)
-        if pacing and url not in self._urls:  # a poll earns no more time
+        if url not in self._urls:  # a poll earns no more time
             self._urls.add(url)
-            self.seconds_of_politeness += pacing.host(origin_of(url) or "").expected_wait()
+            self.seconds_of_politeness += expected_wait(self._crawler, url)
 
     async def _download(self, asked: playwright.Request) -> Answer:
         headers = {k: v for k, v in asked.headers.items() if not k.startswith(_SET_BY_THE_CRAWL)}
-        meta = {"download_timeout": self._timeout, ASKER_KEY: self._origin}
+        meta = {
+            "download_timeout": self._timeout,
+            "download_maxsize": self._max_size,
+            "allow_offsite": True,  # `allowed_domains` is about pages, and scripts come from CDNs
+            ASKER_KEY: self._origin,
+        }
         if asked.method == "POST":
             meta |= {"dont_redirect": True, "dont_retry": True}
         body = asked.post_data_buffer
@@ -147,7 +153,7 @@ class Resources:
         self._requests.append(request)
         response = await self._crawler.engine.download_async(request)
         status, answer = response.status, Answer.of(response)
-        if status >= 500 or status in (408, 429):
+        if status in TRANSIENT_STATUSES:
             raise OSError(f"HTTP status {status}")
         if 300 <= status < 400:  # the browser would follow it by itself
             return replace(answer, status=400)

@@ -68,7 +68,7 @@ class Tab:
         self._source = Answer.of(response)
         if "html" not in media_type(self._source.headers.get("content-type", "")):
             self._source.headers["content-type"] = "text/html"
-        self._resources = Resources(crawler, scripts, response, self._timeout)
+        self._resources = Resources(crawler, scripts, response, self._timeout, max_size)
         self._page: Page | None = None
         self._is_served = False
         self._opened = monotonic() + _SECONDS_TO_LAUNCH

@@ -5,7 +5,7 @@ from contextlib import suppress
 from time import time
 
 
-class Promises:
+class SavedWaits:
     """A table in the crawl's state."""
 
     def __init__(self, state: sqlite3.Connection) -> None:
