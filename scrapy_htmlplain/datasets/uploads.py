@@ -1,7 +1,7 @@
 """Remote datasets: written to a temporary file, and then handed to Scrapy's storage for the URI.
 
-A storage needs a running reactor, which a process can start only once. So the upload runs in a
-process of its own, and works the same before, during and after a crawl.
+A storage needs a running reactor, which a process can start only once, and a Crawler, which takes
+over the log. So the first check and the upload each run in a process of their own.
 """
 
 import inspect
@@ -24,6 +24,7 @@ from scrapy.utils.misc import build_from_crawler
 from twisted.internet.defer import Deferred
 
 from scrapy_htmlplain.datasets.drafts import FileDraft
+from scrapy_htmlplain.datasets.storage_checks import check_storage
 from scrapy_htmlplain.datasets.targets import CannotAppend, Target
 
 _STORAGE_SETTINGS: Final = ("FEED_STORAGE", "FEED_TEMPDIR", "AWS_", "GCS_", "UPLOAD_")
@@ -45,23 +46,13 @@ class RemoteDraft(FileDraft):
             for name, value in settings.items()
             if name.startswith(_STORAGE_SETTINGS)
         }
-        try:
-            _storage(Crawler(Spider, self._settings), target.location)
-        except Exception as error:
-            raise OSError(_without_secrets(str(error), target)) from None
+        _run_storage(None, target, self._settings)
         self._folder = tempfile.mkdtemp(prefix="htmlplain-", dir=settings.get("FEED_TEMPDIR"))
         super().__init__(target, Path(self._folder, target.name.rpartition("/")[2] or "dataset"))
 
     def publish(self) -> None:
         self._release_on_windows()
-        job = pickle.dumps((self._draft, self.target.location, self._settings))
-        command = [sys.executable, "-P", "-m", __name__]
-        result = subprocess.run(command, input=job, capture_output=True)
-        if result.returncode:
-            lines = result.stderr.decode(errors="replace").strip().splitlines() or [
-                "the upload stopped"
-            ]
-            raise OSError(_without_secrets(lines[-1], self.target))
+        _run_storage(self._draft, self.target, self._settings)
         self.abandon(keep=False)
 
     def abandon(self, keep: bool) -> Path | None:
@@ -69,6 +60,16 @@ class RemoteDraft(FileDraft):
         if not partial:
             shutil.rmtree(self._folder, ignore_errors=True)
         return partial
+
+
+def _run_storage(draft: Path | None, target: Target, settings: dict[str, Any]) -> None:
+    """Upload the draft, or without one only check the target. Raises OSError."""
+    # The search path comes first, since the settings may name a project's own storage class.
+    job = pickle.dumps(sys.path) + pickle.dumps((draft, target.location, settings))
+    result = subprocess.run([sys.executable, "-P", "-m", __name__], input=job, capture_output=True)
+    if result.returncode:
+        lines = result.stderr.decode(errors="replace").strip().splitlines()
+        raise OSError(_without_secrets(lines[-1] if lines else "the upload stopped", target))
 
 
 def _without_secrets(message: str, target: Target) -> str:
@@ -92,7 +93,7 @@ async def _settled(result: Any) -> Any:
     return await result if inspect.isawaitable(result) else result
 
 
-def _upload(draft: Path, uri: str, settings: dict[str, Any]) -> str | None:
+def _upload(draft: Path | None, uri: str, settings: dict[str, Any]) -> str | None:
     """Returns what went wrong."""
     problem: str | None = "the upload did not start"
 
@@ -103,10 +104,13 @@ def _upload(draft: Path, uri: str, settings: dict[str, Any]) -> str | None:
             nonlocal problem
             try:
                 storage = _storage(self.crawler, uri)
-                file = await _settled(storage.open(self))
-                with draft.open("rb") as rows:
-                    shutil.copyfileobj(rows, file)
-                await _settled(storage.store(file))
+                if draft is None:
+                    check_storage(storage)
+                else:
+                    file = await _settled(storage.open(self))
+                    with draft.open("rb") as rows:
+                        shutil.copyfileobj(rows, file)
+                    await _settled(storage.store(file))
                 problem = None
             except Exception as error:
                 problem = str(error) or type(error).__name__
@@ -120,4 +124,5 @@ def _upload(draft: Path, uri: str, settings: dict[str, Any]) -> str | None:
 
 
 if __name__ == "__main__":
+    sys.path[:] = pickle.load(sys.stdin.buffer)
     sys.exit(_upload(*pickle.load(sys.stdin.buffer)))

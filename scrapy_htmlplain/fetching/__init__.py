@@ -9,7 +9,9 @@ from scrapy_htmlplain.fetching.credentials import CredentialsMiddleware
 from scrapy_htmlplain.fetching.limits import LimitsMiddleware
 from scrapy_htmlplain.fetching.meta_refresh import MetaRefreshMiddleware
 from scrapy_htmlplain.fetching.pacing import PacingMiddleware
+from scrapy_htmlplain.fetching.public_suffixes import use_bundled_suffix_list
 from scrapy_htmlplain.fetching.robots_txt import RobotsTxtMiddleware
+from scrapy_htmlplain.fetching.shared_queue import SharedQueueMiddleware
 from scrapy_htmlplain.fetching.whole_bodies import CutOffMarker
 from scrapy_htmlplain.options import SETTINGS
 
@@ -28,6 +30,7 @@ _POLITE_SETTINGS: Final = {
 _POLITE_MIDDLEWARES: Final = {
     CredentialsMiddleware: 800,  # after cookies (700) and proxies (750)
     LimitsMiddleware: 950,  # so that the cache (900) gets only whole bodies
+    SharedQueueMiddleware: 940,
     PacingMiddleware: 1000,
 }
 _REPLACED_MIDDLEWARES: Final = {
@@ -55,6 +58,7 @@ def watch_bodies(settings: BaseSettings) -> None:
 
 
 def _make_polite(settings: BaseSettings) -> None:
+    use_bundled_suffix_list()
     settings.setdict(_POLITE_SETTINGS, "command")
     settings.set("RANDOMIZE_DOWNLOAD_DELAY", False, "default")  # Scrapy 2.14's jitter
     for name in ("HTMLPLAIN_MAX_SIZE", "HTMLPLAIN_MAX_WAIT"):

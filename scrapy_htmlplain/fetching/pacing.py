@@ -51,7 +51,7 @@ class Host(Gate):
         self._crawl_delay = 0.0
         self._held_until = 0.0
         self._waited_in_a_row = 0.0
-        self._why_closed: str | None = None
+        self.why_closed: str | None = None
 
     def opens_at(self) -> float:
         return max(self._held_until, self._last_entry + max(self._delay, self._crawl_delay))
@@ -62,8 +62,8 @@ class Host(Gate):
         return max(0.0, self._held_until - monotonic()) + queue
 
     async def enter(self) -> None:
-        if self._why_closed:
-            raise WaitTooLong(self._why_closed)
+        if self.why_closed:
+            raise WaitTooLong(self.why_closed)
         await super().enter()
 
     def leave(self) -> None:
@@ -107,8 +107,8 @@ class Host(Gate):
 
     def _close(self, reason: str) -> None:
         limit = f"HTMLPLAIN_MAX_WAIT is {self._max_wait:g} s"
-        self._why_closed = f"{self.name} {reason}, and {limit}"
-        self.turn_away(WaitTooLong, self._why_closed)
+        self.why_closed = f"{self.name} {reason}, and {limit}"
+        self.turn_away(WaitTooLong, self.why_closed)
 
 
 class PacingMiddleware:

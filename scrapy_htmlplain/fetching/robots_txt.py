@@ -32,9 +32,13 @@ from scrapy_htmlplain.urls import origin_of
 _BYTES_READ: Final = 512 * 1024  # the RFC asks for 500 KiB
 _SECONDS_KEPT: Final = 24 * 60 * 60
 _LONGEST_DOWNLOAD: Final = 30  # for each try. A host that never answers is found out here
-_AGENT_LINE: Final = re.compile(r"(?<![^\r\n])[ \t]*+user[- ]?agent[ \t:]++([^\r\n#]*+)", re.I)
+_LINE_END: Final = re.compile(r"[\r\n]+")
+_AGENT_LINE: Final = re.compile(r"\s*+user[- ]?agent(?:[\s:]++|$)([^#]*+)", re.I)
+_RULE_LINE: Final = re.compile(
+    r"\s*+(?:allow|di[as]+l+[ao]w)\b", re.I
+)  # Protego knows misspellings
+_ALLOWED_INDEX: Final = re.compile(r"\s*+allow\b[^#]*/index\.html\s*+(?:#|$)", re.I)
 _AGENT_NAME: Final = re.compile(r"[\w-]+|\*(?!\w)")
-_US: Final = "us"
 
 
 class Rules:
@@ -45,17 +49,42 @@ class Rules:
         text = body[len(mark or b"") :].decode(encoding or "utf-8", "replace")
         if len(body) >= _BYTES_READ:  # half of "Allow: /public" would allow more
             text = text[: max(text.rfind("\n"), text.rfind("\r")) + 1]
-
-        # Protego matches parts of names, so that "html" would mean us and "htmlplain/1.0" not.
-        def rename(line: re.Match[str]) -> str:
-            name = _AGENT_NAME.search(line[1].lower())
-            return "User-agent: " + {agent: _US, "*": "*"}.get(name[0] if name else "", "other")
-
-        self._parser = Protego.parse(_AGENT_LINE.sub(rename, text))
-        self.crawl_delay = self._parser.crawl_delay(_US) or 0.0
+        lines = _lines_for(agent, text)
+        self._parser = _parser_of(lines)
+        # Protego takes "Allow: /docs/index.html" to allow /docs/ too, which the RFC does not.
+        self._folder_parser = _parser_of([line for line in lines if not _ALLOWED_INDEX.match(line)])
+        self.crawl_delay = self._parser.crawl_delay("*") or 0.0
 
     def allow(self, url: str) -> bool:
-        return self._parser.can_fetch(url, _US)
+        url = url.partition("#")[0]
+        return (self._folder_parser if url.endswith("/") else self._parser).can_fetch(url, "*")
+
+
+def _lines_for(agent: str, text: str) -> list[str]:
+    """The records of the groups that name `agent`, or else of those for `*`.
+
+    Protego would match parts of names, and end a list of agents at any other record.
+    """
+    groups: dict[str, list[str]] = {}
+    addressees: set[str] = set()
+    has_rules = False
+    for line in _LINE_END.split(text):
+        if named := _AGENT_LINE.match(line):
+            if has_rules:
+                addressees, has_rules = set(), False
+            name = _AGENT_NAME.search(named[1].lower())
+            if name and name[0] in (agent, "*"):
+                addressees.add(name[0])
+                groups.setdefault(name[0], [])
+        else:
+            has_rules = has_rules or bool(_RULE_LINE.match(line))
+            for addressee in addressees:
+                groups[addressee].append(line)
+    return groups.get(agent, groups.get("*", []))
+
+
+def _parser_of(lines: list[str]) -> Protego:
+    return Protego.parse("\n".join(["User-agent: *", *lines]))
 
 
 @dataclass

@@ -151,6 +151,11 @@ def test_csv_holds_no_formula(text):
     assert rows == [{"plain_text": f"'{text}", f"'{text}": f"'{text},b"}]
 
 
+def test_csv_for_programs_may_keep_formulas():
+    data = export(CsvExporter, {"=a": "- one"}, fields={}, escape_formulas=False)
+    assert csv_rows(data) == [{"=a": "- one"}]
+
+
 def test_csv_leaves_numbers_and_writes_nested_values_as_json():
     item = {"a": "-5", "b": -5, "c": "a=b", "d": {"k": ["é"]}, "links": [], "e": "\ud800"}
     rows = csv_rows(export(CsvExporter, item, fields={"links": "links"}))

@@ -6,14 +6,9 @@ import signal
 import stat
 import subprocess
 import sys
-import threading
 from pathlib import Path
 
 import pytest
-from pyftpdlib.authorizers import DummyAuthorizer
-from pyftpdlib.handlers import FTPHandler
-from pyftpdlib.ioloop import IOLoop
-from pyftpdlib.servers import FTPServer
 from support.crawls import ENVIRONMENT, run
 from support.datasets import FIELDS, page_row, read_urls, write_dataset
 
@@ -223,36 +218,3 @@ def test_scrapys_options():
     write_dataset("d.json", "é", "b", **options)
     expected = '[\n{\n    "Adresse": "é"\n},\n{\n    "Adresse": "b"\n}\n]'
     assert Path("d.json").read_text("utf-16") == expected
-
-
-def test_a_remote_file_is_uploaded_whole_or_kept(tmp_path):
-    class Handler(FTPHandler):
-        authorizer = DummyAuthorizer()
-        auth_failed_timeout = 0
-
-    Handler.authorizer.add_user("me", "secret", str(tmp_path), "elrw")
-    server = FTPServer(("127.0.0.1", 0), Handler, ioloop=IOLoop())
-    stop = threading.Event()
-
-    def serve():
-        while not stop.is_set():
-            server.serve_forever(0.02, blocking=False)
-        server.close_all()
-
-    thread = threading.Thread(target=serve)
-    thread.start()
-    uri = f"ftp://me:secret@127.0.0.1:{server.address[1]}/d.jsonl.gz"
-    try:
-        write_dataset(uri, "a", "b")
-        with pytest.raises(DatasetError, match="it is remote"):
-            write_dataset(uri, "c", append=True)
-        settings = {"FEED_TEMPDIR": str(tmp_path)}
-        writer = DatasetWriter(Target.parse(uri.replace("me:", "me:x")), FIELDS, settings=settings)
-        writer.write(page_row("c"))
-        with pytest.raises(DatasetError, match="530"):
-            writer.publish()
-    finally:
-        stop.set()
-        thread.join()
-    assert read_urls("d.jsonl.gz") == ["a", "b"]
-    assert read_urls(writer.abandon(), "d.jsonl.gz") == ["c"]

@@ -5,30 +5,31 @@ from types import SimpleNamespace
 import pytest
 from pytest_twisted import ensureDeferred
 from scrapy import Request
+from scrapy.downloadermiddlewares import cookies
 from scrapy.settings import Settings
 from scrapy.signalmanager import SignalManager
-from support.crawls import UrlSpider, crawl
-from support.fetching import WatchedSite, fetch
+from support.crawls import crawl
+from support.fetching import PoliteSpider, WatchedSite, fetch
 from support.sites import Reply, page, redirect
+from tldextract import TLDExtract
 
-from scrapy_htmlplain.fetching import configure
 from scrapy_htmlplain.fetching.credentials import CredentialsMiddleware
 
 SECRETS = {"authorization": "Bearer s", "X-Api-Key": "s", "cookie": "id=s", "Anything": "s"}
 HEADERS = {**SECRETS, "accept-language": "de", "X-Unset": None}
 
 
-@pytest.mark.parametrize("cookies", [True, False])
+@pytest.mark.parametrize("has_jar", [True, False])
 @pytest.mark.parametrize("moved", ["/", "/robots.txt", "refresh"])
 @ensureDeferred
-async def test_redirect_carries_none_away_and_they_return_with_it(moved, cookies):
+async def test_redirect_carries_none_away_and_they_return_with_it(moved, has_jar):
     with WatchedSite({"/": page("home"), "/back": page("back")}) as site, WatchedSite() as other:
         other.pages["/away"] = redirect(site.url("/back"))
         if moved == "refresh":
             site.pages["/"] = f'<meta http-equiv=refresh content="0; url={other.url("/away")}">'
         else:
             site.pages[moved] = redirect(other.url("/away"), 307)
-        await fetch(site.url(), DEFAULT_REQUEST_HEADERS=HEADERS, COOKIES_ENABLED=cookies)
+        await fetch(site.url(), DEFAULT_REQUEST_HEADERS=HEADERS, COOKIES_ENABLED=has_jar)
     assert "/back" in site.hits
     for name, value in SECRETS.items():
         assert (site.header(name), other.header(name)) == ({value}, {None})
@@ -44,13 +45,20 @@ async def test_cookies_of_the_user_and_of_the_site_go_together():
 
 
 @ensureDeferred
-async def test_start_requests_name_their_origins_and_what_follows_them_does_not():
-    class Own(UrlSpider):
-        @classmethod
-        def from_crawler(cls, crawler, *args, **kwargs):
-            configure(crawler.settings, polite=True)
-            return super().from_crawler(crawler, *args, **kwargs)
+async def test_a_cookie_makes_no_download_of_the_public_suffix_list(monkeypatch):
+    downloads = []
+    monkeypatch.setattr("requests.Session.get", lambda *given, **_: downloads.append(given))
+    monkeypatch.setattr(cookies, "_split_domain", TLDExtract(cache_dir=None))
+    first = Reply(status=302, headers={"Location": "/next", "Set-Cookie": "a=1; Domain=127.0.0.1"})
+    with WatchedSite({"/": first}) as site:
+        await fetch(site.url())
+    assert (site.visits[-1].headers["Cookie"], downloads) == ("a=1", [])
+    assert cookies._is_public_domain("github.io")
 
+
+@ensureDeferred
+async def test_start_requests_name_their_origins_and_what_follows_them_does_not():
+    class Own(PoliteSpider):
         def parse(self, response):
             yield from response.follow_all(css="a", meta=response.meta)
 

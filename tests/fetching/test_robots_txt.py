@@ -31,11 +31,26 @@ GZIP = {"Content-Encoding": "gzip"}
         ("User-agent: *\nDisallow: /\nAllow: /a$", True),
         ("User-agent: * Disallow: /b\nDisallow: /a", False),
         ("Disallow: /", True),
+        ("User-agent: htmlplain\nCrawl-delay: 0\nUser-agent: x\nDisallow: /", False),
+        ("User-agent: *\nContent-Signal: ai-train=no\n\nUser-agent: x\nDisallow: /", False),
+        ("User-agent: *\nDisallow:\nUser-agent: x\nDisallow: /", True),
+        ("User-agent: *\nDissalow: /b\nUser-agent: x\nDisallow: /", True),
     ],
 )
 @pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16"])
 def test_only_our_own_group_or_the_general_one_applies(text, is_allowed, encoding):
     assert Rules(text.encode(encoding), "htmlplain").allow("http://localhost/a") == is_allowed
+
+
+def test_allowing_an_index_file_does_not_allow_its_folder():
+    rules = Rules(b"User-agent: *\nDisallow: /\nAllow: /index.html", "htmlplain")
+    assert rules.allow("http://localhost/index.html")
+    assert not rules.allow("http://localhost/")
+
+
+def test_delay_for_another_crawler_is_not_ours():
+    text = b"User-agent: x\nCrawl-delay: 90\n\nUser-agent: *\nDisallow: /b"
+    assert Rules(text, "htmlplain").crawl_delay == 0
 
 
 @pytest.mark.parametrize("status", [500, 501, 503, 429])

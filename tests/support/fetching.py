@@ -3,9 +3,9 @@
 import time
 from collections import namedtuple
 
-from scrapy import Request, Spider
+from scrapy import Request
 from scrapy.spidermiddlewares.httperror import HttpError
-from support.crawls import crawl
+from support.crawls import UrlSpider, crawl
 from support.sites import Site
 
 from scrapy_htmlplain.fetching import configure
@@ -53,14 +53,14 @@ def streamed(blocks, content_type="text/html", status=200, **headers):
     return answer
 
 
-class Fetcher(Spider):
-    name = "fetcher"
-
+class PoliteSpider(UrlSpider):
     @classmethod
     def from_crawler(cls, crawler, *args, **kwargs):
         configure(crawler.settings, polite=True)
         return super().from_crawler(crawler, *args, **kwargs)
 
+
+class Fetcher(PoliteSpider):
     async def start(self):
         for url in self.start_urls:
             meta = {"asked": url, **self.meta}

@@ -25,7 +25,7 @@ _CUT_END: Final = "htmlplain-cut-end"  # an error handler
 
 
 class Csv(Format):
-    """The options are those of Scrapy's CSV exporter, and of csv.writer."""
+    """The options are those of Scrapy's CSV exporter and of csv.writer, and `escape_formulas`."""
 
     def __init__(
         self,
@@ -34,10 +34,12 @@ class Csv(Format):
         include_headers_line: bool = True,
         join_multivalued: str = ",",
         errors: str | None = None,
+        escape_formulas: bool = True,
         **dialect: Any,
     ) -> None:
         super().__init__(layout, old)
         self._has_header = include_headers_line
+        self._escapes_formulas = escape_formulas
         self._joiner = join_multivalued
         self._encoding = layout.encoding
         self._newline = dialect.pop("lineterminator", "\r\n")
@@ -70,7 +72,7 @@ class Csv(Format):
         if self._columns is None:
             self._columns = self.layout.columns(row)
             if self._has_header and self._columns:
-                self._write_cells(map(_harmless, self._columns))
+                self._write_cells(map(self._guarded, self._columns))
         return self._columns
 
     def _write_cells(self, cells: Iterable[Any]) -> None:
@@ -88,7 +90,10 @@ class Csv(Format):
             value = json_text(value)
         elif isinstance(value, bytes):
             value = value.decode(self.layout.encoding, "backslashreplace")
-        return _harmless(value)
+        return self._guarded(value)
+
+    def _guarded(self, value: Any) -> Any:
+        return _harmless(value) if self._escapes_formulas else value
 
     def _follow(self, old: OldFile) -> None:
         """Take the old file's encoding, line ending, delimiter and columns."""
