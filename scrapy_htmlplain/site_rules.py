@@ -1,4 +1,4 @@
-"""`include` and `exclude` selectors for each site, since one list for all damages the others.
+"""`include`, `keep` and `exclude` for each site, since one list for all damages the others.
 
 Every command imports this module, so what only rules need is imported on use.
 """
@@ -12,14 +12,15 @@ from typing import Self
 
 from scrapy_htmlplain.urls import UrlPattern
 
-_KEYS = ("include", "exclude")
+_KEYS = ("include", "keep", "exclude")
 
 
 @dataclass(frozen=True)
 class SiteRule:
     pattern: str
-    include: tuple[str, ...]
-    exclude: tuple[str, ...]
+    include: tuple[str, ...] = ()
+    keep: tuple[str, ...] = ()
+    exclude: tuple[str, ...] = ()
 
     def covers(self, url: str) -> bool:
         return self._pattern.matches(url)
@@ -58,6 +59,22 @@ class SiteRules:
         rule = self.for_url(url)
         return (rule.include or include, exclude + rule.exclude) if rule else (include, exclude)
 
+    def corrections(
+        self,
+        url: str | None,
+        include: tuple[str, ...] = (),
+        keep: tuple[str, ...] = (),
+        exclude: tuple[str, ...] = (),
+    ) -> dict[str, tuple[str, ...]]:
+        """A site's `include` takes the place of the general one. Its other two add to them."""
+        if rule := self.for_url(url):
+            include, keep, exclude = (
+                rule.include or include,
+                keep + rule.keep,
+                exclude + rule.exclude,
+            )
+        return {"include": include, "keep": keep, "exclude": exclude}
+
     def hits(self, url: str | None, matched: Iterable[str]) -> set[tuple[str, str]]:
         """The selectors that matched on a page, each with its rule's pattern or else ""."""
         rule = self.for_url(url)
@@ -67,7 +84,8 @@ class SiteRules:
     def never_matched(self, hits: set[tuple[str, str]], general: Iterable[str] = ()) -> list[str]:
         """A message for each selector that is not among the `hits` of all of a run's pages."""
         wanted = [("", selector) for selector in general]
-        wanted += [(r.pattern, selector) for r in self.rules for selector in r.include + r.exclude]
+        for rule in self.rules:
+            wanted += [(rule.pattern, one) for one in rule.include + rule.keep + rule.exclude]
         return [
             f"the selector {selector!r}{f' for {pattern}' if pattern else ''} matched on no page"
             for pattern, selector in dict.fromkeys(wanted)
@@ -99,7 +117,7 @@ def _rule(pattern: object, selectors: object) -> SiteRule:
         raise ValueError(f"site rules: {pattern!r} is neither a host nor a URL glob")
     if not isinstance(selectors, Mapping) or not selectors or set(selectors) - set(_KEYS):
         raise ValueError(
-            f"site rules: {pattern} needs 'include', 'exclude' or both, not {selectors!r:.80}"
+            f"site rules: {pattern} needs 'keep', 'exclude' or 'include', not {selectors!r:.80}"
         )
     lists = []
     for key in _KEYS:

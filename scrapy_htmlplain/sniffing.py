@@ -29,6 +29,7 @@ _ANY_HTML: Final = re.compile(
     rb"|div|span|font|center|table|ul|ol|main|article|section|header|nav|a|b|br|p)[\s/>]",
     re.I | re.S,
 )
+_MARKUP: Final = re.compile(rb"</?[a-z][a-z\d:-]*(?:\s|/?>)|<!|&#?\w+;", re.I)
 
 
 def media_type(content_type: str) -> str:
@@ -41,13 +42,9 @@ def is_html(content_type: str, body: bytes) -> bool:
     label = media_type(content_type)
     if label in _HTML_TYPES and body.startswith(b"<"):
         return True
-    head = body[:_HEAD_SIZE]
-    encoding, mark = read_bom(head)
-    if encoding and mark:
-        head = head[len(mark) :].decode(encoding, "ignore").encode()
     if label in _HTML_TYPES:
-        return not _is_binary(head)
-    return bool((_ANY_HTML if label in _UNKNOWN_TYPES else _WHOLE_PAGE).match(head))
+        return not is_binary(body)
+    return bool((_ANY_HTML if label in _UNKNOWN_TYPES else _WHOLE_PAGE).match(_head(body)))
 
 
 def may_be_html(content_type: str, size: int) -> bool:
@@ -58,8 +55,13 @@ def may_be_html(content_type: str, size: int) -> bool:
     return label in _HTML_TYPES or label in _UNKNOWN_TYPES or size <= _LARGEST_MISLABELLED
 
 
-def _is_binary(head: bytes) -> bool:
-    head = head.lstrip()
+def has_markup(body: bytes) -> bool:
+    """Whether there is any tag or character reference near the start."""
+    return bool(_MARKUP.search(_head(body)))
+
+
+def is_binary(body: bytes) -> bool:
+    head = _head(body).lstrip()
     if head.startswith(b"<"):
         return False
     if head.startswith(_BINARY_SIGNATURES):
@@ -67,3 +69,10 @@ def _is_binary(head: bytes) -> bool:
     # A ninth of compressed data is control bytes. UTF-16 and stray NULs come with markup.
     controls = len(head) - len(head.translate(None, _BINARY_BYTES))
     return controls > 4 + len(head) // 20 and not _ANY_HTML.match(head.replace(b"\0", b""))
+
+
+def _head(body: bytes) -> bytes:
+    """The start of a body, as UTF-8 if a byte-order mark says that it is in another encoding."""
+    head = body[:_HEAD_SIZE]
+    encoding, mark = read_bom(head)
+    return head[len(mark) :].decode(encoding, "ignore").encode() if encoding and mark else head

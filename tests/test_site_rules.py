@@ -75,7 +75,7 @@ def test_a_file_is_read_however_it_was_saved(tmp_path, name, text, encoding):
 @pytest.mark.parametrize(
     ("given", "message"),
     [
-        ({"a.test": {"includes": "main"}}, "a.test needs 'include', 'exclude' or both"),
+        ({"a.test": {"includes": "main"}}, "a.test needs 'keep', 'exclude' or 'include'"),
         ({"a.test": "main"}, "a.test needs"),
         ({"a.test": {"exclude": "p::text"}}, "exclude for a.test: unsupported CSS selector"),
         ({"a.test": {"include": 3}}, "include for a.test"),

@@ -116,11 +116,22 @@ class BlockReader:
 
     def peek(self, size: int) -> bytes:
         """Fewer bytes only at the end."""
-        while len(self._block.data) - self._at < size and (block := next(self._blocks, None)):
-            if rest := self._block.data[self._at :]:
-                block = block._replace(data=rest + block.data)
-            self._block, self._at = block, 0
+        if len(self._block.data) - self._at < size:
+            self._gather(size)
         return bytes(self._block.data[self._at : self._at + size])
+
+    def _gather(self, size: int) -> None:
+        """Joins further blocks to the unread part of this one, until that has `size` bytes."""
+        pieces = [rest] if (rest := self._block.data[self._at :]) else []
+        last, gathered = None, len(rest)
+        try:
+            while gathered < size and (block := next(self._blocks, None)):
+                pieces.append((last := block).data)
+                gathered += len(block.data)
+        finally:  # what precedes damage can still be read
+            if last:
+                self._block = last if len(pieces) == 1 else last._replace(data=b"".join(pieces))
+                self._at = 0
 
     def find(self, mark: re.Pattern[bytes], limit: int) -> int | None:
         """How many bytes there are up to the end of the first `mark`, if it is within `limit`."""

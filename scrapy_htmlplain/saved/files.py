@@ -4,13 +4,20 @@ import os
 import stat
 import sys
 from collections.abc import Collection, Iterable, Iterator, Sequence
-from io import BufferedReader
+from io import BufferedReader, BytesIO
 from os import PathLike
 from pathlib import Path
 from typing import IO, Any, Final, NamedTuple, cast
 from urllib.parse import quote
 
 from scrapy_htmlplain.compressed_files import compression_of, split_compression
+from scrapy_htmlplain.documents.limits import DocumentLimits, check_document_size
+from scrapy_htmlplain.documents.media_types import (
+    PLAIN_TEXT,
+    ZIP_SIGNATURE,
+    claimed_type,
+    document_type,
+)
 from scrapy_htmlplain.parser.limits import check_size
 from scrapy_htmlplain.saved.blocks import BlockReader, read_blocks
 from scrapy_htmlplain.saved.mhtml import LONGEST_MIME_HEAD, MHTML_SUFFIXES, is_mhtml, page_in_mhtml
@@ -22,8 +29,9 @@ from scrapy_htmlplain.saved.pages import (
     SkipReason,
     Unreadable,
 )
+from scrapy_htmlplain.saved.wacz import WACZ_SUFFIX, archives_in, read_wacz
 from scrapy_htmlplain.saved.warc import WARC_START, ArchiveSlice, read_archive, slice_archive
-from scrapy_htmlplain.sniffing import is_html
+from scrapy_htmlplain.sniffing import has_markup, is_binary, is_html
 
 STANDARD_INPUT: Final = "-"
 PAGE_SUFFIXES: Final = (".html", ".htm", ".xhtml", ".shtml", *MHTML_SUFFIXES)
@@ -36,9 +44,23 @@ class InputFile(NamedTuple):
     name: str
     place: str
     url: str | None
-    #: The user or its suffix calls it a page. Any other file must begin as a whole page does.
-    is_named: bool
+    is_given: bool  # by the user, and not found in a folder
+    documents: bool  # whether those in folders and archives are read too
     size: int = 0
+
+    @property
+    def is_named(self) -> bool:
+        """The user or its suffix calls it a page. Any other must begin as a whole page does."""
+        return self.is_given or _plain_name(self.name).endswith(PAGE_SUFFIXES)
+
+    @property
+    def is_document(self) -> bool:
+        """Whether its name says that it will take as long to convert as many pages do."""
+        return self._takes_document and claimed_type("", _plain_name(self.name)) is not None
+
+    @property
+    def _takes_document(self) -> bool:
+        return self.is_given or self.documents
 
     def read(self) -> Iterator[Found]:
         try:
@@ -55,11 +77,22 @@ class InputFile(NamedTuple):
 
     def _read(self, file: BufferedReader) -> Iterator[Found]:
         is_one_page = _is_one_page(self.name)
-        is_expected = self.is_named or not is_one_page
-        reader = BlockReader(read_blocks(file))
+        is_expected = self.is_named or self.is_document or not is_one_page
         try:
+            if file.peek(len(ZIP_SIGNATURE)).startswith(ZIP_SIGNATURE):
+                if not file.seekable():  # a ZIP file's directory is at its end
+                    file = BufferedReader(BytesIO(BlockReader(read_blocks(file)).read_page()))
+                if archives_in(file) or _plain_name(self.name).endswith(WACZ_SUFFIX):
+                    yield from read_wacz(file, self.name, self.documents)
+                    return
+                file.seek(0)
+            reader = BlockReader(read_blocks(file))
             if reader.peek(len(WARC_START)) == WARC_START:
-                yield from read_archive(reader, self.name)
+                yield from read_archive(reader, self.name, self.documents)
+                return
+            if kind := self._document_type(reader):
+                is_expected = True
+                yield self._document(reader, kind)
                 return
             head = reader.peek(HEAD_SIZE)
             is_message = self.is_named and is_mhtml(reader.peek(LONGEST_MIME_HEAD))
@@ -73,16 +106,39 @@ class InputFile(NamedTuple):
             failure = Unreadable.of(self.name, error, is_one_page)
             yield failure if is_expected else Skipped(self.name, SkipReason.NOT_HTML)
 
+    def _document_type(self, reader: BlockReader) -> str | None:
+        name, head = _plain_name(self.name), reader.peek(HEAD_SIZE)
+        if head.startswith(ZIP_SIGNATURE) and self._takes_document:
+            head = reader.peek(DocumentLimits().size)
+        if kind := document_type("", head, name):
+            return kind
+        # Read as HTML, a file such as LICENSE or notes.rst would lose its lines.
+        is_stream = self.name == STANDARD_INPUT or identity(self.name) is None
+        may_be_text = self.is_given and not (is_stream or name.endswith(PAGE_SUFFIXES))
+        if may_be_text and head.strip() and _is_one_page(name):
+            return None if has_markup(head) or is_binary(head) or is_mhtml(head) else PLAIN_TEXT
+        return None
+
+    def _document(self, reader: BlockReader, kind: str) -> SavedPage | Skipped:
+        if not self._takes_document:
+            return Skipped(self.name, SkipReason.DOCUMENT)
+        check_document_size(self.size, limits := DocumentLimits())
+        check_document_size(len(body := reader.peek(limits.size + 1)), limits)
+        return SavedPage(self.name, self.place, body, self.url, document_type=kind)
+
 
 Part = Found | InputFile | ArchiveSlice
 
 
-def read_pages(*inputs: str | PathLike[str], url: str | None = None) -> Iterator[Found]:
+def read_pages(
+    *inputs: str | PathLike[str], url: str | None = None, documents: bool = False
+) -> Iterator[Found]:
     """The pages of files, folders and archives in their order, with what was skipped or failed.
 
-    `url` is the address of the one page, or of the folder that holds several.
+    `url` is the address of the one page, or of the folder that holds several. With `documents`,
+    the PDF, Office and text files in folders and archives are pages too.
     """
-    return read_parts(find_parts([os.fspath(name) for name in inputs], url))
+    return read_parts(find_parts([os.fspath(name) for name in inputs], url, documents=documents))
 
 
 def read_parts(parts: Iterable[Part]) -> Iterator[Found]:
@@ -96,10 +152,13 @@ def read_parts(parts: Iterable[Part]) -> Iterator[Found]:
 
 
 def find_parts(
-    inputs: Sequence[str], url: str | None, left_out: Collection[Identity | None] = ()
+    inputs: Sequence[str],
+    url: str | None,
+    left_out: Collection[Identity | None] = (),
+    documents: bool = False,
 ) -> Iterator[Part]:
     """Shares the reading out into parts, doing as little of it as it can."""
-    for file in find_files(inputs, url, left_out):
+    for file in find_files(inputs, url, left_out, documents):
         try:
             yield from _parts_of(file) if isinstance(file, InputFile) else [file]
         except OSError as error:
@@ -109,19 +168,23 @@ def find_parts(
 
 
 def find_files(
-    inputs: Sequence[str], url: str | None, left_out: Collection[Identity | None] = ()
+    inputs: Sequence[str],
+    url: str | None,
+    left_out: Collection[Identity | None] = (),
+    documents: bool = False,
 ) -> Iterator[InputFile | Skipped | Unreadable]:
     for name in inputs:
         if name == STANDARD_INPUT:
-            yield InputFile(name, "stdin", url, is_named=True)
+            yield InputFile(name, "stdin", url, True, documents)
         elif name.lower().startswith(("http://", "https://")):
             cause = "convert reads saved pages; use `htmlplain crawl` to fetch them"
             yield Unreadable(name, cause, is_one_page=False)
         elif os.path.isdir(name):  # noqa: PTH112 (Path.is_dir raises for a name that is too long)
-            yield from _in_folder(Path(name), url, left_out)
+            yield from _in_folder(Path(name), url, left_out, documents)
         else:
             place = Path(name).name
-            yield InputFile(name, place, below(url, place) if len(inputs) > 1 else url, True)
+            address = below(url, place) if len(inputs) > 1 else url
+            yield InputFile(name, place, address, True, documents)
 
 
 def identity(file: str | Path | IO[Any] | None) -> Identity | None:
@@ -145,11 +208,11 @@ def _plain_name(name: str) -> str:
 
 
 def _is_one_page(name: str) -> bool:
-    return not _plain_name(name).endswith(".warc")
+    return not _plain_name(name).endswith((".warc", WACZ_SUFFIX))
 
 
 def _in_folder(
-    root: Path, url: str | None, left_out: Collection[Identity | None]
+    root: Path, url: str | None, left_out: Collection[Identity | None], documents: bool
 ) -> Iterator[InputFile | Skipped | Unreadable]:
     errors: list[OSError] = []
     for folder, folders, files in os.walk(root, onerror=errors.append):
@@ -168,7 +231,7 @@ def _in_folder(
                 entered.append(name)
             elif key or (is_named and not os.path.exists(path)):  # noqa: PTH110
                 place = path.relative_to(root).as_posix()
-                yield InputFile(str(path), place, below(url, place), is_named)
+                yield InputFile(str(path), place, below(url, place), False, documents)
             else:  # opening a pipe would wait for ever
                 yield Skipped(str(path), SkipReason.NOT_HTML)
         folders[:] = entered
@@ -180,7 +243,7 @@ def _parts_of(file: InputFile) -> Iterator[Part]:
         if not _is_archive(file.name):
             yield file._replace(size=found.st_size)
             return
-        if slices := slice_archive(file.name):
+        if slices := slice_archive(file.name, file.documents):
             yield from slices
             return
     yield from file.read()
@@ -189,6 +252,8 @@ def _parts_of(file: InputFile) -> Iterator[Part]:
 def _is_archive(name: str) -> bool:
     with Path(name).open("rb") as file:
         head = file.peek(HEAD_SIZE)
+        if head.startswith(ZIP_SIGNATURE):
+            return bool(archives_in(file))
         if compression := compression_of(head):
             try:
                 head = compression.reader(file).read(len(WARC_START))

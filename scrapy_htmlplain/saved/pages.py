@@ -5,6 +5,7 @@ from enum import StrEnum
 from typing import Final, NamedTuple, Self
 
 from scrapy_htmlplain import Document, parse
+from scrapy_htmlplain.extract.opt_outs import header_opt_outs
 from scrapy_htmlplain.saved.headers import Headers
 
 # As much as telling HTML from other content needs.
@@ -33,6 +34,11 @@ class SavedPage(NamedTuple):
     status: int | None = None
     fetched_at: datetime | None = None
     headers: Headers = Headers()  # of the HTTP response, in an archive
+    document_type: str | None = None  # the media type of a PDF or the like; None for HTML
+
+    @property
+    def is_document(self) -> bool:
+        return self.document_type is not None
 
     @property
     def robots_tags(self) -> list[str]:
@@ -40,8 +46,16 @@ class SavedPage(NamedTuple):
         return self.headers.get_all("x-robots-tag")
 
     def parse(self, encoding: str | None = None) -> Document:
-        """`encoding` overrules what was declared."""
-        document = parse(self.body, url=self.url, encoding=encoding or self.encoding)
+        """`encoding` overrules what was declared. A PDF or the like may raise DocumentError."""
+        encoding = encoding or self.encoding
+        if self.document_type:
+            from scrapy_htmlplain.documents.converter import shared_converter  # slow to import
+
+            document = shared_converter().parse(self.body, self.document_type, self.url, encoding)
+        else:
+            document = parse(self.body, url=self.url, encoding=encoding)
+        if self.headers.block:
+            document.outside_opt_outs = header_opt_outs(self.headers.items())
         document.status, document.fetched_at = self.status, self.fetched_at
         return document
 

@@ -1,8 +1,10 @@
 """An HTTP response as an archive stores it: as it was sent, or with its codings already undone."""
 
 import re
+from collections.abc import Callable
 from typing import Final, NamedTuple, Self
 
+from scrapy_htmlplain.documents.media_types import ZIP_SIGNATURE
 from scrapy_htmlplain.parser.limits import PageTooLarge
 from scrapy_htmlplain.saved.headers import Headers
 from scrapy_htmlplain.saved.pages import HEAD_SIZE
@@ -32,8 +34,8 @@ class Response(NamedTuple):
         status = self.status
         return status is None or (200 <= status < 300 and status not in _WITHOUT_CONTENT)
 
-    def decode(self, body: bytes) -> tuple[bytes, bool]:
-        """The content, and whether it is whole. Of other content than HTML, a start may do."""
+    def decode(self, body: bytes, is_wanted: Callable[[bytes], bool]) -> tuple[bytes, bool]:
+        """The content, and whether it is whole. Of what is not wanted, a start may do."""
         named = (self.headers.get(name) for name in ("content-encoding", "transfer-encoding"))
         codings = ",".join(named).lower().replace(",", " ").split()
         length = self.headers.get("content-length")
@@ -46,7 +48,7 @@ class Response(NamedTuple):
         elif not codings and length.isdecimal():
             is_whole &= len(body) >= int(length)
         for coding in reversed(codings):
-            body, is_whole_stream = self._decompress(body, coding)
+            body, is_whole_stream = _decompress(body, coding, is_wanted)
             is_whole &= is_whole_stream
         return body, is_whole
 
@@ -54,18 +56,19 @@ class Response(NamedTuple):
         found = _WHOLE_RANGE.fullmatch(self.headers.get("content-range"))
         return found is not None and int(found[1]) + 1 == int(found[2])
 
-    def _decompress(self, body: bytes, coding: str) -> tuple[bytes, bool]:
-        from scrapy_htmlplain.content_codings import CODINGS, decompress
 
-        # Browsers ignore a coding that they don't know, and some archivers keep a stale header.
-        if coding not in CODINGS or is_html("", body):
-            return body, True
-        content, is_whole = decompress(body, coding, HEAD_SIZE)
-        if len(content) > HEAD_SIZE and is_html(self.label, content):
-            content, is_whole = decompress(body, coding, _LARGEST_DECODED)
-            if len(content) > _LARGEST_DECODED:
-                raise PageTooLarge(f"the page unpacks to more than {_LARGEST_DECODED:,} bytes")
-        return content, is_whole
+def _decompress(body: bytes, coding: str, is_wanted: Callable[[bytes], bool]) -> tuple[bytes, bool]:
+    from scrapy_htmlplain.content_codings import CODINGS, decompress
+
+    # Browsers ignore a coding that they don't know, and some archivers keep a stale header.
+    if coding not in CODINGS or is_html("", body) or body.startswith((b"%PDF-", ZIP_SIGNATURE)):
+        return body, True
+    content, is_whole = decompress(body, coding, HEAD_SIZE)
+    if len(content) > HEAD_SIZE and is_wanted(content):
+        content, is_whole = decompress(body, coding, _LARGEST_DECODED)
+        if len(content) > _LARGEST_DECODED:
+            raise PageTooLarge(f"the page unpacks to more than {_LARGEST_DECODED:,} bytes")
+    return content, is_whole
 
 
 def _unchunked(body: bytes) -> tuple[bytes, bool]:

@@ -1,4 +1,4 @@
-"""The HTML pages in a WARC archive (ISO 28500): its successful responses and its resources.
+"""Finds the records of a WARC archive (ISO 28500), in slices that any process can read.
 
 The records are read here since warcio takes a third of a conversion's time, and both it and
 FastWARC take an archive that was cut off for a whole one.
@@ -6,35 +6,24 @@ FastWARC take an archive that was cut off for a whole one.
 
 import re
 from collections.abc import Generator, Iterator
-from contextlib import suppress
 from dataclasses import dataclass
-from datetime import UTC, datetime
 from itertools import pairwise
 from pathlib import Path
 from sys import maxsize
 from typing import IO, Final
-from urllib.parse import urlsplit
-
-from w3lib.encoding import http_content_type_encoding
 
 from scrapy_htmlplain.compressed_files import GZIP, compression_of
-from scrapy_htmlplain.parser.limits import check_size
 from scrapy_htmlplain.saved.blocks import GZIP_MEMBER, BlockReader, read_blocks, starts_gzip_of
-from scrapy_htmlplain.saved.headers import HEADERS_END, Headers
+from scrapy_htmlplain.saved.headers import HEADERS_END, MAX_HEADER_BYTES, Headers
 from scrapy_htmlplain.saved.pages import (
     HEAD_SIZE,
     Found,
-    SavedPage,
-    Skipped,
-    SkipReason,
     Unreadable,
 )
-from scrapy_htmlplain.saved.responses import Response
-from scrapy_htmlplain.sniffing import is_html, may_be_html
+from scrapy_htmlplain.saved.records import read_content
 
 WARC_START: Final = b"WARC/"
 _PLAIN_RECORD_START: Final = re.compile(rb"(?<=\r\n\r\n)WARC/\d\.\d+\r\n")
-_MAX_HEADER_BYTES: Final = 1 << 20
 _SEARCH_BYTES: Final = 64 * 1024
 # Some 30 ms of work in a gzipped archive: worth handing to a process, and soon done by the last.
 _SLICE_BYTES: Final = 768 * 1024
@@ -53,6 +42,7 @@ class ArchiveSlice:
     name: str
     start: int
     end: int
+    documents: bool = False
     stopped: int = 0  # once it is read
 
     @property
@@ -61,7 +51,7 @@ class ArchiveSlice:
 
     def after(self, stopped: int) -> "ArchiveSlice":
         """The valid slice, given where the last one stopped."""
-        return ArchiveSlice(self.name, stopped if self.start else 0, self.end)
+        return ArchiveSlice(self.name, stopped if self.start else 0, self.end, self.documents)
 
     def read(self) -> Iterator[Found]:
         """After damage, it goes on with the next record."""
@@ -71,26 +61,27 @@ class ArchiveSlice:
                 reader = BlockReader(read_blocks(file, file.seek(self.stopped)))
                 try:
                     while self.stopped < self.end:
-                        has_record = yield from _read_record(reader, self.name)
+                        has_record = yield from _read_record(reader, self.name, self.documents)
                         self.stopped = (reader.offset or self.stopped) if has_record else maxsize
                 except Exception as error:  # each decompressor has its own
                     yield _damage(self.name, error)
                     self.stopped = _next_record(file, self.stopped + 1)
 
 
-def slice_archive(name: str) -> Iterator[ArchiveSlice] | None:
+def slice_archive(name: str, documents: bool) -> Iterator[ArchiveSlice] | None:
     """None for an archive that can be read only from its start, such as one gzipped as a whole."""
     with Path(name).open("rb") as file:
-        if compression_of(file.read(8)) not in (None, GZIP):
+        head = file.read(8)
+        if not (head.startswith(WARC_START) or compression_of(head) == GZIP):
             return None
         if _next_record(file, 1, LARGEST_SLICE) > LARGEST_SLICE:
             return None
-    return (ArchiveSlice(name, start, end) for start, end in pairwise(_bounds(name)))
+    return (ArchiveSlice(name, start, end, documents) for start, end in pairwise(_bounds(name)))
 
 
-def read_archive(reader: BlockReader, name: str) -> Iterator[Found]:
+def read_archive(reader: BlockReader, name: str, documents: bool) -> Iterator[Found]:
     try:
-        while (yield from _read_record(reader, name)):
+        while (yield from _read_record(reader, name, documents)):
             pass
     except Exception as error:
         yield _damage(name, error)
@@ -125,7 +116,9 @@ def _damage(name: str, error: Exception) -> Unreadable:
     return Unreadable(name, f"the archive is damaged: {error}", is_one_page=False)
 
 
-def _read_record(reader: BlockReader, archive: str) -> Generator[Found, None, bool]:
+def _read_record(
+    reader: BlockReader, archive: str, documents: bool
+) -> Generator[Found, None, bool]:
     """Returns whether there was one."""
     while (first := reader.peek(1)) in (b"\r", b"\n"):
         reader.skip_line_ends()
@@ -133,74 +126,14 @@ def _read_record(reader: BlockReader, archive: str) -> Generator[Found, None, bo
         return False
     if not WARC_START.startswith(reader.peek(len(WARC_START))):
         raise ValueError("there is no record where one should start")
-    headers = Headers(reader.read(reader.find(HEADERS_END, _MAX_HEADER_BYTES) or 0))
+    headers = Headers(reader.read(reader.find(HEADERS_END, MAX_HEADER_BYTES) or 0))
     length = headers.get("content-length")
     if not length.isdecimal():
         raise ValueError("a record has no length")
-    found = _read_content(reader, headers, int(length), archive)
+    found = read_content(reader, headers, int(length), archive, documents)
     if reader.peek(1) not in (b"\r", b"\n", b""):
         raise ValueError("a record's length is wrong")
     reader.skip_line_ends()
     if found:
         yield found
     return True
-
-
-def _read_content(reader: BlockReader, headers: Headers, size: int, archive: str) -> Found | None:
-    kind = headers.get("warc-type").lower()
-    url = headers.get("warc-target-uri").strip("<>")  # WARC 1.0's grammar has the brackets
-    name = f"{archive}:{url}"
-    if kind not in ("response", "resource"):
-        reader.skip(size)
-        return Skipped(name, SkipReason.REVISIT, url) if kind == "revisit" else None
-    response = Response(None, headers.get("content-type"))
-    # Servers may send 1xx responses before the real one.
-    while kind == "response" and (response.status or 0) < 200 and size:
-        is_http = reader.peek(min(size, 5)).upper() == b"HTTP/"
-        length = reader.find(HEADERS_END, min(size, _MAX_HEADER_BYTES)) if is_http else None
-        if length is None:
-            break
-        response = Response.read(reader.read(length))
-        size -= length
-    if not (response.has_content and may_be_html(response.label, size)):
-        reader.skip(size)
-        reason = SkipReason.NOT_HTML if response.has_content else SkipReason.STATUS
-        return Skipped(name, reason, url, response.status)
-    try:
-        check_size(size)
-    except ValueError as error:
-        reader.skip(size)
-        return Unreadable.of(name, error, url=url)
-    stored = reader.read(size)
-    try:
-        body, is_whole = response.decode(stored)
-        if not is_html(response.label, body):
-            return Skipped(name, SkipReason.NOT_HTML, url, response.status)
-        if not is_whole or headers.get_all("warc-truncated") or headers.get("warc-segment-number"):
-            return Skipped(name, SkipReason.INCOMPLETE, url, response.status)
-        encoding = http_content_type_encoding(response.label)
-        return SavedPage(
-            name,
-            _place(url),
-            body,
-            url or None,
-            encoding,
-            response.status,
-            _date(headers),
-            response.headers,
-        )
-    except ValueError as error:
-        return Unreadable.of(name, error, url=url)
-
-
-def _place(url: str) -> str:
-    parts = urlsplit(url)
-    place = parts.netloc.rpartition("@")[2] + (parts.path or "/")
-    return f"{place}index" if place.endswith("/") else place
-
-
-def _date(headers: Headers) -> datetime | None:
-    with suppress(ValueError):
-        date = datetime.fromisoformat(headers.get("warc-date"))
-        return date if date.tzinfo else date.replace(tzinfo=UTC)
-    return None

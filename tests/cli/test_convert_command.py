@@ -115,7 +115,7 @@ def test_a_folder_gives_its_pages_and_nothing_else(convert):
 
 
 def test_bad_files_are_reported_and_the_rest_converted(convert):
-    save({"a.html": "<p>a", "b.html": "%PDF-1.7", "c.gz": gzip.compress(b"<p>c")[:-9], "d": "d"})
+    save({"a.html": "<p>a", "b.html": "GIF89a", "c.gz": gzip.compress(b"<p>c")[:-9], "d": "d"})
     result = convert("a.html", "b.html", "c.gz", "missing\x1b.html", "d", status=1)
     assert result.out == "==> a.html <==\na\n\n==> d <==\nd\n"
     for message in ("b.html: not HTML", "c.gz: it is cut", "missing.html: No such", "3 failed"):
@@ -123,7 +123,7 @@ def test_bad_files_are_reported_and_the_rest_converted(convert):
 
 
 def test_several_processes_keep_the_order():
-    save({f"site/{n:03}.html": f"<p>{n}" for n in range(200)} | {"site/100.html": "%PDF-"})
+    save({f"site/{n:03}.html": f"<p>{n}" for n in range(200)} | {"site/100.html": "GIF89a"})
     result = htmlplain("convert", "site", "--json", "-j", "2")
     texts = [record["plain_text"] for record in records(result.stdout)]
     assert texts == [str(n) for n in range(200) if n != 100]
