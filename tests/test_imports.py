@@ -11,7 +11,7 @@ from support.crawls import run
 PACKAGE = Path(__file__).parents[1] / "scrapy_htmlplain"
 # A module may import from its own part and from earlier rows.
 LAYERS = [
-    {"parser", "garbage_collection", "language", "sniffing", "compressed_files", "content_codings"},
+    {"parser", "garbage_collection", "language", "byte_formats"},
     {"render", "sources", "urls"},
     {"selection", "credentials"},
     {"extract", "site_rules"},

@@ -10,6 +10,7 @@ from urllib.request import Request, urlopen
 
 from w3lib.url import safe_url_string
 
+from scrapy_htmlplain.byte_formats.sniffing import is_html
 from scrapy_htmlplain.cli.errors import CommandError
 from scrapy_htmlplain.cli.explain_report import write_report
 from scrapy_htmlplain.cli.page_options import add_selection_options, selection_options
@@ -17,7 +18,6 @@ from scrapy_htmlplain.cli.terminal import report
 from scrapy_htmlplain.parser.limits import MAX_PAGE_BYTES
 from scrapy_htmlplain.saved import SavedPage, Skipped, read_pages
 from scrapy_htmlplain.saved.files import identity
-from scrapy_htmlplain.sniffing import is_html
 
 _DEFAULT_FILE: Final = "explain.html"
 _TIMEOUT: Final = 30  # seconds

@@ -8,7 +8,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Final, Self
 
-from scrapy_htmlplain.compressed_files import Compression, split_compression
+from scrapy_htmlplain.byte_formats.compressed_files import Compression, split_compression
 from scrapy_htmlplain.urls import without_credentials
 
 FORMATS: Final = {

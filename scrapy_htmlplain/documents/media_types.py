@@ -4,7 +4,7 @@ from codecs import BOM_UTF8
 from io import BytesIO
 from typing import Final
 
-from scrapy_htmlplain.sniffing import is_binary, is_html, media_type
+from scrapy_htmlplain.byte_formats.sniffing import is_binary, is_html, media_type
 
 PDF: Final = "application/pdf"
 DOCX: Final = "application/vnd.openxmlformats-officedocument.wordprocessingml.document"

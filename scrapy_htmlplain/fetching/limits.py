@@ -15,12 +15,12 @@ from scrapy.exceptions import StopDownload
 from scrapy.http import Headers, Response
 from scrapy.http.request import NO_CALLBACK
 
+from scrapy_htmlplain.byte_formats.sniffing import may_be_html, media_type
 from scrapy_htmlplain.fetching.errors import TooLarge
 from scrapy_htmlplain.fetching.gate import Gate
 from scrapy_htmlplain.fetching.sitemaps import MAX_SITEMAP_SIZE
 from scrapy_htmlplain.fetching.whole_bodies import WholeBodyMiddleware, with_body
 from scrapy_htmlplain.scrapy_support.documents import content_type
-from scrapy_htmlplain.sniffing import may_be_html, media_type
 
 PAGES_ONLY_KEY: Final = "htmlplain_pages_only"  # a body that is no page need not be fetched
 SITEMAP_KEY: Final = "htmlplain_sitemap"  # the response may be a sitemap

@@ -10,7 +10,7 @@ from urllib.parse import urljoin
 from lxml import etree
 from w3lib.encoding import html_to_unicode
 
-from scrapy_htmlplain.content_codings import GZIP_SIGNATURE, decompress
+from scrapy_htmlplain.byte_formats.content_codings import GZIP_SIGNATURE, decompress
 from scrapy_htmlplain.fetching.errors import CutOff, TooLarge
 
 MAX_SITEMAP_SIZE: Final = 50 * 1024 * 1024  # the protocol's limit, uncompressed

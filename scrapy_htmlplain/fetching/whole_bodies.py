@@ -10,7 +10,7 @@ from scrapy.http import Response
 from scrapy.responsetypes import responsetypes
 from twisted.web.client import ResponseFailed, ResponseNeverReceived
 
-from scrapy_htmlplain.content_codings import CODINGS, decompress
+from scrapy_htmlplain.byte_formats.content_codings import CODINGS, decompress
 from scrapy_htmlplain.fetching.errors import CutOff
 
 # Scrapy 2.14 passes on Twisted's error.

@@ -11,7 +11,7 @@ from typing import Final, NamedTuple
 
 import deflate
 
-from scrapy_htmlplain.compressed_files import GZIP, compression_of
+from scrapy_htmlplain.byte_formats.compressed_files import GZIP, compression_of
 from scrapy_htmlplain.parser.limits import check_size
 
 GZIP_MEMBER: Final = re.compile(b"\x1f\x8b\x08")  # twice as fast as bytes.find

@@ -10,7 +10,8 @@ from pathlib import Path
 from typing import IO, Any, Final, NamedTuple, cast
 from urllib.parse import quote
 
-from scrapy_htmlplain.compressed_files import compression_of, split_compression
+from scrapy_htmlplain.byte_formats.compressed_files import compression_of, split_compression
+from scrapy_htmlplain.byte_formats.sniffing import has_markup, is_binary, is_html
 from scrapy_htmlplain.documents.limits import DocumentLimits, check_document_size
 from scrapy_htmlplain.documents.media_types import (
     PLAIN_TEXT,
@@ -31,7 +32,6 @@ from scrapy_htmlplain.saved.pages import (
 )
 from scrapy_htmlplain.saved.wacz import WACZ_SUFFIX, archives_in, read_wacz
 from scrapy_htmlplain.saved.warc import WARC_START, ArchiveSlice, read_archive, slice_archive
-from scrapy_htmlplain.sniffing import has_markup, is_binary, is_html
 
 STANDARD_INPUT: Final = "-"
 PAGE_SUFFIXES: Final = (".html", ".htm", ".xhtml", ".shtml", *MHTML_SUFFIXES)

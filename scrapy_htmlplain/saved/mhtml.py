@@ -7,8 +7,8 @@ from typing import Final
 
 from w3lib.encoding import http_content_type_encoding
 
+from scrapy_htmlplain.byte_formats.sniffing import is_html
 from scrapy_htmlplain.saved.pages import SavedPage
-from scrapy_htmlplain.sniffing import is_html
 
 MHTML_SUFFIXES: Final = (".mhtml", ".mht")
 # The page's title and address come before the Content-Type, and browsers shorten neither.

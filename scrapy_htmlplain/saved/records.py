@@ -7,6 +7,7 @@ from urllib.parse import SplitResult, urlsplit
 
 from w3lib.encoding import http_content_type_encoding
 
+from scrapy_htmlplain.byte_formats.sniffing import is_html, may_be_html
 from scrapy_htmlplain.documents.limits import DocumentLimits, check_document_size
 from scrapy_htmlplain.documents.media_types import claimed_type, document_type, may_be_document
 from scrapy_htmlplain.parser.limits import check_size
@@ -14,7 +15,6 @@ from scrapy_htmlplain.saved.blocks import BlockReader
 from scrapy_htmlplain.saved.headers import HEADERS_END, MAX_HEADER_BYTES, Headers
 from scrapy_htmlplain.saved.pages import Found, SavedPage, Skipped, SkipReason, Unreadable
 from scrapy_htmlplain.saved.responses import Response
-from scrapy_htmlplain.sniffing import is_html, may_be_html
 
 _encoding_in = lru_cache(maxsize=64)(http_content_type_encoding)
 

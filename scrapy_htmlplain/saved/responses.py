@@ -4,11 +4,11 @@ import re
 from collections.abc import Callable
 from typing import Final, NamedTuple, Self
 
+from scrapy_htmlplain.byte_formats.sniffing import is_html
 from scrapy_htmlplain.documents.media_types import ZIP_SIGNATURE
 from scrapy_htmlplain.parser.limits import PageTooLarge
 from scrapy_htmlplain.saved.headers import Headers
 from scrapy_htmlplain.saved.pages import HEAD_SIZE
-from scrapy_htmlplain.sniffing import is_html
 
 _STATUS: Final = re.compile(rb"\S+ +(\d{3})")
 _CHUNK: Final = re.compile(rb"(?:\r?\n)?([\da-fA-F]{1,16})[ \t]*(?:;[^\n]*)?\r?\n")
@@ -58,7 +58,7 @@ class Response(NamedTuple):
 
 
 def _decompress(body: bytes, coding: str, is_wanted: Callable[[bytes], bool]) -> tuple[bytes, bool]:
-    from scrapy_htmlplain.content_codings import CODINGS, decompress
+    from scrapy_htmlplain.byte_formats.content_codings import CODINGS, decompress
 
     # Browsers ignore a coding that they don't know, and some archivers keep a stale header.
     if coding not in CODINGS or is_html("", body) or body.startswith((b"%PDF-", ZIP_SIGNATURE)):

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from io import BufferedReader
 from typing import IO, Final, cast
 
-from scrapy_htmlplain.compressed_files import split_compression
+from scrapy_htmlplain.byte_formats.compressed_files import split_compression
 from scrapy_htmlplain.saved.blocks import BlockReader, read_blocks
 from scrapy_htmlplain.saved.pages import Found, Unreadable
 from scrapy_htmlplain.saved.warc import read_archive

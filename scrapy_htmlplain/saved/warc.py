@@ -12,7 +12,7 @@ from pathlib import Path
 from sys import maxsize
 from typing import IO, Final
 
-from scrapy_htmlplain.compressed_files import GZIP, compression_of
+from scrapy_htmlplain.byte_formats.compressed_files import GZIP, compression_of
 from scrapy_htmlplain.saved.blocks import GZIP_MEMBER, BlockReader, read_blocks, starts_gzip_of
 from scrapy_htmlplain.saved.headers import HEADERS_END, MAX_HEADER_BYTES, Headers
 from scrapy_htmlplain.saved.pages import (

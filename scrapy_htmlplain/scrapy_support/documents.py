@@ -15,12 +15,12 @@ from scrapy.settings import BaseSettings
 from scrapy.statscollectors import StatsCollector
 
 from scrapy_htmlplain import Document, parse
+from scrapy_htmlplain.byte_formats.sniffing import is_html
 from scrapy_htmlplain.options import Options
 from scrapy_htmlplain.parser.limits import MAX_NODES, PageTooLarge
 from scrapy_htmlplain.scrapy_support.item_origin import current_origin, current_response
 from scrapy_htmlplain.scrapy_support.items import is_item
 from scrapy_htmlplain.scrapy_support.settings import read_options
-from scrapy_htmlplain.sniffing import is_html
 
 logger = logging.getLogger(__name__)
 

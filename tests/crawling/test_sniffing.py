@@ -2,7 +2,7 @@ import random
 
 import pytest
 
-from scrapy_htmlplain.sniffing import is_html
+from scrapy_htmlplain.byte_formats.sniffing import is_html
 
 
 @pytest.mark.parametrize(

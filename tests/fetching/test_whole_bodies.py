@@ -13,7 +13,7 @@ from scrapy import Spider
 from support.fetching import Fetcher, WatchedSite, fetch, streamed
 from support.sites import Reply, Site, page
 
-from scrapy_htmlplain.content_codings import decompress, zstd
+from scrapy_htmlplain.byte_formats.content_codings import decompress, zstd
 from scrapy_htmlplain.fetching import watch_bodies
 from scrapy_htmlplain.fetching.errors import CutOff
 from scrapy_htmlplain.fetching.whole_bodies import is_cut_off

@@ -14,7 +14,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from support.archives import html_response, record, warc
 
-from scrapy_htmlplain.content_codings import zstd
+from scrapy_htmlplain.byte_formats.content_codings import zstd
 from scrapy_htmlplain.saved import SavedPage, Skipped, SkipReason, Unreadable, read_pages
 
 BODY = "<p>привет ".encode("koi8-r") * 2000

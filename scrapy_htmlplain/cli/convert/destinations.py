@@ -14,10 +14,10 @@ from operator import or_
 from pathlib import Path
 from typing import Any, Final
 
+from scrapy_htmlplain.byte_formats.compressed_files import split_compression
 from scrapy_htmlplain.cli.convert.inputs import Inputs
 from scrapy_htmlplain.cli.errors import CommandError
 from scrapy_htmlplain.cli.terminal import one_line
-from scrapy_htmlplain.compressed_files import split_compression
 from scrapy_htmlplain.datasets.drafts import files_beside
 from scrapy_htmlplain.datasets.formats.json import on_one_line
 from scrapy_htmlplain.datasets.formats.values import EncodedJson, json_bytes

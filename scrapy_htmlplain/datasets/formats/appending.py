@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import IO, Final, NamedTuple
 
-from scrapy_htmlplain.compressed_files import Compression, compression_of
+from scrapy_htmlplain.byte_formats.compressed_files import Compression, compression_of
 from scrapy_htmlplain.datasets.targets import CannotAppend
 
 _BLOCK_BYTES: Final = 1 << 20

@@ -13,11 +13,11 @@ from scrapy.crawler import Crawler
 from scrapy.http import Response
 
 from scrapy_htmlplain import parse
+from scrapy_htmlplain.byte_formats.sniffing import media_type
 from scrapy_htmlplain.fetching.browser.resources import Answer, Resources, ScriptCache
 from scrapy_htmlplain.fetching.errors import RenderFailed, TooLarge
 from scrapy_htmlplain.fetching.gate import CrawlStopping
 from scrapy_htmlplain.scrapy_support.scrapy_internals import is_closing
-from scrapy_htmlplain.sniffing import media_type
 
 _SECONDS_FOR_A_PAGE: Final = 20
 _SECONDS_TO_LAUNCH: Final = 120
