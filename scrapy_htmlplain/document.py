@@ -168,6 +168,25 @@ class Document:
 
         return read_metadata(self._tree, self.url, self._resolver(), self._is_converted())
 
+    def structured_data(self) -> dict[str, list[dict[str, Any]]]:
+        """The objects that the page declares, under `json-ld`, `microdata` and `opengraph`."""
+        from .extract.structured.reader import read_structured_data
+
+        return read_structured_data(self._tree, self._resolver())
+
+    def tables(
+        self,
+        main: bool = False,
+        *,
+        include: Selectors = (),
+        exclude: Selectors = (),
+        keep: Selectors = (),
+    ) -> list[dict[str, Any]]:
+        """Each data table's `caption`, `columns` and `rows`."""
+        from .extract.tables import read_tables
+
+        return read_tables(self._part(BROWSER.stylesheet, main, include, exclude, keep))
+
     def robots(self, agent: str | None = None) -> list[str]:
         """The lower-case directives of the robots `meta` tags, and of those that name `agent`."""
         return read_robots(self._tree, agent)

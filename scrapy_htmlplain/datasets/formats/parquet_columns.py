@@ -25,13 +25,22 @@ _METADATA_TEXTS: Final = (
     "site_name",
 )
 _CHUNK: Final = [("text", _TEXT), ("headings", _TEXTS), ("url", _TEXT), ("id", _TEXT)]
-# Every other output is text, and an xexp is JSON.
+_POST: Final = [
+    *((name, _TEXT) for name in ("author", "author_url", "published", "text", "url")),
+    ("depth", pa.int64()),
+]
+_TABLE: Final = [("caption", _TEXT), ("columns", _TEXTS), ("rows", pa.list_(_TEXTS))]
+# These have a different shape on each page, so they are stored as JSON.
+_JSON_OUTPUTS: Final = ("xexp", "structured_data")
+# Every other output is text.
 _OUTPUT_TYPES: Final = {
     "status": pa.int64(),
     "metadata": pa.struct(
         [*((name, _TEXT) for name in _METADATA_TEXTS), ("robots", _TEXTS), ("license", _TEXT)]
     ),
     "opt_outs": _TEXTS,
+    "posts": pa.list_(pa.struct(_POST)),
+    "tables": pa.list_(pa.struct(_TABLE)),
     "links": pa.list_(pa.struct([("url", _TEXT), ("text", _TEXT), ("rel", _TEXTS)])),
     "chunks": pa.list_(pa.struct(_CHUNK)),
     "markdown_chunks": pa.list_(pa.struct(_CHUNK)),
@@ -105,7 +114,7 @@ class Cell(NamedTuple):
 
 
 def output_kind(output: str) -> Kind:
-    return JSON if output == "xexp" else Kind(_OUTPUT_TYPES.get(output, _TEXT))
+    return JSON if output in _JSON_OUTPUTS else Kind(_OUTPUT_TYPES.get(output, _TEXT))
 
 
 def common_kind(cells: Sequence[Cell]) -> Kind:

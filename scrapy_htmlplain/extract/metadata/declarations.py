@@ -10,6 +10,7 @@ from ...parser.references import unescaped
 from ...parser.tags import flags_of, tag_id, tag_table
 from ...parser.tree import Tree
 from ..element_text import tidy
+from ..structured.json_ld import read_script
 from .linked_data import LinkedData
 
 _HTML: Final = tag_id("html")
@@ -108,12 +109,11 @@ class Declarations:
         elif kind == _HTML and not self.language:
             language = attributes.get(node, b"lang") or attributes.get(node, b"xml:lang")
             self.language = tidy(language or "")
-        elif tree.after(node) > node + 1:
+        elif kind == _SCRIPT:
+            self.linked.add(read_script(tree, attributes, node))
+        elif kind == _TITLE and not self.title and tree.after(node) > node + 1:
             start, end = tree.start(node + 1), tree.end(node + 1)
-            if kind == _TITLE and not self.title:
-                self.title = tidy(unescaped(tree.source, start, end, False))
-            elif kind == _SCRIPT and "ld+json" in (attributes.get(node, b"type") or "").lower():
-                self.linked.add(tree.source[start:end])
+            self.title = tidy(unescaped(tree.source, start, end, False))
 
     def _note_meta(self, node: i64) -> None:
         attributes = self._attributes

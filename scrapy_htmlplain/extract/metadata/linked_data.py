@@ -1,15 +1,13 @@
-"""What a page's JSON-LD says about the page itself. A broken block says nothing."""
+"""What a page's JSON-LD says about the page itself."""
 
 from typing import Any, Final, final
 
-import orjson
-
 from ...parser.references import unescaped
 from ..element_text import tidy
+from ..structured.json_ld import objects_in
 
 _WORKS: Final = ("Article", "Posting", "Report", "Recipe", "Question", "HowTo")
 _LICENSED_WHOLES: Final = ("Page", "WebSite", "CreativeWork", "Dataset", "Book")
-_BLANKS_TO_SPACES: Final = bytes.maketrans(b"\t\r\n", b"   ")
 _MOST_AUTHORS: Final = 100
 _MOST_HEADLINES: Final = 2  # two plug-ins may word one headline differently; more are a listing
 
@@ -20,16 +18,9 @@ class LinkedData:
         self._things: Final[list[dict[str, Any]]] = []
         self._work: dict[str, Any] | None = None
 
-    def add(self, block: bytes) -> None:
-        # Templates wrap the JSON in comments or CDATA, and leave tabs and line ends in its strings.
-        block = block.replace(b"<![CDATA[", b"").replace(b"]]>", b"").strip(b" \t\r\n/*<!->;")
-        try:
-            data = orjson.loads(block.translate(_BLANKS_TO_SPACES))
-        except ValueError:
-            return
-        things = _objects(data)
+    def add(self, things: list[dict[str, Any]]) -> None:
         for key in ("@graph", "mainEntity"):
-            things += [inner for thing in things for inner in _objects(thing.get(key))]
+            things += [inner for thing in things for inner in objects_in(thing.get(key))]
         self._things.extend(things)
 
     def work(self) -> dict[str, Any]:
@@ -53,7 +44,7 @@ class LinkedData:
     def image(self) -> str:
         products = [thing for thing in self._things if _is_a(thing, ("Product",))]
         image = (self.work() or (products[0] if len(products) == 1 else {})).get("image")
-        for given in _objects(image)[:1]:
+        for given in objects_in(image)[:1]:
             named = [thing for thing in self._things if thing.get("@id", "") == given.get("@id")]
             urls = [_text(one.get("url") or one.get("contentUrl")) for one in [given, *named]]
             return next(filter(None, urls), "")
@@ -64,7 +55,7 @@ class LinkedData:
         holders = [thing for thing in self._things if _is_a(thing, _LICENSED_WHOLES)]
         for thing in [self.work(), *holders]:
             given = thing.get("license")
-            for named in _objects(given)[:1]:
+            for named in objects_in(given)[:1]:
                 given = named.get("url") or named.get("@id") or named.get("name")
             if text := _text(given):
                 return text
@@ -88,10 +79,6 @@ class LinkedData:
                 one = one.get("name") or named.get(_text(one.get("@id")) or "?", {}).get("name")
             names.append(_text(one))
         return [name for name in names if name]
-
-
-def _objects(value: object) -> list[dict[str, Any]]:
-    return [one for one in (value if isinstance(value, list) else [value]) if isinstance(one, dict)]
 
 
 def _is_a(thing: dict[str, Any], endings: tuple[str, ...]) -> bool:
