@@ -58,8 +58,7 @@ class OutputOptions:
 
     def selectors(self, document: Document) -> dict[str, Any]:
         """The `include`, `exclude` and `keep` arguments of this document's methods."""
-        include, exclude = self.sites.selectors(document.url, self.include, self.exclude)
-        return {"include": include, "exclude": exclude, "keep": self.keep}
+        return self.sites.corrections(document.url, self.include, self.keep, self.exclude)
 
     def selector_hits(self, document: Document, known: Set[Hit] = frozenset()) -> set[Hit]:
         """The selectors that match on this page, other than the `known` ones."""
