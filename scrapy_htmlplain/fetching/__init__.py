@@ -47,6 +47,7 @@ def configure(settings: BaseSettings, polite: bool = True) -> None:
     if polite:
         _make_polite(settings)
     if settings["HTMLPLAIN_BROWSER"]:
+        use_bundled_suffix_list()
         configure_browser(settings)
 
 

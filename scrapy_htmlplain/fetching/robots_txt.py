@@ -118,7 +118,7 @@ class RobotsTxtMiddleware:
             await maybe_deferred_to_future(known.lock.acquire())
             try:
                 if known.expires <= monotonic():
-                    await self._update(known, origin)
+                    await self._update(known, origin, request)
             finally:
                 known.lock.release()
         if known.problem:
@@ -127,20 +127,20 @@ class RobotsTxtMiddleware:
             self._crawler.stats.inc_value("robotstxt/forbidden")
             raise Forbidden("Forbidden by robots.txt")
 
-    async def _update(self, known: _Origin, origin: str) -> None:
+    async def _update(self, known: _Origin, origin: str, cause: Request) -> None:
         try:
-            known.rules, known.problem = await self._fetch(f"{origin}/robots.txt"), None
+            known.rules, known.problem = await self._fetch(origin, cause), None
         except (CrawlStopping, WaitTooLong):
             raise
         except Exception as error:
             if known.problem or not known.expires:  # otherwise yesterday's rules still hold
-                cause = describe(error)
-                known.problem = f"robots.txt is unavailable, which forbids crawling: {cause}"
+                why = describe(error)
+                known.problem = f"robots.txt is unavailable, which forbids crawling: {why}"
         known.expires = monotonic() + _SECONDS_KEPT
         if known.rules and (pacing := self._crawler.get_downloader_middleware(PacingMiddleware)):
             pacing.host(origin).obey_crawl_delay(known.rules.crawl_delay)
 
-    async def _fetch(self, url: str) -> Rules | None:
+    async def _fetch(self, origin: str, cause: Request) -> Rules | None:
         if is_closing(self._crawler):
             raise CrawlStopping
         meta = {
@@ -149,10 +149,12 @@ class RobotsTxtMiddleware:
             "download_timeout": self._timeout,
             HEAD_KEY: _BYTES_READ,
         }
+        if "proxy" in cause.meta:  # a spider that names one must not be seen without it
+            meta["proxy"] = cause.meta["proxy"]
         self._crawler.stats.inc_value("robotstxt/request_count")
         try:
             response = await self._crawler.engine.download_async(
-                Request(url, NO_CALLBACK, meta=meta)
+                Request(f"{origin}/robots.txt", NO_CALLBACK, meta=meta)
             )
         except (FetchError, CrawlStopping):
             raise

@@ -1,4 +1,4 @@
-"""Reads a sitemap of any kind that sitemaps.org allows, going by its content alone."""
+"""Reads a sitemap of any kind that sitemaps.org allows, going by its content, or an llms.txt."""
 
 import re
 from collections.abc import Iterable, Mapping
@@ -14,6 +14,7 @@ from scrapy_htmlplain.byte_formats.content_codings import GZIP_SIGNATURE, decomp
 from scrapy_htmlplain.fetching.errors import CutOff, TooLarge
 
 MAX_SITEMAP_SIZE: Final = 50 * 1024 * 1024  # the protocol's limit, uncompressed
+LLMS_TXT: Final = "/llms.txt"
 
 _XML_START: Final = re.compile(
     r"(?:\s|<\?[^>]*+>|<!--.*?-->|<!DOCTYPE[^>\[]*+(?:\[[^\]]*+\])?\s*>)*+"
@@ -30,6 +31,9 @@ _LINE_START: Final = r"(?<![^\r\n])[ \t]*+"
 _LISTED_URL: Final = re.compile(_LINE_START + r"(https?://[^\r\n]++)", re.I)
 _ROBOTS_GROUP: Final = re.compile(_LINE_START + r"user-agent[ \t]*+:", re.I)
 _ROBOTS_SITEMAP: Final = re.compile(_LINE_START + r"sitemap[ \t]*+:[ \t]*+([^\s#]++)", re.I)
+_MARKDOWN_LINK: Final = re.compile(
+    r"(?<!!)\[[^\[\]\n]*+\]\(\s*+<?((?:[^\s()<>]++|\([^\s()]*+\))++)"
+)
 # (parent, element) in a sitemap, a sitemap index, RSS and Atom.
 _ADDRESSES: Final = {("url", "loc"), ("sitemap", "loc"), ("item", "link"), ("entry", "link")}
 _WEB_SCHEMES: Final = ("http://", "https://")
@@ -42,7 +46,7 @@ class Sitemap:
 
 
 def read_sitemap(body: bytes, url: str) -> Sitemap | None:
-    """The web URLs in an XML, text, RSS or Atom sitemap or a robots.txt; None for anything else.
+    """The URLs in an XML, text, RSS or Atom sitemap, a robots.txt or an llms.txt; else None.
 
     A gzipped body raises TooLarge if it holds more than the protocol allows, and CutOff if it is
     incomplete.
@@ -59,6 +63,11 @@ def read_sitemap(body: bytes, url: str) -> Sitemap | None:
         pages, sitemaps = _read_xml(text[start.end() : text.rfind(">") + 1])
     elif _MARKUP_START.match(text):
         return None
+    elif url.partition("?")[0].endswith(LLMS_TXT) and (links := _MARKDOWN_LINK.findall(text)):
+        # llms-full.txt is every page again, in one file.
+        links = [link for link in _web_urls(links, url) if not link.endswith("/llms-full.txt")]
+        pages = [link for link in links if not link.endswith(LLMS_TXT)]
+        sitemaps = [link for link in links if link.endswith(LLMS_TXT)]
     elif _LIST_START.match(text):
         pages, sitemaps = _LISTED_URL.findall(text), []
     elif not (sitemaps := _ROBOTS_SITEMAP.findall(text)) and not _ROBOTS_GROUP.search(text):

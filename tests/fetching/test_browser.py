@@ -6,12 +6,18 @@ from itertools import pairwise
 
 import pytest
 from pytest_twisted import ensureDeferred
+from scrapy import Request
+from scrapy.http import Response
 from scrapy.settings import Settings
+from scrapy.utils.defer import deferred_from_coro
+from support.crawls import UrlSpider, crawl
 from support.fetching import WatchedSite, fetch, streamed
 from support.sites import Reply, page, redirect
 
 from scrapy_htmlplain import parse
 from scrapy_htmlplain.fetching import configure
+from scrapy_htmlplain.fetching.browser import tab
+from scrapy_htmlplain.fetching.browser.addresses import AddressGuard
 from scrapy_htmlplain.fetching.errors import RenderFailed
 from scrapy_htmlplain.urls import is_local
 
@@ -50,16 +56,22 @@ async def test_only_shells_are_rendered_and_nothing_is_fetched_twice():
         "/a": Reply(shell(src="/app.js") + extras, headers={"ETag": '"shell"'}),
         "/b": shell(src="/app.js"),
         "/late": shell("setTimeout(() => root.append('Later on'), 700)"),
+        "/worker": shell("new Worker('/worker.js').onmessage = event => root.append(event.data)"),
         "/plain": page("Written by the server") + "<script>document.write('more')</script>",
         "/same": Reply(status=304),
     }
+    worker = script(
+        "fetch('/api', {method: 'POST', body: 'Work'})"
+        ".then(reply => reply.text()).then(postMessage)"
+    )
     app = script(showing("'/api', {method: 'POST', body: 'Caf\\u00e9 ' + location.pathname}"))
-    with WatchedSite({**pages, "/app.js": app, "/api": echo}) as site:
+    with WatchedSite({**pages, "/app.js": app, "/worker.js": worker, "/api": echo}) as site:
         *responses, same = await fetch(*map(site.url, pages), **AUTO)
-    assert list(map(text, responses)) == ["Café /a", "Café /b", "Later on", "Written by the server"]
+    expected = ["Café /a", "Café /b", "Later on", "Work", "Written by the server"]
+    assert list(map(text, responses)) == expected
     assert (same.status, "ETag" in responses[0].headers) == (304, False)
     paths = sorted(visit.path for visit in site.visits)
-    assert paths == sorted([*pages, "/robots.txt", "/app.js", "/api", "/api"])
+    assert paths == sorted([*pages, "/robots.txt", "/app.js", "/worker.js", *["/api"] * 3])
 
 
 @needs_chromium
@@ -78,11 +90,10 @@ async def test_scripts_keep_to_the_rules_of_the_crawl():
         away = other.url("/around")
         other.pages = {"/lib.js": script(showing("'/api'")), "/data": "Not for other origins"}
         site.pages = {
-            "/robots.txt": "User-agent: *\nDisallow: /private\nCrawl-delay: 0.2",
+            "/robots.txt": "User-agent: *\nCrawl-delay: 0.2",
             "/api": "From the site",
             "/hop": redirect(other.url("/data")),
             "/library": shell(src=other.url("/lib.js")),
-            "/forbidden": shell(showing("'/private'")),
             "/foreign": shell(showing(f"'{other.url('/data')}'")),
             "/redirected": shell(showing("'/hop'")),
             "/around": shell(
@@ -91,11 +102,10 @@ async def test_scripts_keep_to_the_rules_of_the_crawl():
             )
             + f"<link rel=prefetch href={away}>",
         }
-        paths = ["/library", "/forbidden", "/foreign", "/redirected", "/around"]
+        paths = ["/library", "/foreign", "/redirected", "/around"]
         headers = {"Authorization": "s", "X-Key": "s"}
         responses = await fetch(*map(site.url, paths), **AUTO, DEFAULT_REQUEST_HEADERS=headers)
-    assert list(map(text, responses)) == ["From the site", *["Refused here"] * 3, "Still here"]
-    assert "/private" not in site.hits
+    assert list(map(text, responses)) == ["From the site", *["Refused here"] * 2, "Still here"]
     assert set(other.hits) == {"/robots.txt", "/lib.js", "/data"}
     for name in headers:
         assert (site.header(name), other.header(name)) == ({"s"}, {None})
@@ -122,12 +132,95 @@ async def test_navigation_by_a_script_is_a_redirect():
 
 @needs_chromium
 @ensureDeferred
-async def test_page_whose_data_is_down_fails():
-    pages = {"/": shell("fetch('/api').then(() => root.append('Data'))"), "/api": Reply(status=503)}
-    with WatchedSite(pages) as site:
-        [error] = await fetch(site.url(), **AUTO)
-    assert isinstance(error, RenderFailed)
-    assert "/api: HTTP status 503" in str(error)
+async def test_page_whose_data_is_down_or_refused_fails(monkeypatch):
+    monkeypatch.setattr(tab, "_QUIET_LOOKS_AT_SHELL", 4)
+    pages = {
+        "/down": shell("fetch('/503').then(() => root.append('Data'))"),
+        "/refused": shell("fetch('/403').then(() => root.append('Something went wrong'))"),
+        "/forbidden": shell(showing("'/private'")),
+        "/guest": shell(f"fetch('/403').then(() => root.append('{'Open to all. ' * 6}'))"),
+    }
+    data = {"/503": Reply(status=503), "/403": Reply(status=403)}
+    with WatchedSite({**pages, **data, "/robots.txt": "User-agent: *\nDisallow: /private"}) as site:
+        *errors, guest = await fetch(*map(site.url, pages), **AUTO)
+    assert {type(error) for error in errors} == {RenderFailed}
+    causes = [str(error).rpartition(": ")[2] for error in errors]
+    assert causes == ["HTTP status 503", "HTTP status 403", "Forbidden by robots.txt"]
+    assert "/private" not in site.hits
+    assert text(guest).startswith("Open to all.")
+
+
+@needs_chromium
+@ensureDeferred
+async def test_an_ordinary_spider_gets_routes_cookies_and_redirected_modules():
+    class Own(UrlSpider):
+        allowed_domains = ["127.0.0.1"]
+
+        @classmethod
+        def from_crawler(cls, crawler, *args, **kwargs):
+            configure(crawler.settings, polite=False)
+            return super().from_crawler(crawler, *args, **kwargs)
+
+        def parse(self, response):
+            yield {"url": response.url, "text": text(response)}
+            yield from response.follow_all(css="a")
+
+    draw = """document.cookie = 'guest=1'; await fetch('/api');
+        root.innerHTML = `<p>At ${location.hash} with ${document.cookie.split('; ').sort()}
+        <a href=#/a></a><a href=#/b></a><a href=#top></a><a href=/plain></a>`"""
+    module = {"Content-Type": "text/javascript", "Access-Control-Allow-Origin": "*"}
+    with WatchedSite() as site, WatchedSite() as cdn:
+        library = cdn.url("/lib").replace("127.0.0.1", "localhost")
+        app = f"<div id=root></div><script type=module src={library}></script>"
+        site.pages = {
+            "/start": Reply(status=302, headers={"Location": "/", "Set-Cookie": "token=t"}),
+            "/": app,
+            "/api": Reply(headers={"Set-Cookie": "session=s; HttpOnly"}),
+            "/plain": page("Plain"),
+        }
+        cdn.pages = {
+            "/lib": Reply(status=302, headers={**module, "Location": "/lib@2/index.js"}),
+            "/lib@2/index.js": Reply("import './draw.js'", headers=module),
+            "/lib@2/draw.js": Reply(draw, headers=module),
+        }
+        settings = {**AUTO, "DEFAULT_REQUEST_HEADERS": {"X-Key": "s"}}
+        result = await crawl(Own, settings, urls=[site.url("/start")])
+    assert {item["url"].removeprefix(site.url("")): item["text"] for item in result.items} == {
+        "/": "At with guest=1,token=t",
+        "/#/a": "At #/a with guest=1,token=t",
+        "/#/b": "At #/b with guest=1,token=t",
+        "/plain": "Plain",
+    }
+    sent = {}
+    for visit in site.visits:
+        sent.setdefault(visit.path, sorted((visit.headers["Cookie"] or "").split("; ")))
+    assert sent["/api"] == ["guest=1", "token=t"]
+    assert sent["/plain"] == ["guest=1", "session=s", "token=t"]
+    assert (cdn.header("X-Key"), cdn.header("Cookie"), len(cdn.hits)) == ({None}, {None}, 3)
+
+
+@needs_chromium
+@ensureDeferred
+async def test_public_page_behind_a_proxy_reaches_no_private_address():
+    with WatchedSite({"/notes": "Staff only"}) as private, WatchedSite() as proxy:
+        notes = private.url("/notes")
+        proxy.pages = {
+            "http://shop.example/": shell(showing(f"'{notes}'") + showing("'/hop'")),
+            "http://shop.example/hop": redirect(notes),
+        }
+        meta = {"proxy": proxy.url("")}
+        [response] = await fetch("http://shop.example/", meta=meta, **AUTO)
+    assert (text(response), private.hits) == ("Refused here" * 2, [])
+    assert proxy.hits == ["http://shop.example/robots.txt", *proxy.pages]
+
+
+@ensureDeferred
+async def test_name_that_leads_to_a_private_address_is_private(monkeypatch):
+    addresses = {"inside.example": "10.0.0.7", "cdn.example": "93.184.216.34"}
+    monkeypatch.setattr("socket.getaddrinfo", lambda host, *_: [(0, 0, 0, "", (addresses[host],))])
+    guard = AddressGuard(Request("https://shop.example/"), Response("https://shop.example/"))
+    allowed = [await deferred_from_coro(guard.allows(f"https://{host}/")) for host in addresses]
+    assert allowed == [False, True]
 
 
 @needs_chromium

@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 
 from scrapy_htmlplain.fetching.errors import CutOff, TooLarge
 from scrapy_htmlplain.fetching.sitemaps import Sitemap, read_sitemap
-from scrapy_htmlplain.spider import sitemaps
+from scrapy_htmlplain.fetching import sitemaps
 
 BASE = "http://localhost/maps/all"
 A, B = "http://localhost/a?x=1&y=2", "http://localhost/é"
@@ -89,3 +89,15 @@ def test_damage_never_raises(text, place, junk):
     body = text.encode()
     found = read_sitemap(b" " + body[:place] + junk + body[place + 2 :], BASE)
     assert found is None or all(url.lower().startswith("http") for url in found.pages)
+
+
+def test_llms_txt_is_a_list_of_pages():
+    body = b"""# Harbour\r\n> See ![a map](/map.png).\r\n## Docs
+- [Mooring](https://example.com/mooring.md): where to tie up
+* [Fuel](fuel_(diesel) "Title"), [mail](mailto:a@example.com)
+- [API](/api/llms.txt) and [everything](/llms-full.txt)"""
+    assert read_sitemap(body, "https://example.com/docs/llms.txt") == Sitemap(
+        ["https://example.com/mooring.md", "https://example.com/docs/fuel_(diesel)"],
+        ["https://example.com/api/llms.txt"],
+    )
+    assert read_sitemap(body, "https://example.com/notes.txt") is None

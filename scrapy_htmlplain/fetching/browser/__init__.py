@@ -10,8 +10,11 @@ from typing import Final
 
 from scrapy.settings import BaseSettings
 
+from scrapy_htmlplain.fetching.browser.routes import RouteFingerprinter
 from scrapy_htmlplain.fetching.credentials import ScriptCredentialsMiddleware
 from scrapy_htmlplain.options import OptionError
+
+RENDERED_FLAG: Final = "rendered"  # among the flags of a response that the browser made
 
 _PROGRAMS: Final = ("chromium", "chromium-browser", "google-chrome", "google-chrome-stable")
 _SWITCHES: Final = (
@@ -54,6 +57,7 @@ def configure_browser(settings: BaseSettings) -> None:
     )
 
     settings.set("PLAYWRIGHT_BROWSER_PROVIDER", SandboxedChromium, "command")
+    settings.set("REQUEST_FINGERPRINTER_CLASS", RouteFingerprinter, "command")
     for middleware, place in (
         (BrowserMiddleware, _AFTER_DOCUMENTS),
         (ScriptCredentialsMiddleware, _AFTER_COOKIES_AND_PROXIES),

@@ -13,6 +13,7 @@ from scrapy.http.request import NO_CALLBACK
 from scrapy_playwright.handler import ScrapyPlaywrightDownloadHandler
 from scrapy_playwright.provider import PlaywrightBrowserProvider
 
+from scrapy_htmlplain.fetching.browser import RENDERED_FLAG
 from scrapy_htmlplain.fetching.browser.resources import ScriptCache
 from scrapy_htmlplain.fetching.browser.tab import Tab
 from scrapy_htmlplain.fetching.errors import RenderFailed
@@ -21,6 +22,7 @@ from scrapy_htmlplain.fetching.limits import SITEMAP_KEY
 from scrapy_htmlplain.fetching.meta_refresh import is_notice
 from scrapy_htmlplain.fetching.sitemaps import read_sitemap
 from scrapy_htmlplain.scrapy_support.documents import PageReader
+from scrapy_htmlplain.urls import route_of
 
 logger = logging.getLogger(__name__)
 
@@ -62,9 +64,9 @@ class BrowserMiddleware:
         if response.status != 200 or request.callback is NO_CALLBACK:
             return response
         document = self._reader.response_document(response)
-        if document is None:
+        if document is None or "html" not in document.content_type:
             return response
-        is_shell = document.needs_scripts()
+        is_shell = bool(route_of(request.url)) or document.needs_scripts()
         if not (is_shell or self._renders_all):
             return response
         if request.meta.get(SITEMAP_KEY) and read_sitemap(response.body, response.url):
@@ -96,10 +98,11 @@ class BrowserMiddleware:
             headers.pop(name, None)
         rendered = response.replace(
             cls=HtmlResponse,
+            url=tab.url,
             body=html.encode("utf-8", "replace"),
             encoding="utf-8",
             headers=headers,
-            flags=[*response.flags, "rendered"],
+            flags=[*response.flags, RENDERED_FLAG],
         )
         self._reader.admit(rendered, request)
         redirects = self._crawler.get_downloader_middleware(RedirectMiddleware)

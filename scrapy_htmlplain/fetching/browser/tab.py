@@ -4,20 +4,23 @@ import asyncio
 from contextlib import suppress
 from time import monotonic
 from typing import Any, Final
-from urllib.parse import urldefrag
 from uuid import uuid4
 
-from playwright.async_api import Error, Page, Route
+from playwright.async_api import Error, Page
 from scrapy import Request
 from scrapy.crawler import Crawler
 from scrapy.http import Response
 
 from scrapy_htmlplain import parse
 from scrapy_htmlplain.byte_formats.sniffing import media_type
-from scrapy_htmlplain.fetching.browser.resources import Answer, Resources, ScriptCache
+from scrapy_htmlplain.fetching.browser.cookies import TabCookies
+from scrapy_htmlplain.fetching.browser.interception import Answer, Asked, intercept
+from scrapy_htmlplain.fetching.browser.resources import Resources, ScriptCache
 from scrapy_htmlplain.fetching.errors import RenderFailed, TooLarge
 from scrapy_htmlplain.fetching.gate import CrawlStopping
+from scrapy_htmlplain.scrapy_support.documents import content_type
 from scrapy_htmlplain.scrapy_support.scrapy_internals import is_closing
+from scrapy_htmlplain.urls import page_url, route_of
 
 _SECONDS_FOR_A_PAGE: Final = 20
 _SECONDS_TO_LAUNCH: Final = 120
@@ -25,6 +28,7 @@ _SECONDS_TO_CLOSE: Final = 10
 _SECONDS_BETWEEN_LOOKS: Final = 0.1
 _QUIET_LOOKS: Final = 3  # without a change, before a page counts as finished
 _QUIET_LOOKS_AT_SHELL: Final = 30
+_LONGEST_EXCUSE: Final = 60  # "Something went wrong. Please try again later."
 _NO_CONTENT: Final = 204  # to a navigation, this leaves the page as it is
 
 # Pages fill themselves in from a timer. Only early ones count, since others are set for ever.
@@ -63,12 +67,16 @@ class Tab:
         self._max_size = max_size
         name = "PLAYWRIGHT_DEFAULT_NAVIGATION_TIMEOUT"
         self._timeout = crawler.settings.getfloat(name) / 1000 or _SECONDS_FOR_A_PAGE
-        self._url = urldefrag(response.url).url
+        self.url = response.url.partition("#")[0] + route_of(request.url)
         self._agent = (request.headers.get(b"User-Agent") or b"").decode("latin-1")
         self._source = Answer.of(response)
-        if "html" not in media_type(self._source.headers.get("content-type", "")):
-            self._source.headers["content-type"] = "text/html"
-        self._resources = Resources(crawler, scripts, response, self._timeout, max_size)
+        if "html" not in media_type(content_type(response.headers)):
+            self._source = self._source.without("content-type", ("content-type", "text/html"))
+        limits = (max_size, crawler.settings.getint("DOWNLOAD_MAXSIZE"))
+        largest = min(filter(None, limits), default=0)
+        meta = {"download_timeout": self._timeout, "download_maxsize": largest}
+        self._resources = Resources(crawler, scripts, request, response, meta)
+        self._cookies = TabCookies(crawler, request)
         self._page: Page | None = None
         self._is_served = False
         self._opened = monotonic() + _SECONDS_TO_LAUNCH
@@ -112,14 +120,17 @@ class Tab:
             "playwright_page_init_callback": self._prepare,
             "playwright_page_goto_kwargs": {"wait_until": "commit", "timeout": 0},
         }
-        await handler.download_request(Request(self._url, meta=meta))
+        await handler.download_request(Request(self.url, meta=meta))
         assert self._page
-        return await self._settled(self._page)
+        html = await self._settled(self._page)
+        await self._cookies.take_back(self._page.context)
+        return html
 
     async def _prepare(self, page: Page, _: Request) -> None:
         self._page, self._is_served, self._opened = page, False, monotonic()
         await page.add_init_script(_WATCH_TIMERS)
-        await page.route("**", self._route)
+        await self._cookies.lend(page.context)
+        await intercept(page, self._answer)
 
     async def _settled(self, page: Page) -> str:
         quiet, before = 0, None
@@ -134,26 +145,25 @@ class Tab:
                 continue
             if (html := await page.evaluate(_READ, self._max_size)) is None:
                 raise TooLarge.above(self._max_size)
-            if self.destination or not parse(html).needs_scripts():
+            if self.destination or not self._is_empty(html):
                 return str(html)
             if quiet >= (_QUIET_LOOKS if is_late else _QUIET_LOOKS_AT_SHELL):
-                if self._resources.failure:
-                    raise RenderFailed(f"it stays empty without {self._resources.failure}")
+                if lacking := self._resources.refusal or self._resources.failure:
+                    raise RenderFailed(f"it stays empty without {lacking}")
                 return str(html)
 
-    async def _route(self, route: Route) -> None:
-        asked = route.request
-        if not asked.is_navigation_request():
-            answer = await self._resources.answer(asked)
-        elif not self._is_served:
-            self._is_served, answer = True, self._source
-        else:
-            answer = Answer(_NO_CONTENT, {}, b"")
-            is_whole_page = asked.frame.parent_frame is None
-            if is_whole_page and asked.method == "GET" and asked.url != self._url:
-                self.destination = asked.url
-        with suppress(Error):  # the tab has closed meanwhile
-            if answer:
-                await route.fulfill(status=answer.status, headers=answer.headers, body=answer.body)
-            else:
-                await route.abort()
+    def _is_empty(self, html: str) -> bool:
+        document = parse(html)
+        if self._resources.refusal and len(document.text(main=True)) <= _LONGEST_EXCUSE:
+            return True
+        return document.needs_scripts()
+
+    async def _answer(self, asked: Asked) -> Answer | None:
+        if asked.kind != "Document":
+            return await self._resources.answer(asked)
+        if not self._is_served:
+            self._is_served = True
+            return self._source
+        if asked.is_from_main_frame and asked.method == "GET" and page_url(asked.url) != self.url:
+            self.destination = asked.url
+        return Answer(_NO_CONTENT)
