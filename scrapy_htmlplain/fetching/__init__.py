@@ -4,7 +4,9 @@ from typing import Final
 
 from scrapy.settings import BaseSettings
 
+from scrapy_htmlplain.documents.converter import check_installed
 from scrapy_htmlplain.fetching.browser import configure_browser
+from scrapy_htmlplain.fetching.conversion import ConversionMiddleware
 from scrapy_htmlplain.fetching.credentials import CredentialsMiddleware
 from scrapy_htmlplain.fetching.limits import LimitsMiddleware
 from scrapy_htmlplain.fetching.meta_refresh import MetaRefreshMiddleware
@@ -13,10 +15,11 @@ from scrapy_htmlplain.fetching.public_suffixes import use_bundled_suffix_list
 from scrapy_htmlplain.fetching.robots_txt import RobotsTxtMiddleware
 from scrapy_htmlplain.fetching.shared_queue import SharedQueueMiddleware
 from scrapy_htmlplain.fetching.whole_bodies import CutOffMarker
-from scrapy_htmlplain.options import SETTINGS
+from scrapy_htmlplain.options import SETTINGS, OptionError, switch
 
 _MIDDLEWARES: Final = "DOWNLOADER_MIDDLEWARES"
 _BEFORE_DECOMPRESSION: Final = 595
+_AFTER_RETRIES: Final = 545  # and before the add-on (540) decides which responses are pages
 _POLITE_SETTINGS: Final = {
     "ROBOTSTXT_OBEY": True,
     "AUTOTHROTTLE_ENABLED": True,
@@ -49,6 +52,8 @@ def configure(settings: BaseSettings, polite: bool = True) -> None:
     if settings["HTMLPLAIN_BROWSER"]:
         use_bundled_suffix_list()
         configure_browser(settings)
+    if switch(settings["HTMLPLAIN_DOCUMENTS"]):
+        _read_documents(settings)
 
 
 def watch_bodies(settings: BaseSettings) -> None:
@@ -70,6 +75,16 @@ def _make_polite(settings: BaseSettings) -> None:
     for builtin, ours in _REPLACED_MIDDLEWARES.items():
         _replace_builtin(settings, _MIDDLEWARES, builtin, ours)
     _replace_builtin(settings, "EXTENSIONS", "scrapy.extensions.throttle.AutoThrottle", None)
+
+
+def _read_documents(settings: BaseSettings) -> None:
+    try:
+        check_installed()
+    except ValueError as error:
+        raise OptionError(str(error)) from None
+    settings.setdefault_in_component_priority_dict(
+        _MIDDLEWARES, ConversionMiddleware, _AFTER_RETRIES
+    )
 
 
 def _replace_builtin(settings: BaseSettings, name: str, path: str, ours: type | None) -> None:

@@ -16,10 +16,13 @@ from scrapy.http import Headers, Response
 from scrapy.http.request import NO_CALLBACK
 
 from scrapy_htmlplain.byte_formats.sniffing import may_be_html, media_type
+from scrapy_htmlplain.documents.limits import DocumentLimits
+from scrapy_htmlplain.documents.media_types import may_be_document
 from scrapy_htmlplain.fetching.errors import TooLarge
 from scrapy_htmlplain.fetching.gate import Gate
 from scrapy_htmlplain.fetching.sitemaps import MAX_SITEMAP_SIZE
 from scrapy_htmlplain.fetching.whole_bodies import WholeBodyMiddleware, with_body
+from scrapy_htmlplain.options import switch
 from scrapy_htmlplain.scrapy_support.documents import content_type
 
 PAGES_ONLY_KEY: Final = "htmlplain_pages_only"  # a body that is no page need not be fetched
@@ -69,6 +72,7 @@ class LimitsMiddleware(WholeBodyMiddleware):
     def __init__(self, crawler: Crawler) -> None:
         super().__init__(crawler)
         self._max_page = crawler.settings.getint("HTMLPLAIN_MAX_SIZE") or sys.maxsize
+        self._reads_documents = switch(crawler.settings["HTMLPLAIN_DOCUMENTS"])
         self._memory = _Memory(crawler)
         self._downloads: dict[Request, _Download] = {}
         crawler.signals.connect(self._headers_received, signals.headers_received)
@@ -113,7 +117,18 @@ class LimitsMiddleware(WholeBodyMiddleware):
         limit = self._max_page if _is_for_a_page(request, label) else sys.maxsize
         if request.meta.get(SITEMAP_KEY):
             limit = max(limit, MAX_SITEMAP_SIZE)
+        if self._may_be_converted(label):
+            limit = max(limit, DocumentLimits().size)
         return int(min(request.meta.get(HEAD_KEY, limit), self._download_limit(request)))
+
+    def _may_be_converted(self, label: str) -> bool:
+        return self._reads_documents and may_be_document(label)
+
+    def _is_file(self, request: Request, label: str, size: int) -> bool:
+        """Whether the body can be neither a page nor anything else that the request is for."""
+        if not _wants_only_pages(request) or self._may_be_converted(label):
+            return False
+        return not may_be_html(label, 0 if request.meta.get(SITEMAP_KEY) else size)
 
     def _end(self, request: Request) -> _Download | None:
         if download := self._downloads.pop(request, None):
@@ -129,7 +144,7 @@ class LimitsMiddleware(WholeBodyMiddleware):
             may_repeat = request.method == "GET" and not download.was_put_off
             download.may_be_put_off = may_repeat and _is_for_a_page(request, label)
             size = download.declared_size = body_length if isinstance(body_length, int) else 0
-            download.is_file = _is_file(request, download.label, size)
+            download.is_file = self._is_file(request, download.label, size)
             if download.is_file or (size > download.limit and HEAD_KEY not in request.meta):
                 raise StopDownload(fail=False)
 
@@ -138,7 +153,7 @@ class LimitsMiddleware(WholeBodyMiddleware):
             download.size += len(data)
             if download.size > _SMALL_BODY:
                 self._memory.arriving += min(len(data), download.size - _SMALL_BODY)
-                download.is_file = _is_file(request, download.label, download.size)
+                download.is_file = self._is_file(request, download.label, download.size)
                 download.is_crowded_out = download.may_be_put_off and self._memory.room() < 0
             if download.is_file or download.is_crowded_out or download.size > download.limit:
                 raise StopDownload(fail=False)
@@ -152,10 +167,3 @@ def _is_for_a_page(request: Request, label: str) -> bool:
     """Any other body is data that a spider or a pipeline has asked for, under Scrapy's limit."""
     is_html = request.callback is not NO_CALLBACK and "html" in media_type(label)
     return is_html or _wants_only_pages(request)
-
-
-def _is_file(request: Request, label: str, size: int) -> bool:
-    """Whether the body can be neither a page nor anything else that the request is for."""
-    if not _wants_only_pages(request):
-        return False
-    return not may_be_html(label, 0 if request.meta.get(SITEMAP_KEY) else size)

@@ -25,8 +25,8 @@ from scrapy_htmlplain.fetching.errors import (
 from scrapy_htmlplain.fetching.gate import CrawlStopping
 from scrapy_htmlplain.fetching.limits import HEAD_KEY
 from scrapy_htmlplain.fetching.pacing import PacingMiddleware
-from scrapy_htmlplain.scrapy_support.robots_tags import product_token
 from scrapy_htmlplain.scrapy_support.scrapy_internals import is_closing
+from scrapy_htmlplain.scrapy_support.user_agent import product_token
 from scrapy_htmlplain.urls import origin_of
 
 _BYTES_READ: Final = 512 * 1024  # the RFC asks for 500 KiB

@@ -75,6 +75,13 @@ def read_sitemap(body: bytes, url: str) -> Sitemap | None:
     return Sitemap(_web_urls(pages, url), _web_urls(sitemaps, url))
 
 
+def is_sitemap(body: bytes, url: str) -> bool:
+    try:
+        return read_sitemap(body, url) is not None
+    except (CutOff, TooLarge):  # whoever reads it will report that
+        return True
+
+
 def _read_xml(text: str) -> tuple[list[str], list[str]]:
     found = _Addresses()
     markup = _BARE_AMPERSAND.sub(lambda match: match[1] or "&amp;", text).encode()

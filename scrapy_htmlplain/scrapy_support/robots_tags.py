@@ -1,31 +1,19 @@
-"""What a page's robots meta tags and X-Robots-Tag headers ask of us, and the name that we go by."""
+"""What a page's robots meta tags and X-Robots-Tag headers ask of us."""
 
-import re
 from contextlib import suppress
 from datetime import UTC, datetime
 from email.utils import parsedate_to_datetime
 from typing import Final
 
-from scrapy.http import Headers, Response
-from scrapy.settings import BaseSettings
+from scrapy.http import Response
 
 from scrapy_htmlplain.extract.robots import header_directives
 from scrapy_htmlplain.scrapy_support.documents import document_for
+from scrapy_htmlplain.scrapy_support.user_agent import product_token
 
-_TOKEN: Final = r"[\w-]+"
+__all__ = ["product_token", "robots_directives"]
+
 _EXPIRY: Final = "unavailable_after:"
-
-
-def product_token(settings: BaseSettings) -> str:
-    """The crawler's name in lower case: `mybot` for `Mozilla/5.0 (compatible; MyBot/1.0)`."""
-    sent = Headers(settings.getdict("DEFAULT_REQUEST_HEADERS")).get("User-Agent") or b""
-    agent = settings["ROBOTSTXT_USER_AGENT"] or sent.decode() or settings["USER_AGENT"] or ""
-    agent = agent.lower()
-    if named := re.search(rf"compatible;\s*({_TOKEN})", agent):
-        return named[1]
-    products = re.findall(rf"(?:^|\s)({_TOKEN})", re.sub(r"\(.*?\)", " ", agent)) or ["*"]
-    # One that poses as a browser adds its own name at the end.
-    return str(products[-1] if products[0] == "mozilla" else products[0])
 
 
 def robots_directives(response: Response, agent: str) -> set[str]:

@@ -4,7 +4,8 @@ import pytest
 from scrapy.http import HtmlResponse
 from scrapy.settings import Settings
 
-from scrapy_htmlplain.scrapy_support.robots_tags import product_token, robots_directives
+from scrapy_htmlplain.scrapy_support.robots_tags import robots_directives
+from scrapy_htmlplain.scrapy_support.user_agent import product_token
 
 BOTH = {"noindex", "nofollow"}
 FOR_ALL = [

@@ -20,7 +20,7 @@ from scrapy_htmlplain.fetching.errors import RenderFailed
 from scrapy_htmlplain.fetching.gate import CrawlStopping, Gate
 from scrapy_htmlplain.fetching.limits import SITEMAP_KEY
 from scrapy_htmlplain.fetching.meta_refresh import is_notice
-from scrapy_htmlplain.fetching.sitemaps import read_sitemap
+from scrapy_htmlplain.fetching.sitemaps import is_sitemap
 from scrapy_htmlplain.scrapy_support.documents import PageReader
 from scrapy_htmlplain.urls import route_of
 
@@ -69,10 +69,10 @@ class BrowserMiddleware:
         is_shell = bool(route_of(request.url)) or document.needs_scripts()
         if not (is_shell or self._renders_all):
             return response
-        if request.meta.get(SITEMAP_KEY) and read_sitemap(response.body, response.url):
+        if request.meta.get(SITEMAP_KEY) and is_sitemap(response.body, response.url):
             return response
         try:
-            return await self._render(request, response)
+            result = await self._render(request, response)
         except CrawlStopping:
             return request.replace(dont_filter=True)
         except RenderFailed as error:
@@ -81,6 +81,9 @@ class BrowserMiddleware:
                 raise
             logger.warning("Keeping %s as the server sent it: %s", response.url, error)
             return response
+        if document.outside_opt_outs:  # the rendered page is counted in its place
+            self._crawler.stats.inc_value("htmlplain/opt_outs", -1)
+        return result
 
     async def _render(self, request: Request, response: Response) -> Request | Response:
         await self._tabs.enter()
