@@ -5,7 +5,7 @@ from typing import Final, final
 from librt.vecs import vec
 from mypy_extensions import i64, u8, u64
 
-from .conventions import may_be_known_class
+from .conventions import BY_ROLE, kinds_of_classes, scan_classes
 from .references import decode, unescaped
 from .scanning import (
     APOSTROPHE,
@@ -19,7 +19,6 @@ from .scanning import (
     begins_with,
     byte_at,
     byte_of,
-    bytes_equal,
     find_byte,
     first_bytes,
     first_hit,
@@ -40,16 +39,17 @@ NO_VALUE: Final = -1
 
 _EQUALS_QUOTE: Final[u64] = word_at(b'="', 0)
 _CLASS: Final[u64] = word_at(b" class=", 0)
+_QUOTED_CLASS: Final[u64] = word_at(b' class="', 0)
 _HREF: Final[u64] = word_at(b" href=", 0)
-_STYLE: Final[u64] = word_at(b"style=", 0)
-_S: Final = 0x73
-_P: Final = 0x70
 _ID: Final[u64] = key_of(b"id")
 # The first four or eight bytes of the attributes that earn a mark. A mark too many only costs time.
+_ROLE_STARTS: Final = " ".join(
+    [f"role={quote}{role.decode()}"[:WORD] for role in BY_ROLE for quote in ('"', "'", "")]
+)
 _EARNING_MARKS: Final = {
-    NAMED: "name",
-    STYLED: """styl hidd popo aria-con data-tex data-lat data-mat data-for data-equ
-        role="ta role='ta role=tab role="do role='do role=doc""",
+    NAMED: "name item",
+    STYLED: f"""styl hidd popo srcd aria-con data-tex data-lat data-mat data-for data-equ
+        {_ROLE_STARTS}""",
     CONVENTIONAL: """clas type="ma type='ma type=mat""",
 }
 _SLOT_BITS: Final = 13
@@ -140,21 +140,22 @@ def scan_tag(source: bytes, at: i64) -> tuple[i64, i64, bool]:
         word = word_at(source, at)
         if byte_of(word, 0) == GREATER:
             return at + 1, marks, False
+        if word == _QUOTED_CLASS:
+            end, is_known = scan_classes(source, at + WORD)
+            if end < len(source):
+                marks |= HAS_ATTRIBUTES | CONVENTIONAL * i64(is_known)
+                at = end + 1
+                continue
         if begins_with(word, _CLASS, 7):
-            start, _end, at = _value(source, at + 6)
-            marks |= HAS_ATTRIBUTES | CONVENTIONAL * i64(may_be_known_class(source, start))
+            start, end, at = _value(source, at + 6)
+            marks |= HAS_ATTRIBUTES | CONVENTIONAL * i64(kinds_of_classes(source, start, end) != 0)
             continue
         name_end = at + 5
         if not begins_with(word, _HREF, 6):
             start, found = _name_after(source, at, word)
             if not found:
                 return start + 1, marks, start > at and source[start - 1] == SLASH
-            name = word_at(source, start)
-            if begins_with(name, _STYLE, 6):
-                start, end, at = _value(source, start + 5)
-                marks |= HAS_ATTRIBUTES | STYLED * i64(_may_change_text(source, start, end))
-                continue
-            marks |= _mark_of(fold(name))
+            marks |= _mark_of(fold(word_at(source, start)))
             name_end = _attribute_name_end(source, start)
         marks |= HAS_ATTRIBUTES
         _start, _end, at = _value(source, name_end)
@@ -165,17 +166,6 @@ def _name_after(source: bytes, at: i64, word: u64) -> tuple[i64, bool]:
     if byte_of(word, 0) == SPACE and is_letter(byte_of(word, 1)):
         return at + 1, True
     return _next_name(source, at)
-
-
-def _may_change_text(source: bytes, at: i64, end: i64) -> bool:
-    """Whether a style has the `sp` that `display` and `white-space` share. Few others do."""
-    while at < end:
-        word = fold(word_at(source, at))
-        hits = bytes_equal(word, _S) & bytes_equal(word, _P) >> 8
-        if hits:
-            return at + first_hit(hits) < end
-        at += WORD - 1
-    return False
 
 
 def _mark_of(name: u64) -> i64:

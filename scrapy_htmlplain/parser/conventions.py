@@ -1,7 +1,7 @@
 """The tags, classes and attributes by which generators name constructs, as tables.
 
 Supporting another generator usually means one more name here. `render/constructs` reads the
-elements; the parser only marks those whose class may be in these tables, while it has it at hand.
+elements; the parser only marks those with a class that may be in these tables.
 """
 
 from typing import Final
@@ -10,10 +10,13 @@ from librt.vecs import vec
 from mypy_extensions import i64, u8, u64
 
 from .scanning import (
-    APOSTROPHE,
-    GREATER,
+    END_OF_INPUT,
+    HASH,
+    QUOTE,
+    WORD,
+    byte_at,
+    first_hit_of_two,
     near_below,
-    near_equal,
     slot_of,
     stops_in,
     word_at,
@@ -33,6 +36,7 @@ API_ENTRY: Final = 1 << 9  # a `dl` whose terms are signatures
 ADMONITION: Final = 1 << 10
 NOTES: Final = 1 << 11
 TAB_SET: Final = 1 << 12  # holds labels and, in the same order, panels
+CODE_TOOLTIP: Final = 1 << 13  # hidden only inside a block of code
 TAB: Final = 1 << 14
 PANEL: Final = 1 << 15
 CONTROLS: Final = 1 << 16  # names an element that it folds or unfolds
@@ -45,7 +49,19 @@ RAISED: Final = 1 << 22  # or lowered
 PREFORMATTED: Final = 1 << 23
 CODE_TAG: Final = 1 << 24
 READ_CLASS: Final = 1 << 25  # of a tag that generators give their names to
-LEAD_IN: Final = 1 << 26  # a class that generators put before a telling one
+OFF_SCREEN: Final = 1 << 26  # words for screen readers
+TOOLTIP: Final = 1 << 27
+EDIT_LINK: Final = 1 << 28  # of a wiki's section
+EMOJI: Final = 1 << 29
+FIGURE: Final = 1 << 30
+INSERTION: Final = 1 << 31
+HAS_ROLE: Final = 1 << 32  # one that stands for a tag
+WORD_ITEM: Final = 1 << 33  # a paragraph that Word shows as an item of a list
+EDITOR_LIST: Final = 1 << 34  # a list or an item whose nesting or state is in its attributes
+INLINE_PAGE: Final = 1 << 35  # an `iframe` with `srcdoc`
+NO_TEX: Final = 1 << 36  # MathJax leaves its text alone
+# Classes of these kinds count on any tag, and the others only on a tag with `READ_CLASS`.
+ON_ANY_TAG: Final = OFF_SCREEN | EDIT_LINK | EDITOR_LIST
 
 
 def _by_name(table: dict[int, str]) -> dict[bytes, int]:
@@ -67,6 +83,8 @@ BY_TAG: Final = _by_name(
         RAISED: "sub sup",
         PREFORMATTED: "listing plaintext pre xmp",
         CODE_TAG: "code",
+        FIGURE: "figure",
+        INSERTION: "ins",
     }
 )
 BY_ROLE: Final = _by_name(
@@ -75,6 +93,9 @@ BY_ROLE: Final = _by_name(
         PANEL: "tabpanel",
         ADMONITION: "doc-notice doc-tip",
         NOTES: "doc-endnotes doc-footnote",
+        TOOLTIP: "tooltip",
+        HAS_ROLE: """cell columnheader grid gridcell heading list listitem row rowheader table
+            treegrid""",
     }
 )
 BY_CLASS: Final = _by_name(
@@ -100,20 +121,33 @@ BY_CLASS: Final = _by_name(
             token-line urvanov-syntax-highlighter-line view-line""",
         EDITOR_PART: """ace_gutter cm-gutters CodeMirror-gutter-wrapper CodeMirror-gutters
             CodeMirror-measure crayon-nums-content crayon-toolbar gist-meta
-            ttdeci ttdef ttdoc ttname twoslash-popup-container
             urvanov-syntax-highlighter-nums-content urvanov-syntax-highlighter-toolbar""",
+        CODE_TOOLTIP: "ttdeci ttdef ttdoc ttname twoslash-popup-container",
         SIGNATURE_OF_API: """deffn deffnx deftp deftypefn deftypefnx deftypevr defvr
             member-signature memproto sig-object tsd-signature type-signature""",
         API_ENTRY: """attribute class classmethod data def exception function method
             staticmethod""",
-        ADMONITION: """admonition admonitionblock alert attention callout caution custom-block
-            custom-container danger hint-container important kg-callout-card markdown-alert note
-            notecard starlight-aside theme-admonition tip warning""",
+        ADMONITION: """admonition admonitionblock alert attention callout caution
+            confluence-information-macro custom-block custom-container danger hint-container
+            important kg-callout-card markdown-alert note notecard starlight-aside theme-admonition
+            tip warning""",
         NOTES: """footnote footnote-definition footnote-list footnotes footnotes-list references
             wp-block-footnotes""",
         TAB_SET: "tabbed-set vp-code-group",
         PANEL: "tab-pane",
-        LEAD_IN: "docutils hljs-ln-line info kg-card mjx-chtml py section sig",
+        OFF_SCREEN: """a-offscreen aok-offscreen assistive-text cdk-visually-hidden
+            element-invisible elementor-screen-only govuk-visually-hidden is-sr-only is-srOnly
+            is-visually-hidden screen-reader-only screen-reader-text screenreader screenreader-only
+            show-for-sr slds-assistive-text sr-only srOnly tw-sr-only u-hiddenVisually u-sr-only
+            u-srOnly u-visually-hidden u-visuallyhidden usa-sr-only visually-hidden visuallyhidden
+            visuallyHidden VisuallyHidden""",
+        EDIT_LINK: "editsection mw-editsection mw-editsection-like secedit wiki-edit-section",
+        NO_TEX: "mathjax_ignore tex2jax_ignore",
+        EMOJI: "emoji emojione emoticon smiley smilie smilies wp-smiley",
+        WORD_ITEM: """MsoListBullet MsoListNumber MsoListParagraph MsoListParagraphCxSpFirst
+            MsoListParagraphCxSpLast MsoListParagraphCxSpMiddle""",
+        EDITOR_LIST: """bulleted-list inline-task-list li-bullet-0 numbered-list ql-indent-1
+            ql-indent-2 ql-ui to-do-list""",
     }
 )
 TEX_ATTRIBUTES: Final = [
@@ -125,31 +159,61 @@ TEX_ATTRIBUTES: Final = [
     b"data-equation-content",
 ]
 
-_LAST_BYTE: Final[u64] = 1 << 63
 _SLOT_BITS: Final = 16
-_KNOWN_STARTS: Final = vec[u8]([0] * (1 << _SLOT_BITS >> 3))  # a bit for each slot
+_KNOWN_SLOTS: Final = vec[u8]([0] * (1 << _SLOT_BITS >> 3))  # a bit for each slot
 
 
-def _slot(source: bytes, at: i64) -> i64:
-    """By the first seven bytes of a name, or by a shorter name and no more."""
-    word = word_at(source, at)
-    stops = stops_in(word, near_below(word, APOSTROPHE + 1) | near_equal(word, GREATER))
-    # The bits below the first stop; with no stop, all but the last byte's. No branch is needed.
-    stops |= _LAST_BYTE
-    return slot_of(word & ((~stops & (stops - 1)) >> 7), _SLOT_BITS)
+def _class_end(source: bytes, at: i64) -> i64:
+    """The next white space, double quote or `!`, or the end of the input."""
+    while True:
+        low, high = word_at(source, at), word_at(source, at + WORD)
+        low_stops = stops_in(low, near_below(low, HASH))
+        high_stops = stops_in(high, near_below(high, HASH))
+        if low_stops | high_stops:
+            return at + first_hit_of_two(low_stops, high_stops)
+        at += 2 * WORD
 
 
-def _fill_known_starts() -> None:
-    for name in [*BY_CLASS, b""]:  # the last for a value that starts with a space
-        slot = _slot(name, 0)
-        _KNOWN_STARTS[slot >> 3] |= u8(1 << (slot & 7))
+def _slot(source: bytes, start: i64, end: i64) -> i64:
+    """By a name's length and its first seven bytes."""
+    length = end - start
+    first = word_at(source, start) & (u64(1) << u64(8 * min(length, i64(WORD - 1)))) - 1
+    return slot_of(first ^ u64(length & 0xFF) << 56, _SLOT_BITS)
 
 
-_fill_known_starts()
+def _fill_known_slots() -> None:
+    for name in BY_CLASS:
+        slot = _slot(name, 0, len(name))
+        _KNOWN_SLOTS[slot >> 3] |= u8(1 << (slot & 7))
 
 
-def may_be_known_class(source: bytes, at: i64) -> bool:
-    """Generators put their own name first, so the parser asks this of the first class alone."""
-    slot = _slot(source, at)
+_fill_known_slots()
+
+
+def _known_bit(source: bytes, start: i64, end: i64) -> i64:
+    """1 if a name may be in `BY_CLASS`, and 0 if it surely is not."""
+    slot = _slot(source, start, end)
     index = slot >> 3  # a plain index lets mypyc skip reference counting
-    return i64(_KNOWN_STARTS[index]) >> (slot & 7) & 1 != 0
+    return i64(_KNOWN_SLOTS[index]) >> (slot & 7) & 1
+
+
+def scan_classes(source: bytes, at: i64) -> tuple[i64, bool]:
+    """From just after `class="`: where the value ends, and whether it may have a known class."""
+    known: i64 = 0
+    while True:
+        end = _class_end(source, at)
+        known |= _known_bit(source, at, end)
+        if byte_at(source, end) in (QUOTE, END_OF_INPUT):
+            return end, known != 0
+        at = end + 1
+
+
+def kinds_of_classes(source: bytes, at: i64, end: i64) -> i64:
+    """What the classes in a span say that their element is. Their order does not matter."""
+    kinds: i64 = 0
+    while at < end:
+        stop = min(_class_end(source, at), end)
+        if _known_bit(source, at, stop):
+            kinds |= BY_CLASS.get(source[at:stop], 0)
+        at = stop + 1
+    return kinds

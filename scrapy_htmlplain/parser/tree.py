@@ -26,7 +26,7 @@ _PICKLED: Final = Struct("<4i")
 # Marks, which spare readers from scanning attributes and texts.
 HAS_ATTRIBUTES: Final = 1
 STYLED: Final = 2  # has an attribute that can change how it is shown
-NAMED: Final = 4  # may have an `id` or a `name`
+NAMED: Final = 4  # may have an `id`, a `name` or Microdata
 CONVENTIONAL: Final = 8  # may have a class or a type that `conventions` knows, or a sign of TeX
 
 

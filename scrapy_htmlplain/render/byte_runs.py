@@ -73,8 +73,8 @@ def starts_word(source: bytes, at: i64, wide_spaces: bool) -> bool:
 
 
 def _unusual_leads(word: u64, wide_spaces: bool) -> u64:
-    """The first bytes of special spaces, of soft hyphens, and of all from private use upwards."""
-    leads = bytes_equal(word, 0xC2) | bytes_equal(word, 0xE2)
+    """The first bytes of special spaces, soft hyphens, joiners, and all from private use up."""
+    leads = bytes_equal(word | LOW_BITS * 0x20, 0xE2) | bytes_equal(word, 0xCD)  # and 0xC2
     leads |= word & HIGH_BITS & ~bytes_below(word ^ HIGH_BITS, _PRIVATE_USE_LEAD - 0x80)
     if wide_spaces:
         leads |= bytes_equal(word, 0xE1) | bytes_equal(word, 0xE3)

@@ -6,7 +6,17 @@ from librt.strings import BytesWriter
 from mypy_extensions import i64, u8
 
 from ..parser.references import REPLACEMENT, reference
-from ..parser.scanning import AMPERSAND, NEWLINE, RETURN, SPACE, TAB, byte_at, skip_blanks, within
+from ..parser.scanning import (
+    AMPERSAND,
+    NEWLINE,
+    RETURN,
+    SPACE,
+    TAB,
+    byte_at,
+    find_byte_before,
+    skip_blanks,
+    within,
+)
 from .byte_runs import copy_words, starts_word
 from .inline_style import COLLAPSE, PRESERVE
 from .stylesheet import Stylesheet
@@ -23,6 +33,8 @@ _WIDE_SPACE: Final = 3
 _SOFT_HYPHEN: Final = 4
 _DROPPED: Final = 5
 _ICON: Final = 6
+_JOINER: Final = 7
+_FILLER: Final = 8
 
 
 class LineWriter:
@@ -32,7 +44,7 @@ class LineWriter:
         self.out: Final = BytesWriter()
         self.state: i64 = START_OF_LINE
         self.white_space: i64 = COLLAPSE
-        self.drops_icons = stylesheet.read_conventions
+        self._reads_conventions: Final = stylesheet.read_conventions
         self._tabs: i64 = 0  # cell edges that no text has followed yet
         self._formula_end: i64 = -1
         self._keep_soft_hyphens: Final = stylesheet.keep_soft_hyphens
@@ -117,15 +129,26 @@ class LineWriter:
                     self.out.append(u8(source[index]))
         return stop
 
+    def follows_wide_character(self) -> bool:
+        """Whether the last thing fed was a printed character beyond ASCII."""
+        size: i64 = len(self.out)
+        return self.state == AFTER_TEXT and size > 0 and i64(self.out[size - 1]) >= 0x80
+
     def _is_printed(self, role: i64) -> bool:
-        if role == _ICON:
-            return not self.drops_icons or self.white_space == PRESERVE
+        if role >= _ICON:
+            if not self._reads_conventions or self.white_space == PRESERVE:
+                return True
+            # Persian, Indic scripts and emoji need their joiners. Newsletters pad with them.
+            return role == _JOINER and self.follows_wide_character()
         return role != _DROPPED and (role != _SOFT_HYPHEN or self._keep_soft_hyphens)
 
     def _blank(self, source: bytes, at: i64, end: i64) -> i64:
         if self.white_space == COLLAPSE:
-            self.space()
-            return min(skip_blanks(source, at + 1), end)
+            stop = min(skip_blanks(source, at + 1), end)
+            is_wide = byte_at(source, at - 1) >= 0x80 and self._reads_conventions
+            if not (is_wide and _wraps_unspaced_text(source, at, stop, end)):
+                self.space()
+            return stop
         byte: i64 = source[at]
         if byte in (NEWLINE, RETURN):
             self.line_break()
@@ -138,6 +161,22 @@ class LineWriter:
 
 
 _INVALID: Final = -1
+
+
+def _wraps_unspaced_text(source: bytes, at: i64, stop: i64, end: i64) -> bool:
+    """Whether some blanks are a line's end between Chinese or Japanese characters."""
+    if at < 3 or stop == end or find_byte_before(source, NEWLINE, at, stop) == stop:
+        return False
+    return _is_unspaced(_code_point(source, at - 3, at)[0]) and _is_unspaced(
+        _code_point(source, stop, end)[0]
+    )
+
+
+def _is_unspaced(code: i64) -> bool:
+    """Han, kana and their punctuation. Korean has spaces between its words."""
+    return (
+        within(code, 0x3001, 0x30FF) or within(code, 0x3400, 0x9FFF) or within(code, 0xFF01, 0xFF9F)
+    )
 
 
 def _code_point(source: bytes, at: i64, end: i64) -> tuple[i64, i64]:
@@ -167,4 +206,8 @@ def _classify(code: i64) -> i64:
         return _DROPPED
     if within(code, 0xE000, 0xF8FF) or code >= 0xF0000:  # private use: only its font can draw it
         return _ICON
+    if within(code, 0x200B, 0x200D) or code == 0x34F:
+        return _JOINER
+    if code == 0x2060 or code == 0xFEFF or code == 0xFFA0:
+        return _FILLER
     return _COMMON

@@ -10,12 +10,10 @@ from ..parser.tags import FIRST_TAG, KNOWN, NAMES, TagNames
 from .display import BLOCK, CELL, CODE_BLOCK, CONTROL, HIDDEN, LINE_BREAK, PLAYER, ROW, WRAPPER
 from .inline_style import PRESERVE
 
-# A tag's rule has its display, these flags, and above them its kinds from `conventions`.
-DISPLAY: Final = (1 << 20) - 1
-TEXTLESS: Final = 1 << 20
-CONDITIONAL: Final = 1 << 21  # its display depends on more than its name
-INSPECTED: Final = 1 << 22  # even if the parser has not marked the element
-KINDS_SHIFT: Final = 23
+# A tag's rule has its display and these flags.
+TEXTLESS: Final = 1 << 29
+CONDITIONAL: Final = 1 << 30  # its display depends on more than its name
+INSPECTED: Final = 1 << 31  # even if the parser has not marked the element
 _BY_NAME: Final = {
     "dialog": CONDITIONAL,
     "listing": CODE_BLOCK,
@@ -24,7 +22,18 @@ _BY_NAME: Final = {
     "text": CONDITIONAL,
     "xmp": CODE_BLOCK,
 }
-_IF_INVISIBLE: Final = {"audio": PLAYER, "iframe": PLAYER, "template": CONDITIONAL, "video": PLAYER}
+_IF_INVISIBLE: Final = {
+    **dict.fromkeys(["audio", "iframe", "video"], PLAYER),
+    **dict.fromkeys(["annotation", "desc", "metadata", "template"], CONDITIONAL),
+}
+_KNOWN_KINDS: Final = vec[i64]([BY_TAG.get(name.encode(), 0) for name in NAMES])
+
+
+def kinds_of_tag(names: TagNames, tag: i64) -> i64:
+    """What `conventions` says that an element with this tag can be."""
+    if tag < KNOWN:
+        return _KNOWN_KINDS[tag]
+    return BY_TAG.get(names.name(tag).encode("utf-8", "replace"), 0)
 
 
 @final
@@ -75,7 +84,7 @@ class Stylesheet:
         display = self._display(name)
         kinds: i64 = BY_TAG.get(name.encode("utf-8", "replace"), 0)
         is_inspected = kinds & ~(READ_CLASS | SCRIPT) or display & (CONDITIONAL | TEXTLESS)
-        return display | (INSPECTED if is_inspected else 0) | kinds << KINDS_SHIFT
+        return display | (INSPECTED if is_inspected else 0)
 
     def _display(self, name: str) -> i64:
         if name in self._invisible_tags:

@@ -6,7 +6,6 @@ from librt.vecs import vec
 from mypy_extensions import i64
 
 from ..parser.references import decode
-from ..parser.tags import tag_table
 from ..parser.tree import Tree
 from .display import BLOCK, CELL, CONTROL, LINE_BREAK, WRAPPER
 from .layout import Layout
@@ -17,14 +16,10 @@ from .walk import END_LINE, END_WORD, Walk
 
 # Duties, beside the walk's own.
 _END_ROW: Final = 4
-_END_PROSE: Final = 2
-# Where the text as shown loses its icons. Elsewhere one is often all that a button says.
-_PROSE: Final = tag_table({1: "dd dt figcaption h1 h2 h3 h4 h5 h6 p td th"})
 
 
-def render_text(tree: Tree, stylesheet: Stylesheet, as_shown: bool = False) -> str:
-    """`as_shown` is for a whole page, whose text keeps closer to what a browser would copy."""
-    return decode(TextWalk(Layout(tree, stylesheet, as_shown)).render().strip(b"\n"))
+def render_text(tree: Tree, stylesheet: Stylesheet, _unused: bool = False) -> str:
+    return decode(TextWalk(Layout(tree, stylesheet)).render().strip(b"\n"))
 
 
 def text_with_offsets(layout: Layout) -> Rendering:
@@ -39,10 +34,7 @@ def text_with_offsets(layout: Layout) -> Rendering:
 @final
 class TextWalk(Walk):
     def __init__(self, layout: Layout) -> None:
-        lines = LineWriter(layout.stylesheet)
-        roles = _PROSE if layout.as_shown and lines.drops_icons else vec[i64]()
-        super().__init__(layout, lines, roles, 0)
-        lines.drops_icons = lines.drops_icons and not layout.as_shown
+        super().__init__(layout, LineWriter(layout.stylesheet), vec[i64](), 0)
         self._row: i64 = -1  # the parent of the last cell
         self._cell_start: i64 = 0
         self._one_line_until: i64 = 0
@@ -55,9 +47,6 @@ class TextWalk(Walk):
         return " ".join(decode(self.lines.out.getvalue()).split())
 
     def enter(self, node: i64, display: i64, role: i64) -> None:
-        if role and not self.lines.drops_icons:
-            self.lines.drops_icons = True
-            self.at_end(node, _END_PROSE)
         if display & BLOCK:
             if not (display & WRAPPER and node < self._one_line_until):
                 self.lines.block_edge()
@@ -85,14 +74,16 @@ class TextWalk(Walk):
         self.at_end(cell, END_WORD)
 
     def leave(self, node: i64, duties: i64) -> None:
-        if duties & _END_PROSE:
-            self.lines.drops_icons = False
         if duties & _END_ROW:
             self.lines.end_row()
         elif duties & END_LINE:
             self.lines.block_edge()
         elif duties & END_WORD:
             self.lines.space()
+
+    def write_frame(self, frame: i64, page: Layout) -> None:
+        self.lines.begin_text()
+        self.lines.out.write(TextWalk(page).render().strip(b"\n"))
 
     def end_line(self, node: i64) -> None:
         if node < self._one_line_until:

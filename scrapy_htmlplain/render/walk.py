@@ -6,19 +6,31 @@ from typing import Final
 from librt.vecs import vec
 from mypy_extensions import i32, i64, u8
 
-from ..parser.scanning import NEWLINE, RETURN, byte_at
+from ..parser.scanning import NEWLINE, RETURN, byte_at, within
 from ..parser.tags import BLANK, LITERAL, TEXT, flags_of, tag_id
+from .constructs.fields import are_separate_fields, may_start_field
 from .constructs.findings import DISPLAYED_FORMULA, WORDS
-from .display import BLOCK, HIDDEN, LABELLED, REPLACED, WHITE_SPACE, WRAPPER
-from .inline_style import COLLAPSE
+from .display import (
+    BLOCK,
+    FRAME,
+    GAP_AFTER,
+    GAP_BEFORE,
+    HIDDEN,
+    LABELLED,
+    RECAST,
+    REPLACED,
+    WHITE_SPACE,
+    WRAPPER,
+)
+from .inline_style import COLLAPSE, PRESERVE
 from .layout import Layout
-from .lines import LineWriter
+from .lines import AFTER_TEXT, LineWriter
 from .rendering import Rendering
 
 _PRE: Final = tag_id("pre")
 # What the ends of elements leave to be done before a node. The other bits are a subclass's.
 END_WORD: Final = 1
-END_LINE: Final = 1 << 3  # the bit of `BLOCK`
+END_LINE: Final = BLOCK  # the same bit, so that `visit` can use a block's display as its duty
 _END_WHITE_SPACE: Final = 128
 
 
@@ -35,6 +47,7 @@ class Walk:
         # For each open element that set a white-space mode: where it ends, and the mode before.
         self._outer_modes: Final[list[tuple[i64, i64]]] = []
         self._exact_until: i64 = 0
+        self._last_text: i64 = 0
         self._offsets = vec[i32]()
         self._formulas: Final[list[tuple[int, bytes]]] = []  # each with its node
 
@@ -51,6 +64,10 @@ class Walk:
 
     def end_line(self, node: i64) -> None:
         """Part a label or a displayed formula from the text around it."""
+        raise NotImplementedError
+
+    def write_frame(self, frame: i64, page: Layout) -> None:
+        """Write the page that an `iframe` holds."""
         raise NotImplementedError
 
     def write_label(self, panel: i64, label: bytes) -> None:
@@ -134,7 +151,11 @@ class Walk:
         if display | role:
             self._enter(node, display, role)
         if display & REPLACED:
-            self._write_pieces(node)
+            self._last_text = 0
+            if display & FRAME:
+                self.write_frame(node, self.layout.frames[node])
+            else:
+                self.write_pieces(node)
             return self._pass_over(node, node + 1)
         kind = self.tree.kind(node)
         if kind == BLANK and self.lines.white_space == COLLAPSE:
@@ -151,7 +172,17 @@ class Walk:
             # A line end straight after `<pre>` does not count.
             start += int(byte_at(tree.source, start) == RETURN)
             start += int(byte_at(tree.source, start) == NEWLINE)
+        if self.lines.state == AFTER_TEXT and self._starts_field(node):
+            self.lines.space()
+        self._last_text = node
         self.lines.write(tree.source, start, tree.end(node), references)
+
+    def _starts_field(self, text: i64) -> bool:
+        tree, last = self.tree, self._last_text
+        if not may_start_field(tree.source[tree.start(text)]) or not within(last, 1, text - 2):
+            return False
+        is_read = self.layout.stylesheet.read_conventions and self.lines.white_space != PRESERVE
+        return is_read and are_separate_fields(self.layout, last, text)
 
     def _pass_over(self, element: i64, first: i64) -> i64:
         """Returns the node after an element, and gives those from `first` to there an offset."""
@@ -165,6 +196,12 @@ class Walk:
         if display & LABELLED:
             self.end_line(node)
             self.write_label(node, self.layout.labels[node].encode())
+        if display & RECAST:
+            role = flags_of(self._roles, self.layout.tag(node))
+        if display & (GAP_BEFORE | GAP_AFTER) and self.lines.white_space != PRESERVE:
+            if display & GAP_BEFORE:
+                self.lines.space()
+            self.at_end(node, END_WORD if display & GAP_AFTER else 0)
         self.enter(node, display, role)
         if display & WHITE_SPACE:
             self.set_white_space(node, display & WHITE_SPACE)
@@ -175,7 +212,7 @@ class Walk:
             while self._outer_modes and self._outer_modes[-1][0] <= node:
                 self.lines.white_space = self._outer_modes.pop()[1]
 
-    def _write_pieces(self, node: i64) -> None:
+    def write_pieces(self, node: i64) -> None:
         for piece in self.layout.pieces[node]:
             text = piece.text.encode("utf-8", "replace")
             if piece.kind == WORDS:

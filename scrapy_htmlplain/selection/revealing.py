@@ -6,7 +6,7 @@ from librt.vecs import vec
 from mypy_extensions import i64, u8
 
 from ..parser.tags import flags_of, tag_id, tag_table
-from ..parser.tree import STYLED, Tree
+from ..parser.tree import CONVENTIONAL, STYLED, Tree
 from ..render.display import HIDDEN
 from ..render.layout import Layout
 from ..render.rules import BROWSER
@@ -32,7 +32,7 @@ def _copy(tree: Tree, to_show: vec[u8]) -> Tree:
     for node in range(i64(1), tree.size):
         kind, marks = tree.kind(node), tree.marks(node)
         if to_show[node]:
-            marks &= ~STYLED  # without which no attribute is read as hiding it
+            marks &= ~(STYLED | CONVENTIONAL)  # without these, no attribute is read as hiding it
             kind = _DIV if flags_of(_HIDDEN_BY_TAG, kind) else kind
         copy.add(kind, tree.start(node), tree.end(node), marks, tree.parent(node))
     return copy.finish(0)

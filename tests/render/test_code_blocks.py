@@ -206,3 +206,51 @@ def test_a_signature_ends_its_paragraph():
 def test_a_permalink_is_no_part_of_a_signature():
     html = '<dt class="sig sig-object">ebb()<a class="headerlink" href="#ebb">¶</a></dt>'
     assert parse(html).markdown() == "`ebb()`"
+
+
+RESET = "<span style='margin:0px;padding:0px'>"
+PADDED = "<span style='padding-right:8px'>"
+
+
+@pytest.mark.parametrize(
+    ("html", "text"),
+    [
+        (
+            "<table><tr><td class=text-end>1<td><pre>a</pre><tr><td class=text-end>37<td><pre>b",
+            "1\na\n37\nb",
+        ),
+        ("<table><tr><th>In<th>Out<tr><td><pre>1\n2</pre><td><pre>a\nb", "In\tOut\n1\n2\na\nb"),
+        ("<table><tr><td>404<td><pre>Not Found", "404\nNot Found"),
+        ("<div><div class=gutter>404</div><pre>Not Found", "404\nNot Found"),
+        ("<div><div class=line-numbers>1 2 3 4 5 6</div><pre>a", "1 2 3 4 5 6\na"),
+        (f"<pre>{RESET}&gt;&gt;&gt; 6*7</span>\n{RESET}42</span>", ">>> 6*7\n42"),
+        (f"<pre>{PADDED}1</span>\n{PADDED}2</span>", "1\n2"),
+        (f"<pre>{PADDED}12</span> eggs\n{PADDED}30</span> figs", "12 eggs\n30 figs"),
+        (f"<pre>a\nb\nc\n{PADDED}1</span> row", "a\nb\nc\n1 row"),
+        ("<div><div class=body-copy>Back up first.</div><pre>rm", "Back up first.\nrm"),
+        ("<div><div class=code-header>Output</div><pre>a", "Output\na"),
+        ("<div><div>Danger<button>Copy</button></div><pre>rm", "Danger\nrm"),
+        ("<div><b>Copy</b><pre>cp a b", "Copy\ncp a b"),
+        ("<pre><div>Run as root</div><div><code>rm", "Run as root\nrm"),
+        ("<pre><code>let a = <button>parse</button>()", "let a = parse()"),
+        ("<div class=ttname>Night boat</div>", "Night boat"),
+    ],
+)
+def test_content_is_no_gutter_and_no_toolbar(html, text):
+    doc = parse(html)
+    assert doc.text() == text
+    assert all(word in doc.markdown() for word in text.split())
+
+
+@pytest.mark.parametrize(
+    ("html", "language"),
+    [
+        ("<pre><code class='python hljs'>a", "python"),
+        ("<pre class='haskell numberLines sourceCode'>a", "haskell"),
+        ("<pre class=mermaid>a", "mermaid"),
+        ("<pre data-syntaxhighlighter-params='gutter: false; brush: bash; theme: x'>a", "bash"),
+        ("<pre class='highlight wide'>a", ""),
+    ],
+)
+def test_a_language_in_any_class(html, language):
+    assert parse(html).markdown() == f"```{language}\na\n```"

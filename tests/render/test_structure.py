@@ -9,9 +9,8 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from support.markdown_reading import github_html, github_words, words
 
-from scrapy_htmlplain import BROWSER, CLASSIC, parse
+from scrapy_htmlplain import CLASSIC, parse
 from scrapy_htmlplain.render.markdown.front_matter import with_front_matter
-from scrapy_htmlplain.render.text import render_text
 
 SEEDED = settings(max_examples=200, derandomize=True, deadline=None, database=None)
 
@@ -41,7 +40,7 @@ def test_a_label_stays_out_of_its_code():
     assert parse(html).markdown() == "**Pip**\n\n```\none\n```"
 
 
-@pytest.mark.parametrize("html", [TABS[0], TABS[1], *TABS[3:]])
+@pytest.mark.parametrize("html", TABS)
 def test_tabs_in_text(html):
     assert parse(html).text().endswith("Pip\none\nGem\ntwo")
 
@@ -58,8 +57,7 @@ def test_tabs_in_text(html):
 def test_an_accordion_is_unfolded(html):
     doc = parse(html)
     assert doc.markdown() == "### Why?\n\nSo."
-    assert render_text(doc._tree, BROWSER.stylesheet) == "Why?\nSo."
-    assert doc.text() == ("Why?" if "faq-answer" in html else "Why?\nSo.")
+    assert doc.text() == "Why?\nSo."
 
 
 @pytest.mark.parametrize(
@@ -179,8 +177,7 @@ def test_lists_and_media(html, markdown):
 def test_icons_are_not_text():
     doc = parse("<p><i>&#xf095;</i> Call\ue001 \U000f0001us<pre>\ue0a0 main</pre><div>\uf0c9</div>")
     assert doc.markdown() == "Call us\n\n```\n\ue0a0 main\n```"
-    assert render_text(doc._tree, BROWSER.stylesheet) == "Call us\n\ue0a0 main"
-    assert doc.text() == "Call us\n\ue0a0 main\n\uf0c9"
+    assert doc.text() == "Call us\n\ue0a0 main"
     assert "\ue001" in doc.text(rules=CLASSIC)
 
 

@@ -11,7 +11,7 @@ from ...render.text import text_with_offsets
 from .budget import Budget
 from .ids import add_ids
 from .markdown import Markdown
-from .merging import Draft, join_introductions, merge_small
+from .merging import GrowingChunk, join_introductions, merge_small
 from .offsets import in_characters
 from .outline import Outline
 from .plain import PlainText
@@ -42,19 +42,19 @@ def _chunks(
     source: PlainText, outline: Outline, budget: Budget, url: str | None
 ) -> list[dict[str, Any]]:
     splitter = Splitter(source, budget)
-    drafts: list[Draft] = []
+    growing: list[GrowingChunk] = []
     for section in join_introductions(outline.sections, budget.small):
         pieces = splitter.split(section.start, section.end)
         for piece in pieces:
-            drafts.append(Draft(piece, section, piece is pieces[0] and len(pieces) > 1))
+            growing.append(GrowingChunk(piece, section, piece is pieces[0] and len(pieces) > 1))
     page = None if url is None else url.partition("#")[0]
     chunks: list[dict[str, Any]] = [
         {
-            "text": draft.piece.text,
-            "headings": list(draft.section.headings),
-            "url": _link(page, outline.anchor_before(draft.piece.start)),
+            "text": chunk.piece.text,
+            "headings": list(chunk.section.headings),
+            "url": _link(page, outline.anchor_before(chunk.piece.start)),
         }
-        for draft in merge_small(drafts, splitter, budget.small)
+        for chunk in merge_small(growing, splitter, budget.small)
     ]
     add_ids(chunks, page or "")
     return chunks

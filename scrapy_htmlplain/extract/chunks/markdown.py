@@ -10,7 +10,7 @@ from typing import Final, final
 from mypy_extensions import i64
 
 from ...render.markdown.escaping import NOWHERE, block_syntax
-from .markdown_blocks import FENCE, PARAGRAPH, RULE, TABLE, Block, read_blocks
+from .markdown_blocks import FENCE, PARAGRAPH, RULE, TABLE, MarkdownBlock, read_blocks
 from .markdown_markup import ESCAPE, FORMULA, PROSE, SYNTAX, Markup
 from .plain import PlainText
 
@@ -100,7 +100,7 @@ class Markdown(PlainText):
             at += 1
         return at, _as_paragraph(" ".join("".join(characters).split()), 0)
 
-    def _reopened(self, block: Block, at: int, text: str) -> str:
+    def _reopened(self, block: MarkdownBlock, at: int, text: str) -> str:
         """A text that starts at a position in a block, after what is open there."""
         opening = self.text[block.start : block.body_start]
         if block.kind == FENCE or self._starts_row(block, at):
@@ -116,7 +116,7 @@ class Markdown(PlainText):
             run += 1
         return opening + _escaped(text[:run]) + text[run:]
 
-    def _closed(self, block: Block, start: int, end: int) -> str:
+    def _closed(self, block: MarkdownBlock, start: int, end: int) -> str:
         """The text up to a position in a block, and what closes all that is open there."""
         if block.kind == FENCE:
             return self.text[start:end].rstrip() + self.text[block.body_end : block.end]
@@ -143,11 +143,11 @@ class Markdown(PlainText):
         is_later_line = block.kind == PARAGRAPH and line > start
         return _as_paragraph(text, line - start) if is_later_line else text
 
-    def _starts_row(self, block: Block, at: int) -> bool:
+    def _starts_row(self, block: MarkdownBlock, at: int) -> bool:
         """The usual cut in a table, for which its markup need not be read."""
         return block.kind == TABLE and self.text[at - len(block.container.indent) - 1] == "\n"
 
-    def _skip_space(self, block: Block, at: int) -> int:
+    def _skip_space(self, block: MarkdownBlock, at: int) -> int:
         """Also the edges of cells and the indent of a line, but not the indentation of code."""
         text, line = self.text, -1
         while at < block.body_end and (text[at].isspace() or self._ends_cell(block, at)):
@@ -161,7 +161,7 @@ class Markdown(PlainText):
             return block.end
         return line if line >= 0 and block.kind == FENCE else at
 
-    def _ends_cell(self, block: Block, at: int) -> bool:
+    def _ends_cell(self, block: MarkdownBlock, at: int) -> bool:
         is_pipe = block.kind == TABLE and self.text[at] == "|" and not self._starts_row(block, at)
         return is_pipe and self.text[at - 1] == " " and at > block.body_start
 
@@ -177,14 +177,14 @@ class Markdown(PlainText):
                 low = middle + 1
         return low
 
-    def _block_around(self, at: int) -> Block | None:
+    def _block_around(self, at: int) -> MarkdownBlock | None:
         """The block that has characters on both sides of a position."""
         index = self._index_after(at)
         if index < len(self._blocks) and self._blocks[index].start < at:
             return self._blocks[index]
         return None
 
-    def _markup(self, block: Block) -> Markup:
+    def _markup(self, block: MarkdownBlock) -> Markup:
         if block.start not in self._markups:
             self._markups[block.start] = Markup(self.text, block, self.formulas, self._max_chars)
         return self._markups[block.start]

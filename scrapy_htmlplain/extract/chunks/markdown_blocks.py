@@ -38,7 +38,7 @@ class Container:
 
 @final
 @mypyc_attr(acyclic=True)
-class Block:
+class MarkdownBlock:
     """Each piece of a block repeats what is before and after its body: a fence, a table's head."""
 
     def __init__(self, container: Container, start: i64, end: i64) -> None:
@@ -50,8 +50,8 @@ class Block:
         self.end = end
 
 
-def read_blocks(text: str) -> list[Block]:
-    blocks: list[Block] = []
+def read_blocks(text: str) -> list[MarkdownBlock]:
+    blocks: list[MarkdownBlock] = []
     container = Container(None, "")
     line: i64 = 0
     while line < len(text):
@@ -107,9 +107,9 @@ def _marker(text: str, at: i64, end: i64) -> str:
     return ""
 
 
-def _read_block(text: str, container: Container, start: i64, end: i64) -> Block:
+def _read_block(text: str, container: Container, start: i64, end: i64) -> MarkdownBlock:
     """`end` is that of its first line."""
-    block = Block(container, start, end)
+    block = MarkdownBlock(container, start, end)
     first = ord(text[start]) if start < end else 0
     if first == ord("#") and not text[start : text.find(" ", start, end) + 1 or end].strip("# "):
         block.kind = HEADING

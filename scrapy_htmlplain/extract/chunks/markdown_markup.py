@@ -6,7 +6,7 @@ from typing import Final, final
 
 from mypy_extensions import i64
 
-from .markdown_blocks import FENCE, TABLE, Block
+from .markdown_blocks import FENCE, TABLE, MarkdownBlock
 
 # What a character is.
 PROSE: Final = 0  # escaped already
@@ -52,7 +52,9 @@ class Span:
 class Markup:
     """Positions are offsets in the whole Markdown. No chunk is longer than `max_chars`."""
 
-    def __init__(self, text: str, block: Block, formulas: list[int], max_chars: int) -> None:
+    def __init__(
+        self, text: str, block: MarkdownBlock, formulas: list[int], max_chars: int
+    ) -> None:
         self._text: Final = text
         self._block: Final = block
         self._max_chars: Final = max_chars
@@ -96,7 +98,7 @@ class Markup:
                 around.append(spans[index - 1])
         return sorted(around, key=_outer_first)
 
-    def _read_frame(self, block: Block) -> None:
+    def _read_frame(self, block: MarkdownBlock) -> None:
         """What is around the body, and the indent of each line."""
         text, indent = self._text, len(block.container.indent)
         head = text.index("\n", block.start) + 1 if block.kind == TABLE else block.start
@@ -116,7 +118,7 @@ class Markup:
             line = following
         self._line_ends.append(block.end)
 
-    def _read_inline(self, block: Block, formulas: list[int]) -> None:
+    def _read_inline(self, block: MarkdownBlock, formulas: list[int]) -> None:
         at = int(block.start)
         index = bisect_right(formulas, at) // 2 * 2
         while True:
@@ -142,7 +144,7 @@ class Markup:
                 self._read_token(token)
                 at = token.end()
 
-    def _read_pipes(self, table: Block) -> None:
+    def _read_pipes(self, table: MarkdownBlock) -> None:
         """In a table they are escaped even in code."""
         at = self._text.find("|", table.start, table.end)
         while at >= 0:

@@ -10,6 +10,7 @@ from mypy_extensions import i32, i64
 from ...parser.content_model import heading_level
 from ...parser.tags import FIRST_TAG, TEXT, tag_id
 from ...parser.tree import NAMED, Tree
+from ...render.display import TITLE
 from ...render.layout import CELL, CODE_BLOCK, HIDDEN, Layout
 from ...render.text import TextWalk
 
@@ -30,6 +31,7 @@ class Section:
         self.end = end
         self.headings: Final = headings
         self.is_topic: Final = is_topic  # it starts with a heading, and not with an entry
+        self.starts_page = False  # of a document such as a PDF
 
 
 @final
@@ -71,6 +73,7 @@ class Outline:
     def _read(self, tree: Tree) -> None:
         heading: i64 = 0
         heading_end: i64 = 0
+        title_end: i64 = 0
         terms_end: i64 = 0
         code_end: i64 = 0
         entry_end: i64 = tree.size
@@ -88,15 +91,20 @@ class Outline:
                     continue
                 if display & (CELL | CODE_BLOCK):
                     self._enclosure_end = max(self._enclosure_end, tree.after(node))
-                if heading_level(tag) and node >= heading_end:
+                if display & TITLE:  # of a callout, which the section around it outlasts
+                    title_end = tree.after(node)
+                level = heading_level(self._layout.tag(node))
+                if level and node >= max(heading_end, title_end):
                     heading, heading_end = node, tree.after(node)
-                    self._add_heading(node, heading_level(tag))
+                    self._add_heading(node, level)
                 elif display & CODE_BLOCK and node >= code_end:
                     code_end = tree.after(node)
                     self._add_code(node)
                 if tree.marks(node) & NAMED:
                     # An anchor anywhere in a heading leads to the heading.
                     added = self._add_anchor(node, heading if node < heading_end else node)
+                    if added and self._anchors[-1].startswith("page="):
+                        self._add_page(node)
                     if added and tag == _DT and node >= terms_end and not self._is_label(node):
                         list_end = tree.after(tree.parent(node))
                         terms_end = _next_sibling(tree, node, list_end, _DD)
@@ -119,7 +127,7 @@ class Outline:
 
     def _is_label(self, term: i64) -> bool:
         """Docutils writes citations as terms."""
-        return self._layout.attributes.get(term, b"class") == "label"
+        return "label" in self._layout.classes(term)
 
     def _add_code(self, node: i64) -> None:
         start, end = self._start(node), int(self._offsets[self._layout.tree.after(node)]) - 1
@@ -134,6 +142,15 @@ class Outline:
             above = self.sections[-1].headings[: len(self._levels)]
             self._add_section(node, [*above, title], True)
             self._levels.append(level)
+
+    def _add_page(self, page: i64) -> None:
+        """A chunk that ran on into the next page would link to the wrong one."""
+        last = self.sections[-1]
+        words = self._text[last.start : min(self._start(page), last.start + _LONGEST_HEADING)]
+        if last.is_topic and words.strip("#*_ \n") == last.headings[-1]:
+            return  # a heading at the foot of a page goes with its text
+        self._add_section(page, last.headings, False)
+        self.sections[-1].starts_page = True
 
     def _add_entry(self, term: i64, end: i64) -> None:
         name = _PARAMETERS.split(self._title(term), 1)[0]
@@ -154,7 +171,11 @@ class Outline:
     def _add_section(self, node: i64, headings: list[str], is_topic: bool) -> None:
         start = max(self._start(node), self.sections[-1].start)
         self.sections[-1].end = start
-        self.sections.append(Section(start, len(self._text), headings, is_topic))
+        section = Section(start, len(self._text), headings, is_topic)
+        if self.sections[-1].starts_page and self.sections[-1].start == start:
+            section.starts_page = True  # in place of that empty section
+            self.sections.pop()
+        self.sections.append(section)
 
     def _add_anchor(self, element: i64, target: i64) -> bool:
         tree = self._layout.tree

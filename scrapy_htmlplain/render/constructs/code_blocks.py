@@ -3,9 +3,10 @@
 import re
 from typing import Final, final
 
-from mypy_extensions import i64
+from librt.vecs import vec
+from mypy_extensions import i32, i64
 
-from ...parser.conventions import CODE, CODE_LINES, EDITOR_PART, LINE
+from ...parser.conventions import CODE, CODE_LINES, CODE_TOOLTIP, EDITOR_PART, LINE
 from ...parser.scanning import NEWLINE, RETURN, byte_at, find_byte_before, is_digit, skip_blanks
 from ...parser.tags import BLANK, LITERAL, flags_of, tag_id, tag_table
 from ...parser.tree import HAS_ATTRIBUTES, STYLED
@@ -21,8 +22,9 @@ from ..display import (
     WRAPPER,
 )
 from ..inline_style import COLLAPSE, PRESERVE
-from .code_furniture import hide_gutter, hide_line_number, hide_toolbar
+from .code_furniture import hide_toolbar, is_copy_button
 from .findings import Findings
+from .gutters import count_lines, counts_up, is_named_line_number, may_be_line_number, numbers_in
 
 _CODE: Final = tag_id("code")
 _WIDGET: Final = 1
@@ -36,6 +38,7 @@ _BLOCK_CLASS: Final = re.compile(r"(?<!\S)(?:block|d-block|whitespace-pre\S*)(?!
 _MONOSPACE: Final = re.compile(r"(?i)font(?:-family)?:[^:]*(?:mono|consolas|courier|menlo|monaco)")
 _FILLERS: Final = ("\u200b", "\ufeff", "\xa0", " ")  # they keep an empty line from collapsing
 _LONGEST_FILLER: Final = len("&ZeroWidthSpace;")
+_DEEPEST_NUMBER: Final = 5  # in its element
 _MOST_NODES_TO_TELL: Final = 200  # keeps nested candidates linear
 
 
@@ -131,10 +134,19 @@ def _starts_with_digit(page: Findings, text: i64) -> bool:
 
 def read_code_block(page: Findings, block: i64) -> None:
     is_pre = page.display(block) & CODE_BLOCK != 0
-    has_lines = _LineReader(page, block, not is_pre and _starts_with_line(page, block)).read()
-    if has_lines:  # their breaks are all that the block needs
-        for node in range(block + 1, page.tree.after(block)):
-            page.set_display(node, page.display(node) & ~_EDGES)
+    only_lines = not is_pre and _starts_with_line(page, block)
+    end = page.tree.after(block)
+    before: vec[i32] = page.displays[block:end]
+    reader = _LineReader(page, block, only_lines, True)
+    has_lines = reader.read()
+    if has_lines:
+        _drop_edges(page, block)
+    if reader.guessed_numbers and not _count_its_lines(page, block, reader.guessed_numbers):
+        for node in range(block, end):
+            page.displays[node] = before[node - block]
+        has_lines = _LineReader(page, block, only_lines, False).read()
+        if has_lines:
+            _drop_edges(page, block)
     if not is_pre:
         mode = page.display(block) & WHITE_SPACE
         if has_lines or not mode:
@@ -142,14 +154,28 @@ def read_code_block(page: Findings, block: i64) -> None:
         page.set_display(block, page.display(block) & ~_EDGES | BLOCK | CODE_BLOCK | mode)
 
 
+def _drop_edges(page: Findings, block: i64) -> None:
+    """Where each line is an element, their breaks are all that the block needs."""
+    for node in range(block + 1, page.tree.after(block)):
+        page.set_display(node, page.display(node) & ~_EDGES)
+
+
+def _count_its_lines(page: Findings, block: i64, numbers: list[int]) -> bool:
+    fewest = count_lines(page, block)[0]
+    is_count = counts_up(numbers, 1) and (len(numbers) > 1 or numbers[0] == 1)
+    return is_count and 0 < fewest <= len(numbers)
+
+
 @final
 class _LineReader:
     """Sees to it that one break follows each line's element, whether or not the page has it."""
 
-    def __init__(self, page: Findings, block: i64, only_lines: bool) -> None:
+    def __init__(self, page: Findings, block: i64, only_lines: bool, may_guess: bool) -> None:
         self.page: Final = page
         self.block: Final = block
         self.only_lines: Final = only_lines
+        self.may_guess: Final = may_guess
+        self.guessed_numbers: Final[list[int]] = []  # hidden, though no class names them as such
         self.line: i64 = 0  # the last line's element
         self.line_end: i64 = 0
         self.needs_break = False
@@ -172,11 +198,11 @@ class _LineReader:
     def element(self, node: i64) -> None:
         page, tree = self.page, self.page.tree
         kinds = page.kinds(node)
-        if kinds & EDITOR_PART:
+        if kinds & (EDITOR_PART | CODE_TOOLTIP):
             page.set_display(node, HIDDEN)
-        elif flags_of(_TAGS, tree.kind(node)) & _WIDGET:
+        elif flags_of(_TAGS, tree.kind(node)) & _WIDGET and not self.is_token(node):
             hide_toolbar(page, node, self.block if node >= self.line_end else node)
-        elif page.display(node) & CELL and hide_gutter(page, node):
+        elif page.display(node) & CELL and self.hide_numbers(node):
             return
         elif page.display(node) & LINE_BREAK:
             if node < self.line_end and not self.needs_break and self.at_line_start:
@@ -192,6 +218,34 @@ class _LineReader:
         if tree.kind(node) == _CODE:
             self.code_end = tree.after(node)
 
+    def is_token(self, button: i64) -> bool:
+        """Whether a button is a word of the code, such as one that opens its documentation."""
+        in_code = button < max(self.code_end, self.line_end) or not self.code_end
+        return in_code and not self.at_line_start and not is_copy_button(self.page, button)
+
+    def hide_line_number(self, text: i64, around: i64) -> bool:
+        """Hide the number that the line or block `around` starts with, if it is set apart."""
+        element = self.page.tree.parent(text)
+        while element > around and text - element <= _DEEPEST_NUMBER:
+            if self.hide_numbers(element):
+                return True
+            element = self.page.tree.parent(element)
+        return False
+
+    def hide_numbers(self, element: i64) -> bool:
+        page = self.page
+        is_named = is_named_line_number(page, element)
+        if not (is_named or (self.may_guess and may_be_line_number(page, element))):
+            return False
+        numbers = numbers_in(page, element)
+        if not numbers or (len(numbers) > 1 and numbers != sorted(set(numbers))):
+            return False
+        if not is_named:
+            self.guessed_numbers.extend(numbers)
+        for node in range(element, page.tree.after(element)):
+            page.set_display(node, HIDDEN)
+        return True
+
     def is_line(self, element: i64) -> bool:
         """The signs of a line that are too slow to look for on every token."""
         page, tree = self.page, self.page.tree
@@ -204,8 +258,6 @@ class _LineReader:
             return False
         if page.display(element) & (ROW | CELL) or tree.after(element) == element + 1:
             return False
-        if tree.after(element) > element + 2 and page.every_kind(element) & LINE:
-            return True
         if tree.marks(element) & STYLED and not page.display(element) & BLOCK:
             return _BLOCK_STYLE.search(page.attribute(element, b"style")) is not None
         return page.attributes.seek(element, b"data-line")
@@ -221,8 +273,8 @@ class _LineReader:
         between_lines = node >= self.line_end
         starts_line = self.at_line_start or (between_lines and self.line_end != 0)
         may_be_number = starts_line and _starts_with_digit(page, node)
-        if may_be_number and hide_line_number(
-            page, node, self.block if between_lines else self.line
+        if may_be_number and self.hide_line_number(
+            node, self.block if between_lines else self.line
         ):
             return
         if self.is_filler(node) or (between_lines and self.is_indentation(node)):

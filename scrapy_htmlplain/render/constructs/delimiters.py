@@ -5,7 +5,7 @@ from typing import Final, final
 
 from mypy_extensions import i64
 
-from ...parser.conventions import MATH
+from ...parser.conventions import MATH, NO_TEX
 from ...parser.tags import COMMENT, flags_of, tag_id, tag_table
 from ..display import CODE_BLOCK, HIDDEN, REPLACED, SIGNATURE
 from .findings import WORDS, Findings, Piece
@@ -15,6 +15,7 @@ _BR: Final = tag_id("br")
 _SCRIPT: Final = tag_id("script")
 _VERBATIM: Final = tag_table({1: "code kbd listing math plaintext pre samp textarea tt xmp"})
 _MOST_ANCESTORS: Final = 24  # to look through for code
+_SCRIPT_TAG: Final = re.compile(rb"<(?i:script)")
 _TYPESETTER: Final = re.compile(rb"(?i:mathjax|katex|temml)|renderMathIn")
 _MOST_SCRIPT_BYTES: Final = 400  # a tag or a configuration names its typesetter at once
 
@@ -24,7 +25,7 @@ class DelimiterReader:
     def __init__(self, page: Findings) -> None:
         self._page: Final = page
         self._loads_typesetter: bool | None = None
-        self._is_math: Final[dict[int, bool]] = {}  # by element
+        self._kinds: Final[dict[int, int]] = {}  # by element
         self._read_until: i64 = 0
 
     def read(self, signed: i64) -> None:
@@ -68,7 +69,13 @@ class DelimiterReader:
 
     def _is_verbatim(self, node: i64) -> bool:
         page = self._page
+        is_math = False  # MyST has MathJax ignore a whole page but for its formulas
         for _ in range(_MOST_ANCESTORS):
+            if node not in self._kinds:
+                self._kinds[node] = page.kinds(node)
+            is_math = is_math or self._kinds[node] & MATH != 0
+            if self._kinds[node] & NO_TEX and not is_math:
+                return True
             if page.display(node) & (HIDDEN | REPLACED | CODE_BLOCK | SIGNATURE):
                 return True
             if flags_of(_VERBATIM, page.tree.kind(node)):
@@ -79,16 +86,13 @@ class DelimiterReader:
     def _is_expected(self, text: i64) -> bool:
         tree = self._page.tree
         if self._loads_typesetter is None:
-            starts = [
-                tree.start(node) for node in range(1, tree.size) if tree.kind(node) == _SCRIPT
-            ]
+            # A selection has lost the page's scripts, but still has its source.
+            starts = [found.start() for found in _SCRIPT_TAG.finditer(tree.source)]
+            starts += [tree.start(node) for node in range(tree.size) if tree.kind(node) == _SCRIPT]
             self._loads_typesetter = any(
                 _TYPESETTER.search(tree.source, at, at + _MOST_SCRIPT_BYTES) for at in starts
             )
-        parent = tree.parent(text)
-        if parent not in self._is_math:
-            self._is_math[parent] = self._page.every_kind(parent) & MATH != 0
-        return self._loads_typesetter or self._is_math[parent]
+        return self._loads_typesetter or self._kinds[tree.parent(text)] & MATH != 0
 
 
 def _replace_nodes(

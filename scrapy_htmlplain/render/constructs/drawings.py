@@ -35,7 +35,7 @@ _KATEX_SIGNS: Final = {"\ue020": "\\not"}
 def drawing_to_tex(page: Findings, element: i64) -> str:
     if page.first_child(element) == 0:
         return ""
-    is_katex = page.attribute(element, b"class").startswith("katex")
+    is_katex = any(name.startswith("katex") for name in page.classes(element))
     return (_KatexReader(page) if is_katex else _MathjaxReader(page)).convert(element)
 
 

@@ -6,12 +6,11 @@ from librt.vecs import vec
 from mypy_extensions import i32, i64
 
 from ...parser.attributes import Attributes
-from ...parser.conventions import BY_CLASS, LEAD_IN, may_be_known_class
+from ...parser.conventions import kinds_of_classes
 from ...parser.references import unescaped, verbatim
-from ...parser.scanning import SPACE
 from ...parser.tags import BLANK, LITERAL, TEXT
 from ...parser.tree import CONVENTIONAL, Tree
-from ..display import BLOCK, CELL, HIDDEN, LINE_BREAK, REPLACED
+from ..display import BLOCK, CELL, HIDDEN, LINE_BREAK, RECAST, REPLACED
 
 # What a piece is. Each is also the number of dollar signs on either side of it.
 WORDS: Final = 0
@@ -39,6 +38,8 @@ class Findings:
         # The label of a panel, a footnote or its mark; the kind of a callout that has no title.
         self.labels: Final[dict[int, str]] = {}
         self.note_lists: Final[list[int]] = []  # the elements that hold or are footnotes
+        self.editor_lists: Final[list[int]] = []  # the elements that `flat_lists` is to read
+        self._recast: Final[dict[int, int]] = {}
         # A selection that keeps the first node of a pair must keep all of the second.
         self.ties: Final[list[tuple[int, int]]] = []
 
@@ -50,6 +51,16 @@ class Findings:
 
     def flag(self, node: i64, flags: i64) -> None:
         self.set_display(node, self.display(node) | flags)
+
+    def tag(self, node: i64) -> i64:
+        """The tag that a node acts as: `h2` for `<div role="heading">`, and mostly its own."""
+        if self.display(node) & RECAST:
+            return self._recast[node]
+        return self.tree.kind(node)
+
+    def recast(self, element: i64, tag: i64) -> None:
+        self._recast[element] = tag
+        self.flag(element, RECAST)
 
     def replace(self, node: i64, pieces: list[Piece]) -> None:
         self.set_display(node, self.display(node) & ~LINE_BREAK | REPLACED)
@@ -65,24 +76,14 @@ class Findings:
     def classes(self, element: i64) -> list[str]:
         return self.attribute(element, b"class").split()
 
-    def kinds(self, node: i64) -> i64:
-        """What its classes say that it is, if the parser found the first of them promising."""
-        return self.every_kind(node) if self.tree.marks(node) & CONVENTIONAL else i64(0)
-
-    def every_kind(self, element: i64) -> i64:
-        attributes, source = self.attributes, self.tree.source
+    def kinds(self, element: i64) -> i64:
+        """What its classes say that it is."""
+        attributes, tree = self.attributes, self.tree
+        if not (tree.marks(element) & CONVENTIONAL and tree.is_element(element)):
+            return 0
         if not attributes.seek(element, b"class"):
             return 0
-        kinds: i64 = 0
-        start, end = attributes.value_start, attributes.value_end
-        while start < end:
-            stop = start
-            while stop < end and i64(source[stop]) > SPACE:
-                stop += 1
-            if may_be_known_class(source, start):
-                kinds |= BY_CLASS.get(source[start:stop], 0)
-            start = stop + 1
-        return kinds & ~LEAD_IN
+        return kinds_of_classes(tree.source, attributes.value_start, attributes.value_end)
 
     def is_words(self, node: i64) -> bool:
         """Whether a node is text, and more than white space."""
@@ -140,6 +141,15 @@ class Findings:
         """The element that follows with no text between, or 0."""
         tree = self.tree
         return self._element_from(tree.after(element), tree.after(tree.parent(element)))
+
+    def previous_sibling(self, element: i64) -> i64:
+        """The small element that comes before it with no text between, or 0."""
+        tree = self.tree
+        parent = tree.parent(element)
+        for node in range(element - 1, max(parent, element - MOST_LABEL_NODES), -1):
+            if tree.parent(node) == parent and (tree.is_element(node) or self.is_words(node)):
+                return node if tree.is_element(node) else i64(0)
+        return 0
 
     def _element_from(self, node: i64, end: i64) -> i64:
         tree = self.tree

@@ -33,9 +33,8 @@ _TABLE: Final = tag_id("table")
 _DEEPEST_LIST: Final = 3  # in the element that is named for it
 _MARK: Final = re.compile(r"[\[(^]* ?((?:[^\W\d]+ ?)?\d{1,4}|\w{1,4}|[*†‡§]{1,3}) ?[\])]*")
 _LABEL: Final = re.compile(r"[a-z0-9-]+")
-_WAY_BACK: Final = re.compile(
-    r"(?i)back-?(?:ref|link)|footnote-(?:back|return|number)|reversefoot|label$"
-)
+_WAY_BACK: Final = re.compile(r"(?i)back-?(?:ref|link)|footnote-(?:back|return|number)|reversefoot")
+_LONG_WORD: Final = re.compile(r"\w{4}")
 _BACK_SIGNS: Final = "↩↑⤴^\ufe0e\ufe0f"
 _NOT_WRITTEN: Final = HIDDEN | FURNITURE | REPLACED | CODE_BLOCK | SIGNATURE
 
@@ -122,15 +121,28 @@ def _strip_note(page: Findings, note: i64, term: i64, mark: str, notes: dict[str
         _strip_way_back(page, node, mark, notes)
 
 
+def _holds_only_links(page: Findings, element: i64) -> bool:
+    tree = page.tree
+    node, end = element, tree.after(element)
+    while node < end:
+        if page.is_words(node) and _LONG_WORD.search(page.leaf_text(node)):
+            return False
+        is_link = tree.kind(node) == _A and _fragment(page, node) != ""
+        node = tree.after(node) if is_link or page.display(node) & HIDDEN else node + 1
+    return True
+
+
 def _strip_way_back(page: Findings, node: i64, mark: str, notes: dict[str, int]) -> None:
     tree = page.tree
     if not tree.marks(node) & HAS_ATTRIBUTES:
         return
     names = page.attribute(node, b"class")
-    is_way_back = _WAY_BACK.search(names) is not None
-    if is_way_back and names.endswith("label"):
+    is_way_back = False
+    if _WAY_BACK.search(names):  # it may have words only in links, such as "Jump up to"
+        is_way_back = _holds_only_links(page, node)
+    elif any(name.endswith("label") for name in names.split()):
         is_way_back = _mark(page, node) == mark
-    elif not is_way_back and tree.kind(node) == _A:
+    elif tree.kind(node) == _A:
         target = _fragment(page, node)
         if target and target not in notes:
             sign = page.label_in(node)[:1]

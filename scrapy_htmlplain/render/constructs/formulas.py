@@ -1,5 +1,6 @@
 """Finds each formula, and puts its TeX in place of all the forms in which the page has it."""
 
+import re
 from typing import Final
 
 from mypy_extensions import i64
@@ -11,9 +12,10 @@ from ...parser.conventions import (
     TYPESET,
 )
 from ...parser.scanning import QUESTION, find_byte_before, matches
-from ...parser.tags import tag_id
+from ...parser.tags import flags_of, tag_id, tag_table
 from ..byte_runs import has_tex_sign
 from ..display import BLOCK, HIDDEN, LINE_BREAK, REPLACED
+from .emoji import read_emoji
 from .findings import MOST_LABEL_NODES, Findings, Piece
 from .tex import DELIMITED, SURELY_TEX, formula, is_bare_tex, is_prose
 from .tex_sources import (
@@ -28,7 +30,8 @@ from .tex_sources import (
 
 _DD: Final = tag_id("dd")
 _IMG: Final = tag_id("img")
-_MOST_PICTURE_BYTES: Final = 320  # of its tag, in which TeX will have shown
+_PROSE: Final = tag_table({1: "h1 h2 h3 h4 h5 h6 li p pre"})
+_WORD: Final = re.compile(r"[A-Za-z]{4,}")
 _MOST_TWINS: Final = 3  # MathJax 2 writes a preview, the drawing, and then the source
 
 
@@ -43,20 +46,25 @@ def read_script(page: Findings, script: i64) -> None:
         page.replace(script, [piece])
 
 
-def read_typeset(page: Findings, element: i64, kinds: i64) -> None:
-    """The output of KaTeX, MathJax or MediaWiki, which has a formula two or three times."""
+def read_typeset(page: Findings, element: i64, kinds: i64) -> bool:
+    """The output of KaTeX, MathJax or MediaWiki, which has a formula two or three times.
+
+    Returns whether it is that. A page may also give such a class to a box of prose with formulas.
+    """
+    if _holds_prose(page, element):
+        return False
     following = page.next_sibling(element)
     for _ in range(_MOST_TWINS):
         if not following:
             break
         if is_tex_script(page, following) and _is_mathjax(page, element):
             page.set_display(element, HIDDEN)
-            return
-        if not page.every_kind(following) & TYPESET:
+            return True
+        if not page.kinds(following) & TYPESET:
             break
         if "MathJax_Preview" in page.classes(element):
             page.set_display(element, HIDDEN)
-            return
+            return True
         if "MathJax_Preview" in page.classes(following):
             break
         following = page.next_sibling(following)
@@ -64,6 +72,26 @@ def read_typeset(page: Findings, element: i64, kinds: i64) -> None:
     if page.tree.kind(page.tree.parent(element)) == _DD and page.is_alone(element):
         displayed = True  # wikis display a formula by indenting it
     _replace(page, element, from_typeset(page, element, displayed))
+    return True
+
+
+def _holds_prose(page: Findings, element: i64) -> bool:
+    tree = page.tree
+    has_words = has_elements = False
+    for node in range(element + 1, min(tree.after(element), element + MOST_LABEL_NODES)):
+        if flags_of(_PROSE, tree.kind(node)):
+            return True
+        has_elements = has_elements or tree.is_element(node)
+        if tree.parent(node) == element and page.is_words(node):
+            has_words = has_words or any(map(str.isalnum, page.leaf_text(node)))
+    return has_words and has_elements
+
+
+def _says_more(page: Findings, element: i64, tex: str) -> bool:
+    """Whether its own text has words that the TeX in its attribute lacks."""
+    if page.tree.after(element) != element + 2:
+        return _holds_prose(page, element) and is_prose(page.label_in(element))
+    return any(word not in tex for word in _WORD.findall(page.text_in(element)))
 
 
 def read_math(page: Findings, element: i64, kinds: i64) -> bool:
@@ -74,6 +102,8 @@ def read_math(page: Findings, element: i64, kinds: i64) -> bool:
     tree = page.tree
     displayed = kinds & DISPLAYED != 0 or page.display(element) & BLOCK != 0
     tex = carried_tex(page, element, kinds & MATH != 0)
+    if tex and _says_more(page, element, tex):
+        return False
     if tex and (not page.display(element) & BLOCK or _is_drawn_once(page, element)):
         return _replace(page, element, formula(tex, displayed or _holds_displayed(page, element)))
     if not kinds & MATH or tree.after(element) - element > MOST_LABEL_NODES:
@@ -95,12 +125,22 @@ def read_math(page: Findings, element: i64, kinds: i64) -> bool:
 
 def read_picture(page: Findings, image: i64, kinds: i64) -> None:
     """A picture is a formula by its class, by the service that drew it, or by TeX for its `alt`."""
-    if page.display(image) & REPLACED or not (
-        kinds & (MATH | CARRIES_TEX) or _has_tex(page, image)
-    ):
+    if page.display(image) & REPLACED:
+        return
+    attributes, source = page.attributes, page.tree.source
+    may_be_tex = kinds & (MATH | CARRIES_TEX) != 0
+    attributes.visit(image)
+    while attributes.advance():
+        start, end = attributes.value_start, attributes.value_end
+        if attributes.is_named(b"alt"):
+            if not may_be_tex and read_emoji(page, image, kinds):
+                return
+            may_be_tex = may_be_tex or has_tex_sign(source, start, end)
+        elif attributes.is_named(b"src"):
+            may_be_tex = may_be_tex or _may_be_drawn(source, start, end)
+    if not may_be_tex:
         return
     tex = picture_tex(page, image)
-    kinds |= page.every_kind(image)
     if kinds & MATH:
         is_tex = _is_drawn_by_sphinx(page, image) or not is_prose(tex)
     else:
@@ -114,29 +154,15 @@ def read_picture(page: Findings, image: i64, kinds: i64) -> None:
         _replace(page, image, formula(tex, kinds & DISPLAYED != 0))
 
 
-def _has_tex(page: Findings, image: i64) -> bool:
-    """Whether its `alt` or its URL may be TeX. A page has many pictures, so this must be quick."""
-    tree, attributes = page.tree, page.attributes
-    start = tree.start(image)
-    end = start + _MOST_PICTURE_BYTES
-    if image + 1 < tree.size and tree.start(image + 1) > start:
-        end = min(end, tree.start(image + 1))
-    if not has_tex_sign(tree.source, start, end):
-        return False
-    has_alt = attributes.seek(image, b"alt")
-    if has_alt and has_tex_sign(tree.source, attributes.value_start, attributes.value_end):
-        return True
-    has_url = attributes.seek(image, b"src")
-    return has_url and _may_be_drawn(tree.source, attributes.value_start, attributes.value_end)
-
-
 def _may_be_drawn(source: bytes, start: i64, end: i64) -> bool:
     """A quick test of a URL for `DRAWN_FROM_URL`."""
     if matches(source, start, b"data:"):
         return False
     query = find_byte_before(source, QUESTION, start, end)
+    if query == end:
+        return False
     for ending in (b"tex", b"tex.php", b"tex.cgi", b"g.image", b"equation", b"math", b"chart"):
-        if query < end and matches(source, query - len(ending), ending):
+        if matches(source, query - len(ending), ending):
             return True
     return False
 
@@ -148,7 +174,7 @@ def _replace(page: Findings, element: i64, piece: Piece | None) -> bool:
 
 
 def _is_mathjax(page: Findings, element: i64) -> bool:
-    return not page.attribute(element, b"class").startswith(("katex", "mwe-"))
+    return not any(name.startswith(("katex", "mwe-")) for name in page.classes(element))
 
 
 def _is_drawn_by_sphinx(page: Findings, image: i64) -> bool:
@@ -164,4 +190,4 @@ def _is_drawn_once(page: Findings, element: i64) -> bool:
 
 def _holds_displayed(page: Findings, element: i64) -> bool:
     child = page.first_child(element)
-    return child != 0 and page.every_kind(child) & DISPLAYED != 0
+    return child != 0 and page.kinds(child) & DISPLAYED != 0

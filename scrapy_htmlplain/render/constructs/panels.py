@@ -35,9 +35,8 @@ _SLIDE_CLASS: Final = re.compile(r"slide|carousel|swiper")
 class PanelReader:
     """Takes the page's tabs, controls and panels in order."""
 
-    def __init__(self, page: Findings, as_shown: bool) -> None:
+    def __init__(self, page: Findings) -> None:
         self._page: Final = page
-        self._as_shown: Final = as_shown
         self._tabs: Final[list[int]] = []
         self._controls: Final[list[int]] = []
         self._panels: Final[list[int]] = []
@@ -52,13 +51,13 @@ class PanelReader:
             self._read_tab_set(element)
         elif kinds & PANEL:
             self._panels.append(element)
-            if kinds & FOLDED and not (self._as_shown and self._role(element) != "tabpanel"):
+            if kinds & FOLDED:
                 self._folded.add(element)
         elif kinds & FOLDED and self._is_accordion_panel(element):
             self._show(element)
 
     def finish(self) -> None:
-        if not self._panels or (self._as_shown and not self._folded):
+        if not self._panels:
             return
         page, tree = self._page, self._page.tree
         for panel in self._folded:
@@ -135,7 +134,7 @@ class PanelReader:
         is_declared = control != 0 or (
             role == "region" and page.attributes.seek(element, b"aria-labelledby")
         )
-        if role not in _PANEL_ROLES or (self._as_shown and not is_declared):
+        if role not in _PANEL_ROLES:
             return False
         names = page.attribute(element, b"class").lower()
         if not (is_declared or _is_named_as_panel(names)) or _MENU_CLASS.search(names):

@@ -13,7 +13,9 @@ _A: Final = tag_id("a")
 _DT: Final = tag_id("dt")
 _SOURCE_LINKS: Final = ("[source]", "[src]")
 _SOURCE_CLASS: Final = "viewcode-link"
-_PERMALINK_CLASSES: Final = ("copiable-anchor", "copiable-link", "headerlink", "tsd-anchor-icon")
+_PERMALINK_CLASSES: Final = frozenset(
+    ["copiable-anchor", "copiable-link", "headerlink", "tsd-anchor-icon"]
+)
 _PART_CLASSES: Final = frozenset(["category", "descname"])
 _GAP_FROM_CELLS: Final = re.compile(r" (?=[(),])|(?<=\() ")
 
@@ -28,11 +30,15 @@ def read_signature(page: Findings, signature: i64) -> None:
             inner = page.first_child(node)
             if page.label_in(node) in _SOURCE_LINKS or _SOURCE_CLASS in page.classes(inner):
                 page.set_display(node, HIDDEN)
-            elif page.attribute(node, b"class") in _PERMALINK_CLASSES:
+            elif not _PERMALINK_CLASSES.isdisjoint(page.classes(node)) and _is_sign(page, node):
                 page.flag(node, FURNITURE)
     if has_cells:  # Doxygen aligns the parameters so
         words = " ".join(page.text_in(signature).split())
         page.replace(signature, [Piece(WORDS, _GAP_FROM_CELLS.sub("", words))])
+
+
+def _is_sign(page: Findings, link: i64) -> bool:
+    return not any(map(str.isalnum, page.label_in(link)))
 
 
 def read_api_entry(page: Findings, entry: i64) -> i64:

@@ -32,6 +32,12 @@ SURELY_TEX: Final = re.compile(
 _LIKE_ALGEBRA: Final = re.compile(
     r"\\[A-Za-z]{2}|[\w)}|\]]\s?[\^=<>+]\s?[-\w({\\]|(?<![A-Za-z])[A-Za-z](?:_\w\b|\(\w)|^\s*\w\s*$"
 )
+# Regular expressions escape brackets too, as in `\(a+b\)`, but seldom around these.
+_UNLIKE_PATTERN: Final = re.compile(
+    r"\\[A-Za-z]{2}|[\w)}|]\^[\w({]|(?<![A-Za-z])[A-Za-z](?:_\w\b|\(\w\)|[=<>]\w\b)"
+    r"|\w [=<>+] [-\w(]|^[A-Za-z]$"
+)
+_REPEATED: Final = re.compile(r"[*+]|\\[{+?|1-9]")  # what follows a group
 _WORD: Final = re.compile(r"(?<![\\\w{])[^\W\d_]{3}")
 _NUMBER: Final = re.compile(r"[\d.,% ]*")
 _COMMENT: Final = re.compile(r"(\\.)|%[^\n]*+(\n)?")
@@ -50,7 +56,9 @@ def is_formula(found: re.Match[str], expected: bool) -> bool:
     if found.lastgroup == "environment" or SURELY_TEX.search(tex):
         return True
     if found.lastgroup in ("round", "square"):
-        return expected or _LIKE_ALGEBRA.search(tex) is not None
+        if not expected and _REPEATED.match(found.string, found.end()):
+            return False
+        return expected or _UNLIKE_PATTERN.search(tex) is not None
     if _WORD.search(tex) and not (expected and _LIKE_ALGEBRA.search(tex)):
         return False  # `$5 in cash or 6$`
     return _LIKE_ALGEBRA.search(tex) is not None or (expected and any(map(str.isalnum, tex)))

@@ -106,7 +106,7 @@ def from_typeset(page: Findings, element: i64, displayed: bool) -> Piece | None:
         if page.attributes.seek(node, b"data-mathml"):
             return _from_markup(page.attributes.value(), displayed)
     if picture:
-        displayed = displayed or page.every_kind(picture) & DISPLAYED != 0
+        displayed = displayed or page.kinds(picture) & DISPLAYED != 0
         return formula(picture_tex(page, picture), displayed)
     tex = drawing_to_tex(page, element)
     if not tex:  # not typeset yet

@@ -10,10 +10,10 @@ from ...parser.scanning import find_byte
 from ...parser.tags import flags_of, tag_id, tag_table
 from ...parser.tree import Tree
 from ..byte_runs import BACKTICK
+from ..constructs.languages import LANGUAGES
 from .escaping import run_end
 
 _CODE: Final = tag_id("code")
-_FIGURE: Final = tag_id("figure")
 _BOX: Final = 1
 _AROUND_GUTTER: Final = 2
 _WRAPPERS: Final = tag_table({_BOX: "div figure", _AROUND_GUTTER: "table tbody td tr"})
@@ -25,9 +25,11 @@ _PLAIN_NAME: Final = re.compile(_NAME)
 # The HTML standard and Prism; GitHub and Sphinx; MediaWiki; SyntaxHighlighter.
 _ANYWHERE: Final = r"language-|highlight-(?:source-|text-)?|mw-highlight-lang-|brush: ?"
 _WRAPPER_CLASS: Final = re.compile(rf"(?<!\S)(?:{_ANYWHERE}){_NAME}")
-_FIGURE_CLASS: Final = re.compile(rf"(?<!\S)(?:{_ANYWHERE}|highlight (?=\w+$)){_NAME}")  # and Hexo
-# Prettify, Pandoc and highlight.js. On a wrapper, `lang-en` would more likely be a human language.
-_OWN_CLASS: Final = re.compile(rf"(?<!\S)(?:{_ANYWHERE}|lang[-:]|sourcecode |hljs (?!\S*-)){_NAME}")
+# And Prettify. On a wrapper, `lang-en` would more likely be a human language.
+_OWN_CLASS: Final = re.compile(rf"(?<!\S)(?:{_ANYWHERE}|lang[-:]){_NAME}")
+# Beside one of these, from highlight.js, Pandoc and Hexo, a class is the bare name of a language.
+_HIGHLIGHTERS: Final = frozenset(["hljs", "sourcecode", "highlight"])
+_DIAGRAMS: Final = frozenset(["mermaid", "plantuml"])
 _NO_LANGUAGE: Final = frozenset(["auto", "default", "none", "null", "undefined"])
 
 
@@ -70,9 +72,19 @@ def code_language(tree: Tree, attributes: Attributes, block: i64) -> bytes:
         if kind == _AROUND_GUTTER:
             code_nodes = nodes
         else:
-            is_figure = tree.kind(wrapper) == _FIGURE
-            language = _named(attributes, wrapper, _FIGURE_CLASS if is_figure else _WRAPPER_CLASS)
+            language = _named(attributes, wrapper, _WRAPPER_CLASS)
     return b"" if language in _NO_LANGUAGE else language.encode()
+
+
+def _bare_name(classes: list[str], is_own: bool) -> re.Match[str] | None:
+    others = sorted(set(classes) - _HIGHLIGHTERS)
+    if _HIGHLIGHTERS.isdisjoint(classes):
+        names = [name for name in others if name in _DIAGRAMS]
+    else:
+        names = [name for name in others if name in LANGUAGES]
+        if not names and is_own and len(others) == 1 and "highlight" not in classes:
+            names = [name for name in others if "-" not in name]
+    return _PLAIN_NAME.fullmatch(names[0]) if names else None
 
 
 def _named(attributes: Attributes, element: i64, in_class: re.Pattern[str]) -> str:
@@ -80,6 +92,9 @@ def _named(attributes: Attributes, element: i64, in_class: re.Pattern[str]) -> s
     while attributes.advance():
         found = None
         if attributes.is_named(b"class"):
+            names = attributes.value().lower()
+            found = in_class.search(names) or _bare_name(names.split(), in_class is _OWN_CLASS)
+        elif attributes.is_named(b"data-syntaxhighlighter-params"):  # Confluence
             found = in_class.search(attributes.value().lower())
         elif attributes.is_named(b"data-lang") or attributes.is_named(b"data-language"):
             found = _PLAIN_NAME.fullmatch(attributes.value().lower())

@@ -130,6 +130,9 @@ class ProseWriter(LineWriter):
         if self._spans_changed or self._spaces or self._breaks:
             self._catch_up()
 
+    def follows_wide_character(self) -> bool:
+        return not self._spaces and super().follows_wide_character()
+
     def keep_blank(self, byte: i64) -> None:
         self._spaces += 1 + i64(self.state == AFTER_SPACE)
         self.state = AFTER_TEXT

@@ -12,22 +12,29 @@ from ...parser.references import decode
 from ...parser.tags import tag_id
 from ...parser.tree import Tree
 from ...parser.urls import UrlResolver
+from ..constructs.flat_lists import DONE_TASK, FlatItem, read_flat_lists
 from ..constructs.footnotes import read_footnotes
 from ..display import (
     BLOCK,
+    BOLD_STYLE,
     CALLOUT,
     CELL,
     CODE_BLOCK,
     CONTROL,
+    EMPHASIS_STYLES,
+    FLAT_ITEM,
     FURNITURE,
+    ITALIC_STYLE,
     LABELLED,
     LAYOUT_TABLE,
     LINE_BREAK,
+    NORMAL_WEIGHT,
     NOTE,
     NOTE_MARK,
     PLAYER,
     REPLACED,
     SIGNATURE,
+    STRUCK_STYLE,
     TITLE,
     WHITE_SPACE,
 )
@@ -40,7 +47,7 @@ from ..walk import END_LINE, END_WORD, Walk
 from .code import code_language
 from .containers import ContainerWriter, ItemList
 from .escaping import inert_tex
-from .marks import BOLD, CODE
+from .marks import BOLD, CODE, ITALIC, STRUCK
 from .media import picture_url, read_player
 from .prose import ProseWriter
 from .roles import (
@@ -63,7 +70,7 @@ from .roles import (
 )
 from .tables import Table, holds_data
 from .targets import Targets
-from .values import integer, is_normal_weight, is_task, link_url, read_image
+from .values import integer, is_task, link_url, read_image
 
 __all__ = ["Switches", "markdown_with_offsets", "render_markdown"]
 
@@ -78,32 +85,34 @@ _END_SPAN: Final = 4
 _END_CONTAINER: Final = 16
 _END_ROW: Final = 32
 _NO_NUMBER: Final = -(1 << 40)
-_CONSTRUCTS: Final = CALLOUT | CODE_BLOCK | LAYOUT_TABLE | NOTE
+_CONSTRUCTS: Final = CALLOUT | CODE_BLOCK | FLAT_ITEM | LAYOUT_TABLE | NOTE
 _DEEPEST_CHECKBOX: Final = 3  # in its item
 
 
 def render_markdown(
     tree: Tree, stylesheet: Stylesheet, switches: Switches, resolver: UrlResolver
 ) -> str:
-    return decode(_MarkdownWalk(Layout(tree, stylesheet), switches, resolver).render())
+    return decode(
+        _MarkdownWalk(Layout(tree, stylesheet), switches.roles, Targets(resolver)).render()
+    )
 
 
 def markdown_with_offsets(layout: Layout, switches: Switches, resolver: UrlResolver) -> Rendering:
     """A node's offset is the end of the last block before the one that it starts or stands in."""
-    return _MarkdownWalk(layout, switches, resolver).render_with_offsets()
+    return _MarkdownWalk(layout, switches.roles, Targets(resolver)).render_with_offsets()
 
 
 @final
 class _MarkdownWalk(Walk):
-    def __init__(self, layout: Layout, switches: Switches, resolver: UrlResolver) -> None:
+    def __init__(self, layout: Layout, switched_on: i64, targets: Targets) -> None:
         containers = ContainerWriter(layout.tree.size)
         prose = ProseWriter(layout.stylesheet, containers)
         super().__init__(layout, prose, ROLES, FURNITURE)
         self.containers: Final = containers
         self.prose: Final = prose
         self.code: Final = LineWriter(layout.stylesheet)  # takes the text in a fence
-        self.targets: Final = Targets(resolver)
-        self.switched_on: Final = switches.roles
+        self.targets: Final = targets
+        self.switched_on: Final = switched_on
         # The open elements that are being written as these constructs, or 0.
         self.heading: i64 = 0
         self.fence: i64 = 0
@@ -113,8 +122,10 @@ class _MarkdownWalk(Walk):
         self.one_line_until: i64 = 0
         self.signature_end: i64 = 0
         self.last_image = b""
-        if layout.note_lists and switches.roles & FOOTNOTE:
+        if layout.note_lists and switched_on & FOOTNOTE:
             read_footnotes(layout)
+        has_flat_lists = layout.editor_lists and switched_on & LIST
+        self.flat_items: Final = read_flat_lists(layout) if has_flat_lists else None
 
     def render(self) -> bytes:
         self.visit(1, self.tree.size)
@@ -150,7 +161,9 @@ class _MarkdownWalk(Walk):
             self.enter_cell(node)
         if self.fence or node < self.signature_end:
             return
-        if role & INLINE:
+        if display & EMPHASIS_STYLES:
+            self.enter_styles(node, display)
+        if role & INLINE and not (role == BOLD and display & NORMAL_WEIGHT):
             self.enter_inline(node, role & INLINE)
         if display & SIGNATURE and self.switched_on & CODE_SPAN:
             self.enter_inline(node, CODE_SPAN)
@@ -178,6 +191,23 @@ class _MarkdownWalk(Walk):
         super().write_label(panel, label)
         self.prose.end_spans(panel)
 
+    def write_frame(self, frame: i64, page: Layout) -> None:
+        if self.fence or self.prose.one_line or self.one_line_until:
+            self.write_pieces(frame)
+            return
+        markdown = _MarkdownWalk(page, self.switched_on & ~FOOTNOTE, self.targets).render()
+        if markdown:
+            self.containers.lines(markdown.split(b"\n"))
+
+    def enter_styles(self, element: i64, display: i64) -> None:
+        """A heading is bold already, however its style says so."""
+        if display & BOLD_STYLE and self.switched_on & BOLD and not self.heading:
+            self.enter_inline(element, BOLD)
+        if display & ITALIC_STYLE and self.switched_on & ITALIC:
+            self.enter_inline(element, ITALIC)
+        if display & STRUCK_STYLE and self.switched_on & STRUCK:
+            self.enter_inline(element, STRUCK)
+
     def write_formula(self, tex: bytes) -> bytes:
         if self.fence:
             return super().write_formula(tex)
@@ -199,7 +229,7 @@ class _MarkdownWalk(Walk):
                     self.prose.start_link(url, after)
             elif role == CODE_SPAN:
                 self.prose.start_span(CODE, after)
-            elif role != BOLD or not is_normal_weight(attributes, element):
+            else:
                 self.prose.start_span(role, after)
             self.at_end(element, _END_SPAN)
 
@@ -261,6 +291,8 @@ class _MarkdownWalk(Walk):
             self.containers.start_quote(after, alert)
         elif role == FOOTNOTE:
             self.containers.start_footnote(after, self.layout.labels[element])
+        elif self.flat_items is not None and element in self.flat_items:
+            self.enter_flat_item(self.flat_items[element])
         elif role == LIST:
             self.containers.start_list(self.read_list(element, after))
         else:
@@ -268,6 +300,13 @@ class _MarkdownWalk(Walk):
             if self.containers.in_ordered_list():
                 number = integer(self.layout.attributes, element, b"value", number)
             self.containers.start_item(after, None if number == _NO_NUMBER else number)
+
+    def enter_flat_item(self, item: FlatItem) -> None:
+        if item.list_end:
+            self.containers.start_list(ItemList(item.list_end, item.number > 0, item.number, 1))
+        self.containers.start_item(item.end, item.number)
+        if item.task:
+            self.containers.start_task(item.task == DONE_TASK)
 
     def read_list(self, element: i64, after: i64) -> ItemList:
         tree, attributes = self.tree, self.layout.attributes
@@ -365,7 +404,7 @@ class _MarkdownWalk(Walk):
         if self.table is not None:  # a caption, or text between cells
             self.table.write(self.containers)
         if self.heading:
-            self.containers.heading(self.tree.kind(self.heading) - _H1 + 1, text)
+            self.containers.heading(self.layout.tag(self.heading) - _H1 + 1, text)
             self.heading = 0  # what follows in an unclosed heading is the page's body
             self.prose.one_line = self.table is not None
         else:
@@ -375,6 +414,8 @@ class _MarkdownWalk(Walk):
 def _role_of_construct(display: i64, role: i64) -> i64:
     if display & CODE_BLOCK and display & BLOCK:
         return FENCE
+    if display & FLAT_ITEM and not display & NOTE:
+        return ITEM
     if display & (NOTE | CALLOUT):
         return FOOTNOTE if display & NOTE else QUOTE if role != ITEM else role
     return PARAGRAPH if display & LAYOUT_TABLE else role

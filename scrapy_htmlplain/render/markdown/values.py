@@ -19,7 +19,6 @@ from ..byte_runs import is_printable
 from .targets import Targets
 
 _LARGEST: Final = 1_000_000_000
-_NORMAL_WEIGHT: Final = re.compile(r"font-weight: *(?:normal|400)")
 _CANDIDATE: Final = re.compile(
     r"\s*+(\S+?)(?:\s++[0-9.]++[wx]\s*+(?:,|$)|,\s++\S++\s++[0-9.]++[wx])"
 )
@@ -47,12 +46,6 @@ def _integer_value(attributes: Attributes, default: i64) -> i64:
         number = min(number * 10 + byte_at(source, at) - 0x30, i64(_LARGEST))
         at += 1
     return sign * number
-
-
-def is_normal_weight(attributes: Attributes, element: i64) -> bool:
-    """Text pasted from Google Docs is wrapped whole in a `b` that its style makes plain."""
-    style = attributes.get(element, b"style")
-    return style is not None and _NORMAL_WEIGHT.search(style) is not None
 
 
 def link_url(attributes: Attributes, link: i64, targets: Targets) -> bytes:
