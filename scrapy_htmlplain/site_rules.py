@@ -52,13 +52,6 @@ class SiteRules:
         covering = [rule for rule in self.rules if url and rule.covers(url)]
         return max(covering, key=lambda rule: len(rule.pattern.split("://")[-1]), default=None)
 
-    def selectors(
-        self, url: str | None, include: tuple[str, ...] = (), exclude: tuple[str, ...] = ()
-    ) -> tuple[tuple[str, ...], tuple[str, ...]]:
-        """A site's `include` takes the place of the general one, and its `exclude` adds to it."""
-        rule = self.for_url(url)
-        return (rule.include or include, exclude + rule.exclude) if rule else (include, exclude)
-
     def corrections(
         self,
         url: str | None,

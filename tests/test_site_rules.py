@@ -40,13 +40,21 @@ SITES = {
 
 def test_the_longest_pattern_wins_and_joins_the_general_selectors():
     rules = pickle.loads(pickle.dumps(SiteRules.load(SITES)))
-    general = ("body",), ("nav",)
-    assert rules.selectors("https://example.org/", *general) == (("main",), ("nav", ".ad"))
-    assert rules.selectors("https://example.org/blog/a", *general) == (
-        ("body",),
-        ("nav", ".teaser"),
-    )
-    assert rules.selectors("https://other.test/", *general) == general
+    general = {"include": ("body",), "keep": (".sku",), "exclude": ("nav",)}
+    assert rules.corrections("https://example.org/", **general) == {
+        **general,
+        "include": ("main",),
+        "exclude": ("nav", ".ad"),
+    }
+    blog = rules.corrections("https://example.org/blog/a", **general)
+    assert blog == {**general, "exclude": ("nav", ".teaser")}
+    assert rules.corrections("https://other.test/", **general) == general
+
+
+def test_a_sites_keep_adds_to_the_general_one():
+    rules = SiteRules.load({"a.test:8000": {"keep": ".date", "exclude": []}})
+    assert rules.corrections("http://a.test:8000/", keep=(".sku",))["keep"] == (".sku", ".date")
+    assert rules.corrections("http://a.test/")["keep"] == ()
 
 
 def test_a_selector_must_match_on_its_own_site():

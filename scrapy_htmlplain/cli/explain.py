@@ -13,6 +13,7 @@ from w3lib.url import safe_url_string
 from scrapy_htmlplain.byte_formats.sniffing import is_html
 from scrapy_htmlplain.cli.errors import CommandError
 from scrapy_htmlplain.cli.explain_report import write_report
+from scrapy_htmlplain.cli.explain_rule import starting_rule
 from scrapy_htmlplain.cli.page_options import add_selection_options, selection_options
 from scrapy_htmlplain.cli.terminal import report
 from scrapy_htmlplain.parser.limits import MAX_PAGE_BYTES
@@ -50,10 +51,11 @@ def run(args: Namespace) -> int:
         raise CommandError(f"{page.name}: {error}") from error
     selectors = options.selectors(document)
     explanation = document.explain(rules=options.rules, **selectors)
-    given = [*selectors["include"], *selectors["exclude"]]
+    given = [selector for each in selectors.values() for selector in each]
     for selector in sorted(set(given) - set(document.matching(given))):
         report(f"the selector {selector!r} matches nothing on this page")
-    html = write_report(explanation, document.title() or page.name, document.url)
+    rule = starting_rule(document.url, selectors, options.sites, args.site_rules)
+    html = write_report(explanation, document.title() or page.name, document.url, rule)
     if output == "-":
         sys.stdout.buffer.write(html.encode())
     else:

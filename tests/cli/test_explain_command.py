@@ -1,8 +1,12 @@
+import asyncio
 import json
+import shutil
+from concurrent.futures import ThreadPoolExecutor
 from html import escape
 
 import pytest
 from parsel import Selector
+from playwright.async_api import async_playwright
 from selection.written_pages import BRIDGE, NEWS, html_of
 from support.sites import Reply, Site, redirect
 
@@ -17,7 +21,7 @@ def page(tmp_path):
 
 
 def column(report, verdict):
-    return Selector(report).css(f"td.{verdict} .text::text").getall()
+    return Selector(report).css(f"section.{verdict} .text::text").getall()
 
 
 def test_kept_and_dropped_text_stand_side_by_side(page, capsys):
@@ -25,7 +29,7 @@ def test_kept_and_dropped_text_stand_side_by_side(page, capsys):
     report = capsys.readouterr().out
     assert [text for text in column(report, "kept") if text in BRIDGE] == BRIDGE
     assert "Advertisement" in column(report, "dropped")
-    assert "div.author-bio" in Selector(report).css("td:nth-child(2) .fix code::text").getall()
+    assert "div.author-bio" in Selector(report).css(".dropped .fix code::text").getall()
 
 
 def test_the_pages_markup_stays_text(tmp_path, capsys):
@@ -73,3 +77,88 @@ def test_the_report_never_replaces_the_page(page, capsys):
 def test_a_missing_file_is_named(tmp_path, capsys):
     assert main(["explain", str(tmp_path / "none.html")]) == 1
     assert "none.html" in capsys.readouterr().err
+
+
+def printed_rule(capsys, *arguments):
+    assert main(["explain", *map(str, arguments)]) == 0
+    report = Selector(capsys.readouterr().out)
+    return report.css("#rule::text").get(), report.css("p code::text").get()
+
+
+def test_the_rule_carries_the_corrections_so_far(page, tmp_path, capsys):
+    url = ["--url", "http://user@a.test:8000/news/bridge"]
+    rule, file = printed_rule(capsys, page, *url, "--exclude", "h2")
+    assert (json.loads(rule), file) == (
+        {"a.test:8000": {"keep": [], "exclude": ["h2"]}},
+        "sites.json",
+    )
+
+    (toml := tmp_path / "my.toml").write_text('["a.test"]\nkeep = "nav"\n["b.test"]\nkeep = "p"')
+    rule, file = printed_rule(capsys, page, *url, "--site-rules", toml, "--exclude", "h2")
+    assert (rule, file) == ('["a.test"]\nkeep = ["nav"]\nexclude = ["h2"]', str(toml))
+
+    others = {"b.test": {"include": ["main"], "keep": [], "exclude": []}}
+    (stored := tmp_path / "my.json").write_text(json.dumps(others))
+    rule, _ = printed_rule(capsys, page, *url, "--site-rules", stored)
+    assert json.loads(rule) == {**others, "a.test:8000": {"keep": [], "exclude": []}}
+
+
+def test_a_page_without_an_address_gets_options_and_no_rule(page, capsys):
+    assert printed_rule(capsys, page, "--exclude", "p > b")[0] == "--exclude 'p > b'"
+
+
+def manual_page(number):
+    """Each page has its own ids and its own number of paragraphs, as in a generated manual."""
+    return f"""<title>Bridge {number}</title>
+        <div id=top><a href=/>Home</a> <a href=/a>Index</a></div>
+        <main><div class=section id=s-bridge-{"abc"[number]}><h1>Bridge {number}</h1>
+        <p>{"<p>".join(BRIDGE[: 2 + number])}<p class=legal>The council's words are its own.
+        <p>{BRIDGE[-1]}</div></main>
+        <footer><a href=/about>About</a> <a href=/c>Contact</a>
+        <p class=sku>Sheet TX-{number}</footer>"""
+
+
+def test_a_correction_made_in_the_browser_holds_on_the_sites_other_pages(tmp_path, capsys):
+    for number in range(3):
+        (tmp_path / f"{number}.html").write_text(manual_page(number), encoding="utf-8")
+    url, report = "http://a.test:8000/", tmp_path / "report"
+    assert main(["explain", str(tmp_path / "0.html"), "--url", f"{url}0", "-o", str(report)]) == 0
+
+    async def read_report():
+        async with async_playwright() as playwright:
+            browser = await playwright.chromium.launch(executable_path=shutil.which("chromium"))
+            tab = await browser.new_page(viewport={"width": 1200, "height": 800})
+            await tab.set_content(report.read_text(encoding="utf-8"))
+            kept, dropped = (tab.locator(side).first for side in (".kept", ".dropped"))
+            wide = [(await side.bounding_box())["x"] for side in (kept, dropped)]
+            await tab.set_viewport_size({"width": 360, "height": 640})
+            narrow = [(await side.bounding_box())["x"] for side in (kept, dropped)]
+            assert wide[0] + 500 < wide[1] and narrow[0] == narrow[1]
+            assert await tab.evaluate("document.documentElement.scrollWidth") <= 360
+            copied = []
+            for words in ("Sheet TX-0", "words are its own"):
+                await tab.locator(".block", has_text=words).locator("code").click()
+                copied.append(await tab.evaluate("getSelection().toString()"))
+            return await tab.inner_text("#rule"), copied
+
+    # The reactor of the other tests owns this thread's event loop.
+    with ThreadPoolExecutor(1) as thread:
+        rule, (wanted, unwanted) = thread.submit(asyncio.run, read_report()).result()
+
+    def main_texts(*options):
+        capsys.readouterr()
+        assert (
+            main(["convert", str(tmp_path), "--url", url, "-t", "main_text", "--json", *options])
+            == 0
+        )
+        return [json.loads(line)["main_text"] for line in capsys.readouterr().out.splitlines()]
+
+    report.unlink()
+    before = main_texts()
+    assert main_texts("--site-rules", rule) == before
+    rule = rule.replace('"keep": []', f'"keep": ["{wanted}"]')
+    rule = rule.replace('"exclude": []', f'"exclude": ["{unwanted}"]')
+    assert main_texts("--site-rules", rule) == [
+        text.replace("The council's words are its own.\n", "") + f"\nSheet TX-{number}"
+        for number, text in enumerate(before)
+    ]

@@ -127,3 +127,27 @@ def test_a_shell_gives_the_article_in_its_linked_data(article):
 def test_any_article_body_is_read(article):
     doc = shell_with(article)
     assert not (doc.needs_scripts() and doc.text(main=True))
+
+
+SHOP = (
+    "<nav><a href=/>Home</a></nav><main><h1>Tides</h1><p>High water is at noon."
+    "<div hidden>Old <b class=sku>TX-5</b></div></main>"
+    "<footer><a href=/a>About</a> <span class=sku>TX-6 <i>new</i></span></footer>"
+)
+
+
+def test_keep_adds_to_the_models_choice_and_exclude_has_the_last_word():
+    doc = parse(SHOP)
+    main = doc.text(main=True)
+    assert main == "Tides\nHigh water is at noon."
+    assert doc.text(main=True, keep=".sku") == f"{main}\nTX-5\nTX-6 new"
+    assert doc.text(main=True, keep=".sku", exclude="i, b") == f"{main}\nTX-6"
+    assert doc.text(main=True, keep=".nothing") == main
+    assert doc.text(main=True, include="h1", keep="span") == "Tides\nTX-6 new"
+    assert doc.text(keep="span") == doc.text()
+
+
+def test_corrections_reach_the_article_in_a_shells_json():
+    data = json.dumps({"articleBody": "<p>The ferry is late.</p><p class=ad>Buy</p>"})
+    doc = parse(f"<footer>Port office</footer><script type=application/ld+json>{data}</script>")
+    assert doc.text(main=True, keep="footer", exclude=".ad") == "The ferry is late.\nPort office"
