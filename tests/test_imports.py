@@ -13,7 +13,7 @@ PACKAGE = Path(__file__).parents[1] / "scrapy_htmlplain"
 LAYERS = [
     {"parser", "garbage_collection", "language", "byte_formats"},
     {"render", "sources", "urls"},
-    {"selection", "credentials"},
+    {"selection"},
     {"extract", "site_rules"},
     {"document"},
     {"outputs", "documents"},

@@ -15,6 +15,7 @@ _COMMANDS = {
     "search": "search an index",
     "convert": "convert HTML files, folders, standard input or WARC archives",
     "serve": "serve a search page and a JSON endpoint for an index",
+    "mcp": "serve an index to an agent, over standard input and output",
     "explain": "show which parts of a page are its main content, and why",
     "replay": "index the pages that a crawl had to save instead",
 }

@@ -4,11 +4,13 @@ import json
 import os
 import sys
 from argparse import ArgumentParser, Namespace
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import asdict
 
 from scrapy_htmlplain.cli.errors import CommandError, positive
 from scrapy_htmlplain.cli.terminal import one_line, printable, report
-from scrapy_htmlplain.search import Hit, IndexingError, open_index
+from scrapy_htmlplain.search import Engine, Hit, IndexingError, Results, open_index
 
 _BOLD, _LINK, _MATCH, _RESET = "\x1b[1m", "\x1b[36m", "\x1b[1;33m", "\x1b[0m"
 
@@ -24,7 +26,9 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 
 def add_index_arguments(parser: ArgumentParser) -> None:
-    parser.add_argument("index", help="a SQLite file, or https://host:9200/index-name")
+    parser.add_argument(
+        "index", help="a SQLite file, https://host:9200/index-name or langchain:module.function"
+    )
     parser.add_argument(
         "--demote",
         action="append",
@@ -32,6 +36,17 @@ def add_index_arguments(parser: ArgumentParser) -> None:
         metavar="PREFIX",
         help="rank URLs, or /paths, that start like this lower; may be repeated",
     )
+
+
+@contextmanager
+def served_index(args: Namespace) -> Iterator[Engine]:
+    """For a server: the index, which has answered one query, and so has loaded its model."""
+    try:
+        with open_index(args.index) as index:
+            index.find("start", demote=args.demote)
+            yield index
+    except IndexingError as error:
+        raise CommandError(error) from error
 
 
 def run(args: Namespace) -> int:
@@ -50,8 +65,8 @@ def run(args: Namespace) -> int:
     except IndexingError as error:
         raise CommandError(error) from error
     hits = results.hits
-    if results.corrected:
-        report(f"searched for: {results.corrected}")
+    for notice in _notices(results, args):
+        report(notice)
     if args.json:
         print(json.dumps([asdict(hit) for hit in hits]))
     elif hits:
@@ -61,6 +76,19 @@ def run(args: Namespace) -> int:
     else:
         report("no page matches")
     return 0
+
+
+def _notices(results: Results, args: Namespace) -> Iterator[str]:
+    if results.corrected:
+        yield f"searched for: {results.corrected}"
+    if results.also_searched:
+        yield f"also searched for: {', '.join(results.also_searched)}"
+    if results.missing and results.hits:
+        yield f"no page has: {', '.join(results.missing)}"
+    if args.prefix:
+        yield f"only pages under: {args.prefix}"
+    if args.language:
+        yield f"only pages in the language: {args.language}"
 
 
 def _describe(hit: Hit, colour: bool) -> str:

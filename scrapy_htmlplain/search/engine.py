@@ -17,6 +17,7 @@ from uuid import UUID
 import orjson
 
 from scrapy_htmlplain.language import likely_language
+from scrapy_htmlplain.urls import page_key
 
 if TYPE_CHECKING:
     from scrapy_htmlplain.search.config import IndexConfig
@@ -63,7 +64,7 @@ class Page:
         chunks: Sequence[Chunk] = (),
         language: str | None = None,
     ) -> Self:
-        return cls(page_id(url), url, title, list(chunks), language)
+        return cls(page_key(url), url, title, list(chunks), language)
 
     def guess_language(self) -> str | None:
         """For pages from an index that kept no languages."""
@@ -92,11 +93,7 @@ class Page:
         return ids
 
 
-def page_id(url: str, request_body: bytes = b"") -> str:
-    """The same 32 characters for every spelling of a URL, however long it is."""
-    from w3lib.url import canonicalize_url  # Searching starts faster without it.
-
-    return sha256(canonicalize_url(url).encode() + request_body).hexdigest()[:32]
+page_id = page_key
 
 
 class Outcome(StrEnum):
@@ -116,6 +113,7 @@ class Hit:
     snippet: str
     highlights: list[tuple[int, int]]
     score: float
+    language: str | None = None
 
 
 @dataclass(frozen=True, slots=True)
@@ -123,6 +121,8 @@ class Results:
     hits: list[Hit]
     corrected: str | None = None  # What was searched for, if a word was completed or mended.
     has_more: bool = False
+    also_searched: list[str] = field(default_factory=list)  # Other completions that were found.
+    missing: list[str] = field(default_factory=list)  # The typed words that no page has.
 
 
 @dataclass(frozen=True, slots=True)
@@ -148,6 +148,8 @@ class Engine(ABC):
     max_batch_chunks = sys.maxsize
     # True if each chunk is a record of its own. Pages then come with `held_ids` and `stale_ids`.
     stores_chunks = False
+    # True if it gets its vectors by itself. Otherwise, with a model, chunks come with a `vector`.
+    embeds_chunks = False
 
     def __init__(self, config: "IndexConfig | None" = None, create: bool = False) -> None:  # noqa: B027
         """`create` is true when the engine is opened for writing."""

@@ -2,11 +2,11 @@
 
 import re
 from typing import Final
-from urllib.parse import urldefrag
 
 from scrapy_htmlplain import Document
 from scrapy_htmlplain.outputs import OUTPUTS, OutputOptions
 from scrapy_htmlplain.search.engine import Chunk, Page
+from scrapy_htmlplain.urls import page_url
 
 # A letter that English lacks, or a common word of a language that hardly has any.
 _FOREIGN: Final = re.compile(
@@ -26,7 +26,7 @@ def page_of(document: Document, options: OutputOptions) -> Page:
         language: str | None = "en"
     else:
         language = document.language(trust_declared=True, **options.selectors(document))
-    return Page.at(urldefrag(document.url or "").url, title, chunks, language)
+    return Page.at(page_url(document.url or ""), title, chunks, language)
 
 
 def _is_plainly_english(document: Document, chunks: list[Chunk]) -> bool:

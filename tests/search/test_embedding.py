@@ -4,13 +4,16 @@ import json
 import os
 import shutil
 import sys
+from dataclasses import replace
 from pathlib import Path
 
+import numpy
 import pytest
 from support.indexes import names, page, sql, write
 
-from scrapy_htmlplain.search import IndexingError, Outcome, open_index
+from scrapy_htmlplain.search import Engine, IndexConfig, IndexingError, Outcome, open_index
 from scrapy_htmlplain.search.embedding import Embedder, embedded_chunks, load_embedder
+from scrapy_htmlplain.search.models.files import locate
 
 MODEL = "Xenova/all-MiniLM-L6-v2"
 PAGES = [
@@ -70,11 +73,10 @@ def knn_server(gateway):
 
 
 def folder_with_model(name):
-    from huggingface_hub import try_to_load_from_cache
-
+    folder, weights = locate(MODEL, full_weights=True)
     Path(name).mkdir()
-    for file in ("tokenizer.json", "onnx/model.onnx"):
-        Path(name, Path(file).name).symlink_to(try_to_load_from_cache(MODEL, file))
+    for file in (folder / "tokenizer.json", weights):
+        Path(name, file.name).symlink_to(file)
     return Path(name).resolve()
 
 
@@ -155,3 +157,55 @@ def test_vectors_for_a_dataset_have_length_1_however_long_the_text():
         vector = chunk.pop("vector")
         assert (chunk, len(vector)) == (given, 384)
         assert sum(value * value for value in vector) == pytest.approx(1, abs=1e-4)
+
+
+def test_an_index_keeps_the_prompts_and_weights_that_it_was_made_with(embed, monkeypatch):
+    with monkeypatch.context() as patch:
+        patch.setenv("HTMLPLAIN_INDEX_DOCUMENT_PROMPT", "passage: ")
+        with pytest.raises(IndexingError, match="prompts and weights need a model"):
+            write("site.db")
+        embed("site.db")
+    write("site.db", PAGES[1])
+    [[stored]] = sql("site.db", "SELECT vector FROM vectors")
+    expected = load_embedder(MODEL).embed_document("passage: " + PAGES[1].chunks[0]["text"])
+    assert numpy.frombuffer(stored, "<f2") == pytest.approx(expected, abs=1e-3)
+    for name, value in ("DOCUMENT_PROMPT", "text: "), ("FULL_WEIGHTS", "True"):
+        with (
+            monkeypatch.context() as patch,
+            pytest.raises(IndexingError, match=f"made with .*{name}"),
+        ):
+            patch.setenv(f"HTMLPLAIN_INDEX_{name}", value)
+            write("site.db")
+
+
+def test_an_index_of_version_2_keeps_its_model_and_its_vectors(embedded):
+    """The release that had this version made the file from PAGES, with titles, and MODEL."""
+    shutil.copy(Path(__file__).with_name("version2") / "site.db", "site.db")
+    before = sql("site.db", "SELECT vector FROM vectors")
+    with open_index("site.db") as index:
+        assert names(index.search("when does my boat depart"))[0] == "ferry"
+        pages = index.stored([each.id for each in PAGES])
+    assert sql("site.db", "PRAGMA user_version") == [(2,)]
+
+    again = page("again", PAGES[0].chunks[0]["text"])
+    assert write("site.db", *pages, again) == [Outcome.UNCHANGED] * 4 + [Outcome.WRITTEN]
+    *kept, [added] = sql("site.db", "SELECT vector FROM vectors")
+    assert (kept, embedded) == (before, [again.chunks[0]["text"]])
+    # The quantised weights would differ by ten times as much.
+    old, new = (numpy.frombuffer(vector, "<f2") for vector in (before[0][0], added))
+    assert new == pytest.approx(old, abs=1e-3)
+    assert ("bread",) in sql("site.db", "SELECT name FROM names")
+
+
+def test_an_engine_of_ones_own_gets_vectors_for_the_chunks_that_it_lacks(embedded):
+    class Own(Engine):
+        def write(self, pages):
+            self.chunks = pages[0].chunks
+
+    ferry = replace(PAGES[0], held_ids=set(PAGES[0].chunk_ids()[:1]))
+    engine = IndexConfig("anywhere", Own, embed=MODEL).open(create=True)
+    for _attempt in range(2):
+        engine.write([ferry])
+    assert embedded == [ferry.chunks[1]["text"]]
+    assert engine.chunks == [ferry.chunks[0], *embedded_chunks(ferry.chunks[1:], MODEL)]
+    assert "vector" not in ferry.chunks[1]

@@ -47,7 +47,7 @@ def test_title_and_headings_outweigh_text(location):
         page("heading", filler, title="Three", headings=["Walrus"]),
         *[page(f"other{n}", filler, title="Other", headings=["Other"]) for n in range(8)],
     )
-    assert found(location, "walrus") == ["title#s0", "heading#s0", "text#s0"]
+    assert found(location, "walrus") == ["title", "heading#s0", "text#s0"]
 
 
 def test_the_section_that_defines_a_name_comes_before_those_that_mention_it(location):

@@ -10,6 +10,7 @@ import pytest
 from cryptography import x509
 from cryptography.hazmat.primitives import hashes, serialization
 from cryptography.hazmat.primitives.asymmetric import ec
+from support.indexes import found, page, write
 
 from scrapy_htmlplain.search import (
     IndexConfig,
@@ -32,8 +33,8 @@ def pages(count):
 
 def deliver(location, batch):
     writer = BatchWriter(IndexConfig(location))
-    for page in batch:
-        writer.add(page)
+    for each in batch:
+        writer.add(each)
     writer.close()
     return writer
 
@@ -180,3 +181,30 @@ def test_pages_that_a_bulk_reply_leaves_out_are_not_taken_as_written(gateway):
     gateway.on_bulk = short
     with open_index(gateway.start().url, create=True) as index:
         assert [type(result) for result in index.write(pages(2))] == [Unavailable] * 2
+
+
+@pytest.mark.parametrize("block", ["write", "read", "metadata"])
+def test_a_blocked_index_is_called_blocked(opensearch, http, block):
+    write(opensearch, page("a", "seal"))
+    http(f"{opensearch}/_settings", "PUT", json.dumps({f"index.blocks.{block}": True}))
+    try:
+        with pytest.raises(IndexingError, match=r"is blocked on the server: .*FORBIDDEN") as raised:
+            raise write(opensearch, page("b", "otter"))[0]
+        assert not isinstance(raised.value, Unavailable)
+        if block != "write":
+            with pytest.raises(IndexingError, match="is blocked on the server"):
+                found(opensearch, "seal")
+    finally:
+        http(f"{opensearch}/_settings", "PUT", json.dumps({f"index.blocks.{block}": False}))
+
+
+def test_an_alias_of_two_indexes_is_searched_but_not_written(opensearch, http):
+    pages = [page(name, "seal", title=f"Seal {name}") for name in "ab"]
+    for name, each in zip("ab", pages, strict=True):
+        write(f"{opensearch}-{name}", each)
+        http(f"{opensearch}-{name}/_alias/{opensearch.rpartition('/')[2]}", "PUT")
+    assert found(opensearch, "seal b") == ["b", "a#s0"]
+    with open_index(opensearch) as index:
+        assert index.stored([pages[1].id]) == pages[1:]
+    with pytest.raises(IndexingError, match=r"stands for 2 indexes \(.*-a, .*-b\)"):
+        write(opensearch)

@@ -4,7 +4,9 @@ import asyncio
 import json
 import os
 import shutil
+import socket
 import subprocess
+import time
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
 from http.client import HTTPConnection
@@ -45,14 +47,16 @@ def serving(index, *options):
 def index(tmp_path_factory):
     path = tmp_path_factory.mktemp("served") / "site.db"
     seals = [page(f"seals/{n}", f"Seal number {n}.", title=f"Seal {n}") for n in range(12)]
-    ferries = page("ferries", "Ferries leave at nine.", title="Boats", headings=["Timetable"])
+    ferries = page(
+        "ferries", "Ferries leave at nine.", title="Boats", headings=["Timetable"], language="en"
+    )
     write(path, ferries, page("old/ferries", "Ferry.", title="Ferries"), HOSTILE, *seals)
     return path
 
 
 @pytest.fixture(scope="module")
 def server(index):
-    with serving(index, "--demote", "/old/") as url:
+    with serving(index, "--demote", "/old/", "--allow-host", "https://Docs.example.org/") as url:
         yield url
 
 
@@ -71,8 +75,9 @@ def test_the_endpoint(server, http):
     answer = json.loads(body)
     assert (status, answer["hits"][0].pop("score") > 0) == (200, True)
     hit = {"url": SITE + "ferries#s0", "title": "Boats", "headings": ["Timetable"]}
-    hit |= {"snippet": "Ferries leave at nine.", "highlights": [[0, 7]]}
-    assert answer == {"query": "feries", "corrected": "ferries", "has_more": True, "hits": [hit]}
+    hit |= {"snippet": "Ferries leave at nine.", "highlights": [[0, 7]], "language": "en"}
+    notices = {"corrected": "ferries", "also_searched": [], "missing": []}
+    assert answer == {"query": "feries", "has_more": True, "hits": [hit], **notices}
     for query, count in [("seal&offset=10", 2), ("seal&prefix=/seals/1", 3), ("%ff%00", 0)]:
         assert len(json.loads(http(f"{server}search?q={query}")[1])["hits"]) == count
 
@@ -94,9 +99,13 @@ def test_refusals(server, http, method, path, status, message):
 
 
 @pytest.mark.parametrize(
-    ("host", "status"), [("localhost:80", 200), ("[::1]", 200), ("example.com", 403), ("[", 403)]
+    ("host", "status"),
+    [
+        *[(host, 200) for host in ("localhost:80", "[::1]", "docs.example.org:8443")],
+        *[(host, 403) for host in ("example.org", "docs.example.org.evil.test", "[")],
+    ],
 )
-def test_on_loopback_it_answers_only_to_this_machines_names(server, host, status):
+def test_it_answers_only_to_this_machines_names_and_allowed_ones(server, host, status):
     connection = HTTPConnection(urlsplit(server).netloc)
     connection.request("GET", "/search?q=seal", headers={"Host": host})
     assert connection.getresponse().status == status
@@ -122,15 +131,60 @@ def test_a_missing_index_or_a_taken_port_is_an_error(server, index):
     assert not Path("typo.db").exists()
 
 
-def test_the_page_in_chromium(server, index):
-    if not shutil.which("chromium"):
-        (pytest.fail if os.environ.get("CI") == "true" else pytest.skip)("no chromium on PATH")
+def program(name):
+    if not (path := shutil.which(name, path=f"{os.environ['PATH']}:/usr/sbin")):
+        (pytest.fail if os.environ.get("CI") == "true" else pytest.skip)(f"no {name} on PATH")
+    return path
+
+
+@pytest.fixture
+def nginx(server, tmp_path):
+    """The port of a real nginx, with the docs' own configuration and two other common ones."""
+    docs = (Path(__file__).parents[2] / "docs/search.md").read_text()
+    documented = docs.partition("```nginx\n")[2].partition("```")[0]
+    assert "location /find" in documented
+    with socket.create_server(("127.0.0.1", 0)) as probe:
+        port = probe.getsockname()[1]
+    scratch = ("client_body", "proxy", "fastcgi", "uwsgi", "scgi")
+    (tmp_path / "nginx.conf").write_text(f"""
+        daemon off; master_process off; pid nginx.pid; events {{}}
+        http {{
+            access_log off; {" ".join(f"{kind}_temp_path {kind};" for kind in scratch)}
+            server {{
+                listen 127.0.0.1:{port}; proxy_set_header Host $http_host;
+                {documented.replace("http://127.0.0.1:8000/", server)}
+                location /search {{ proxy_pass {server.rstrip("/")}; }}
+                location /v1.2/help/ {{ proxy_pass {server}; }}
+            }}
+        }}""")
+    command = [program("nginx"), "-p", tmp_path, "-c", "nginx.conf", "-e", "stderr"]
+    with subprocess.Popen(command) as process:
+        try:
+            while not (tmp_path / "nginx.pid").exists():
+                assert process.poll() is None
+                time.sleep(0.02)
+            yield port
+        finally:
+            process.terminate()
+
+
+def test_the_page_in_chromium(server, index, nginx):
+    chromium = program("chromium")
 
     async def visit():
         async with async_playwright() as playwright:
-            browser = await playwright.chromium.launch(executable_path=shutil.which("chromium"))
+            browser = await playwright.chromium.launch(
+                executable_path=chromium,
+                args=["--no-proxy-server", "--host-resolver-rules=MAP docs.example.org 127.0.0.1"],
+            )
             tab = await browser.new_page(viewport={"width": 360, "height": 640})
             await use_page(tab, server, index)
+            await tab.unroute("**/search?*")
+            await keep_place(tab, server, index)
+            for path in ("find", "find/", "search", "search/", "v1.2/help"):
+                await tab.goto(f"http://docs.example.org:{nginx}/{path}?q=seal")
+                await expect(tab.locator("li")).to_have_count(10)
+                await expect(tab.locator("form")).to_have_css("position", "sticky")
 
     # The reactor of the other tests owns this thread's event loop.
     with ThreadPoolExecutor(1) as thread:
@@ -187,3 +241,45 @@ async def use_page(tab, server, index):
     await box.fill("seal")
     await expect(status).to_have_text("The search server does not answer.")
     assert errors == []
+
+
+async def keep_place(tab, server, index):
+    box, status, links = tab.locator("input"), tab.locator("#status"), tab.locator("li a")
+    await tab.goto(f"{server}?q=seal")
+    await expect(links).to_have_count(10)
+    with missing(index):
+        await tab.get_by_text("More results").click()
+        await expect(status).to_have_text("The index cannot be read just now.")
+    await expect(links).to_have_count(10)
+    await tab.get_by_text("Try again").click()
+    await expect(tab).to_have_url(f"{server}?q=seal&shown=12")
+    await links.last.click()
+    await expect(tab.locator("body")).to_have_text("The site.")
+    await tab.go_back()
+    await expect(links.nth(11)).to_be_focused()
+    await expect(links.last).to_be_in_viewport()
+
+    await tab.keyboard.press("Escape")
+    await tab.keyboard.insert_text("seal number")
+    await expect(tab).to_have_url(f"{server}?q=seal+number")
+    await expect(links).to_have_count(10)
+    await expect(links.first).to_be_in_viewport()
+
+    held = asyncio.Queue()
+    await tab.route("**/search?*", held.put)
+    await box.fill("seal zzzqqq")
+    route = await held.get()
+    for _ in range(2):
+        await tab.keyboard.press("ArrowDown")
+    chosen = await links.nth(1).get_attribute("href")
+    await route.continue_()
+    await expect(status).to_have_text("No page has “zzzqqq”. The first 10 pages.")
+    await expect(tab.locator(":focus")).to_have_attribute("href", chosen)
+    await tab.unroute("**/search?*")
+
+    await tab.goto(f"{server}?q=ferries&language=en&prefix=/fer")
+    await expect(tab.locator("#filter")).to_contain_text("under “/fer” and in the language “en”")
+    await expect(tab.locator("li")).to_have_attribute("lang", "en")
+    await tab.get_by_text("Search all pages").click()
+    await expect(links).to_have_count(2)
+    await expect(tab.locator("#filter")).to_be_hidden()

@@ -38,9 +38,9 @@ def test_other_files_are_refused_and_left_alone(tmp_path):
 
 def test_a_newer_schema_is_refused():
     open_index("site.db", create=True).close()
-    assert sql("site.db", "PRAGMA user_version") == [(2,)]
-    sql("site.db", "PRAGMA user_version = 3")
-    with pytest.raises(IndexingError, match="schema version 3: upgrade"):
+    assert sql("site.db", "PRAGMA user_version") == [(3,)]
+    sql("site.db", "PRAGMA user_version = 4")
+    with pytest.raises(IndexingError, match="schema version 4: upgrade"):
         open_index("site.db")
 
 

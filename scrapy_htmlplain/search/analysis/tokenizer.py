@@ -94,7 +94,8 @@ def join_words(words: Iterable[str]) -> str:
 def placed_words(text: str) -> Iterator[tuple[str, int, int]]:
     """Each word, with its start and end in the text."""
     for piece in _PIECE.finditer(text):
-        for word in split_words(piece[0]):
+        is_plain = piece[0].isascii() and piece[0].isalnum()
+        for word in (piece[0].lower(),) if is_plain else split_words(piece[0]):
             yield word, piece.start(), piece.end()
 
 

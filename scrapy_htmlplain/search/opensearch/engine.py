@@ -10,7 +10,7 @@ from opensearchpy import exceptions
 from scrapy_htmlplain.search.analysis.stemming import language_tag
 from scrapy_htmlplain.search.built_in import BuiltInEngine
 from scrapy_htmlplain.search.config import IndexConfig
-from scrapy_htmlplain.search.embedding import Model, load_embedder
+from scrapy_htmlplain.search.embedding import Model
 from scrapy_htmlplain.search.engine import IndexingError, Outcome, Page, SearchFilter
 from scrapy_htmlplain.search.opensearch import mapping
 from scrapy_htmlplain.search.opensearch.migration import migrate
@@ -22,6 +22,7 @@ class _Described(NamedTuple):
     name: str  # Its own name, if the user's is an alias.
     version: int
     model: Model | None
+    all_names: list[str]  # An alias may stand for several indexes.
 
 
 class OpenSearchEngine(BuiltInEngine):
@@ -38,17 +39,18 @@ class OpenSearchEngine(BuiltInEngine):
 
     def _prepare(self) -> None:
         index = self._server.index
-        wanted = load_embedder(self._config.embed).model if self._config.embed else None
-        if not self._indices.exists(index=index):
+        if not self._mappings():
             with self._vector_refusal():
                 try:
-                    self._indices.create(index=index, body=mapping.index_definition(wanted))
+                    definition = mapping.index_definition(self._model_to_record())
+                    self._indices.create(index=index, body=definition)
                 except exceptions.RequestError as error:
                     # Workers that start together all try to create it.
                     if error.error != "resource_already_exists_exception":
                         raise
-        model = (self._migrated() if wanted else self._describe()).model
-        if wanted and not model:
+        model = self._writable().model
+        if wanted := None if model else self._model_to_record():
+            self._migrated()
             chunks = {"type": "nested", "properties": mapping.vector_field(wanted)}
             addition = {"_meta": mapping.meta(wanted), "properties": {"chunks": chunks}}
             with self._vector_refusal():
@@ -71,29 +73,42 @@ class OpenSearchEngine(BuiltInEngine):
                 ) from None
             raise
 
+    def _mappings(self) -> Json:
+        """By index. Unlike a request for `exists`, this one is told why it is refused."""
+        try:
+            return dict(self._indices.get_mapping(index=self._server.index))
+        except exceptions.NotFoundError:
+            return {}
+
     def _describe(self) -> _Described:
         """The oldest of the indexes that the name stands for."""
-        try:
-            mappings = self._indices.get_mapping(index=self._server.index)
-        except exceptions.NotFoundError:
-            mappings = {}
+        mappings = self._mappings()
         found = []
         for index, described in mappings.items():
             meta = described["mappings"].get("_meta", {})
-            version, model = meta.get(mapping.VERSION_KEY), meta.get(mapping.MODEL_KEY)
+            version = meta.get(mapping.VERSION_KEY)
             if version is None:
                 raise IndexingError(f"{self._server.name} is not an htmlplain index")
             if version > mapping.VERSION:
                 raise IndexingError(
                     f"{self._server.name} has schema version {version}: upgrade scrapy-htmlplain"
                 )
-            found.append(_Described(index, version, model and Model(**model)))
+            found.append(_Described(index, version, mapping.model_in(meta), sorted(mappings)))
         if not found:
             raise IndexingError(f"{self._server.name}: no such index")
         return min(found, key=lambda described: described.version)
 
+    def _writable(self) -> _Described:
+        described = self._describe()
+        if len(names := described.all_names) > 1:
+            raise IndexingError(
+                f"{self._server.name} stands for {len(names)} indexes ({', '.join(names)}). "
+                "They can be searched together, but name one of them to write to"
+            )
+        return described
+
     def _migrated(self) -> _Described:
-        while (described := self._describe()).version < mapping.VERSION:
+        while (described := self._writable()).version < mapping.VERSION:
             try:
                 migrate(self._server, described.name)
             except (IndexingError, exceptions.TransportError):
@@ -126,7 +141,10 @@ class OpenSearchEngine(BuiltInEngine):
 
     def stored(self, ids: Sequence[str]) -> list[Page]:
         with self._server.errors():
-            documents = self._server.get(ids, _source_includes=",".join(mapping.WHOLE_PAGE))
+            if len(self._describe().all_names) > 1:
+                documents = self._server.find(ids, mapping.WHOLE_PAGE)
+            else:
+                documents = self._server.get(ids, _source_includes=",".join(mapping.WHOLE_PAGE))
         return [mapping.page_from(id, document) for id, document in documents.items()]
 
     def urls(self, prefix: str = "") -> Iterator[str]:

@@ -13,6 +13,7 @@ from scrapy_htmlplain.search.analysis.stemming import ENGLISH, STEMMERS, languag
 from scrapy_htmlplain.search.analysis.tokenizer import IGNORED, UNSPACED, fold, join_words
 from scrapy_htmlplain.search.embedding import Model
 from scrapy_htmlplain.search.engine import Chunk, Page
+from scrapy_htmlplain.search.models.recipe import Choices
 from scrapy_htmlplain.search.opensearch.server import Json
 
 if TYPE_CHECKING:
@@ -20,7 +21,8 @@ if TYPE_CHECKING:
 
 VERSION: Final = 2
 VERSION_KEY: Final = "htmlplain_schema"
-MODEL_KEY: Final = "htmlplain_model"
+_MODEL_KEY: Final = "htmlplain_model"
+_CHOICES_KEY: Final = "htmlplain_choices"
 PAGE_FIELDS: Final = ["url", "title", "language", "size"]
 CHUNK_FIELDS: Final = ["chunks.text", "chunks.headings", "chunks.url"]
 WHOLE_PAGE: Final = PAGE_FIELDS + CHUNK_FIELDS
@@ -72,7 +74,16 @@ def index_definition(model: Model | None) -> Json:
 
 
 def meta(model: Model | None) -> Json:
-    return {VERSION_KEY: VERSION, **({MODEL_KEY: model._asdict()} if model else {})}
+    if not model:
+        return {VERSION_KEY: VERSION}
+    assert model.choices
+    recorded = {"name": model.name, "probe": model.probe}
+    return {VERSION_KEY: VERSION, _MODEL_KEY: recorded, _CHOICES_KEY: model.choices._asdict()}
+
+
+def model_in(meta: Json) -> Model | None:
+    choices = Choices(**meta[_CHOICES_KEY]) if _CHOICES_KEY in meta else None
+    return Model(**meta[_MODEL_KEY], choices=choices) if _MODEL_KEY in meta else None
 
 
 def vector_field(model: Model | None) -> Json:

@@ -5,13 +5,14 @@ the stemmed fields, and the server passes over fields that an index lacks.
 """
 
 import re
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Collection, Iterable, Iterator, Sequence
+from itertools import chain
 from typing import TYPE_CHECKING, Any, Final
 
 from scrapy_htmlplain.search.analysis.stemming import ENGLISH, language_tag, stemmer_for
 from scrapy_htmlplain.search.analysis.tokenizer import fold, join_words, split_words
 from scrapy_htmlplain.search.embedding import Model
-from scrapy_htmlplain.search.engine import SearchFilter
+from scrapy_htmlplain.search.engine import Chunk, SearchFilter
 from scrapy_htmlplain.search.opensearch import mapping
 from scrapy_htmlplain.search.opensearch.server import Json, Server
 from scrapy_htmlplain.search.queries.reader import (
@@ -36,6 +37,7 @@ _MAX_CLAUSES: Final = 1000
 _BEST_CHUNKS: Final = {"size": CHUNKS_A_CANDIDATE, "_source": mapping.CHUNK_FIELDS}
 _PAGES_FOR_COMPLETIONS: Final = 20
 _MOST_SUGGESTIONS: Final = 20
+_MOST_EXPANSIONS: Final = 200
 
 
 class OpenSearchReader(Reader):
@@ -65,13 +67,26 @@ class OpenSearchReader(Reader):
         return [reply["hits"]["total"]["value"] for reply in replies]
 
     def words_starting(self, prefix: str) -> Iterable[str]:
-        """The server has no list of its words, so they are read from some pages."""
+        # Pages with the prefix as a whole word could crowd out those that complete it.
+        return {word for word in self._words_near(f"{prefix}?*") if word.startswith(prefix)}
+
+    def words_containing(self, part: str, stemmers: Collection[str]) -> Iterable[str]:
+        inside = self._words_near(f"?*{part}*", stemmers) | self._words_near(
+            f"{part}???*", stemmers
+        )
+        return {word for word in inside if part in word}
+
+    def _words_near(self, pattern: str, stemmers: Collection[str] = ()) -> set[str]:
+        """The server has no list of its words, so they are read from some pages that match."""
         fields = ["chunks.title", "chunks.headings", "chunks.text"]
-        query = _any([{"prefix": {field: prefix}} for field in fields])
-        pages = self._pages(_in_chunks(query, inner_hits=_BEST_CHUNKS), _PAGES_FOR_COMPLETIONS)
+        query = _any([{"wildcard": {field: pattern}} for field in fields])
+        query = _in_chunks(query, inner_hits=_BEST_CHUNKS)
+        if stemmers and set(stemmers) != set(self.stemmers):
+            query = {"bool": {"must": query, "filter": {"terms": {"stemmer": list(stemmers)}}}}
+        pages = self._pages(query, _PAGES_FOR_COMPLETIONS)
         texts = [page.title or "" for page in pages]
         texts += [text for p in pages for c in p.chunks for text in (c["text"], *c["headings"])]
-        return {word for word in map(fold, split_words(" ".join(texts))) if word.startswith(prefix)}
+        return set(map(fold, split_words(" ".join(texts))))
 
     def words_resembling(self, word: str) -> Iterable[str]:
         options = {"suggest_mode": "always", "prefix_length": 0, "size": _MOST_SUGGESTIONS}
@@ -83,6 +98,27 @@ class OpenSearchReader(Reader):
         return [
             o["text"] for entries in found.values() for each in entries for o in each["options"]
         ]
+
+    def pages_named(self, name: str, beginning: str) -> list[Candidate]:
+        """A short title scores best, and it is the likeliest to be the name."""
+        queries: list[Json] = [{"match_phrase": {"title": join_words(name.split())}}]
+        if beginning:
+            begun = {"query": join_words(beginning.split()), "max_expansions": _MOST_EXPANSIONS}
+            whole = {"match_phrase": {"title": begun["query"]}}
+            queries += [
+                {"bool": {"must": {"match_phrase_prefix": {"title": begun}}, "must_not": whole}}
+            ]
+        replies = self._server.search_each([self._request(query, POOL) for query in queries])
+        return [
+            Candidate(*_about(found), []) for reply in replies for found in reply["hits"]["hits"]
+        ]
+
+    def section_start(self, page: Candidate, headings: list[str]) -> Chunk:
+        stored = self._server.find([page.id], mapping.CHUNK_FIELDS)
+        chunks = map(mapping.chunk_of, stored.get(page.id, {}).get("chunks", ()))
+        under = (chunk for chunk in chunks if chunk["headings"][: len(headings)] == headings)
+        # A crawl may have changed or removed the page since it was found.
+        return next(chain(under, page.chunks), Chunk(text="", headings=[], url=None))
 
     def candidates(self, terms: Sequence[Term]) -> Iterator[Candidate]:
         query = self._query(self._rarest_that_fit(terms))
@@ -153,7 +189,10 @@ class OpenSearchReader(Reader):
         return list(map(_candidate, self._found(query, size, start)))
 
     def _found(self, query: Json, size: int, start: int = 0) -> list[Json]:
-        body = {
+        return list(self._server.search(self._request(query, size, start))["hits"]["hits"])
+
+    def _request(self, query: Json, size: int, start: int = 0) -> Json:
+        return {
             "query": {"bool": {"must": query, "filter": self._filters}},
             "from": start,
             "size": size,
@@ -161,15 +200,18 @@ class OpenSearchReader(Reader):
             "track_total_hits": False,
             "_source": mapping.PAGE_FIELDS,
         }
-        return list(self._server.search(body)["hits"]["hits"])
+
+
+def _about(found: Json) -> tuple[str, str, str | None, str | None]:
+    page = found["_source"]
+    return found["_id"], page["url"], page.get("title"), page.get("language")
 
 
 def _candidate(found: Json) -> Candidate:
-    page = found["_source"]
-    about = (found["_id"], page["url"], page.get("title"), page.get("language"))
     chunks = list(map(mapping.chunk_of, _chunks(found)))
     matching = found["inner_hits"]["chunks"]["hits"]["total"]["value"]
-    return Candidate(*about, chunks, found["sort"][0], matching, page.get("size", matching))
+    size = found["_source"].get("size", matching)
+    return Candidate(*_about(found), chunks, found["sort"][0], matching, size)
 
 
 def _chunks(found: Json) -> list[Json]:

@@ -21,6 +21,7 @@ _CONNECTIONS: Final = 10
 _TOO_LARGE: Final = 413
 # 409: another worker wrote the same page at the same moment.
 _TRANSIENT: Final = frozenset({408, 409, 429, 500, 502, 503, 504})
+_STATES: Final = {"cluster_block_exception": "blocked", "index_closed_exception": "closed"}
 _OUTCOMES: Final = {
     "created": Outcome.WRITTEN,
     "updated": Outcome.WRITTEN,
@@ -84,6 +85,11 @@ class Server:
         found = self.client.mget(index=self.index, body={"ids": ids}, params=parameters)["docs"]
         return {each["_id"]: each["_source"] for each in map(self._whole, found) if each["found"]}
 
+    def find(self, ids: Sequence[str], fields: list[str]) -> dict[str, Json]:
+        """Like `get`, but as searches see them. It works through an alias of several indexes."""
+        body = {"query": {"ids": {"values": ids}}, "_source": fields, "size": len(ids)}
+        return {found["_id"]: found["_source"] for found in self.search(body)["hits"]["hits"]}
+
     def bulk(self, actions: Sequence[list[Json]], index: str) -> list[Outcome | IndexingError]:
         """Each action is its lines of the request."""
         if not actions:
@@ -103,14 +109,14 @@ class Server:
 
     def _result(self, item: dict[str, Any]) -> Outcome | IndexingError:
         if error := item.get("error"):
-            return self._failure(item["status"], f"{error['type']}: {error.get('reason')}")
+            return self._refusal(item["status"], error)
         return _OUTCOMES[item["result"]]
 
     def _whole(self, reply: Json) -> Json:
         """With "200 OK", a server also gives what it had when a shard failed or time ran out."""
         shards = reply.get("_shards", {})
         if cause := reply.get("error"):
-            raise self._failure(reply.get("status", 503), str(cause))
+            raise self._refusal(reply.get("status"), cause)
         if reply.get("timed_out"):
             raise Unavailable(f"{self.name} answered only in part: it ran out of time")
         if shards.get("failed") or shards.get("successful", 0) < shards.get("total", 0):
@@ -137,6 +143,9 @@ class Server:
             )
         if isinstance(error, exceptions.ConnectionError):
             return Unavailable(f"{self.name} cannot be reached: {error.error}")
+        cause = error.info.get("error") if isinstance(error.info, dict) else None
+        if isinstance(cause, dict) and cause.get("type") in _STATES:
+            return self._refusal(error.status_code, cause)
         if error.status_code in (401, 403):
             # The reply is left out, since it can quote the credentials.
             return IndexingError(
@@ -144,6 +153,18 @@ class Server:
                 "check HTMLPLAIN_INDEX_USER and HTMLPLAIN_INDEX_PASSWORD"
             )
         return self._failure(error.status_code, str(error))
+
+    def _refusal(self, status: int | str | None, cause: Json | str) -> IndexingError:
+        """`cause` is a reply's `error`. That of one document in `mget` comes without a status."""
+        if not isinstance(cause, dict):
+            return self._failure(status or 503, cause)
+        kind, reason = cause.get("type"), str(cause.get("reason"))
+        if kind not in _STATES:
+            return self._failure(status or 503, f"{kind}: {reason}")
+        # A block for a full disk or a cluster that is starting lifts by itself.
+        is_passing = status in _TRANSIENT or "SERVICE_UNAVAILABLE" in reason
+        message = f"{self.name} is {_STATES[kind]} on the server: {reason[:300]}"
+        return Unavailable(message) if is_passing else IndexingError(message)
 
     def _failure(self, status: int | str, reason: str) -> IndexingError:
         kind = Unavailable if status in _TRANSIENT else IndexingError

@@ -7,6 +7,7 @@ pages that came first, and the two are merged again: on Cranfield, that adds 0.0
 from collections.abc import Mapping
 from typing import TYPE_CHECKING, Final
 
+from scrapy_htmlplain.search.embedding import Embedder
 from scrapy_htmlplain.search.engine import SearchFilter
 from scrapy_htmlplain.search.queries.reader import DEMOTION, POOL, Candidate, Reader
 from scrapy_htmlplain.search.queries.understanding import Query
@@ -21,19 +22,19 @@ _WORDS_SHARE: Final = 0.4
 _EVERY_TERM: Final = 0.05
 # How far each of the first pages moves the query, whose own length is 1.
 _PULLS: Final = (1, 1 / 2, 1 / 4, 1 / 8, 1 / 16)
-# Something is always nearest. A page without the words needs this cosine to be a hit.
-_LEAST_COSINE: Final = 0.3
 
 
 def fuse(
-    by_words: list[Candidate], query: Query, vector: "Vector", reader: Reader, scope: SearchFilter
+    by_words: list[Candidate], query: Query, embedder: Embedder, reader: Reader, scope: SearchFilter
 ) -> list[Candidate]:
+    vector = embedder.embed_query(query.meaning)
     nearest = reader.nearest(vector)
     vectors = {page.id: own for page, own in nearest}
-    pages = {page.id: page for page, own in nearest if own @ vector >= _LEAST_COSINE}
+    # Something is always nearest, so a page without the words must be related to be a hit.
+    pages = {page.id: page for page, own in nearest if own @ vector >= embedder.least_cosine}
     pages |= {page.id: page for page in by_words}
     words = _spread({page.id: page.score for page in by_words})
-    is_name = query.is_fully_known and len(query.terms) <= _MOST_TERMS_OF_NAME
+    is_name = not query.missing and len(query.terms) <= _MOST_TERMS_OF_NAME
     share = _WORDS_SHARE_OF_NAME if is_name else _WORDS_SHARE
 
     def merged(target: "Vector") -> list[Candidate]:

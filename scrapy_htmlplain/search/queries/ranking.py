@@ -26,7 +26,6 @@ _LENGTH_EFFECT: Final = 0.5
 _USUAL_WORDS: Final = 120
 # What a match is worth, where one in a text of the usual length is 1.
 _IN_OUTER_HEADING: Final = 0.5
-_OTHER_FORM: Final = 0.75
 # Neighbours in the query that are neighbours in the page count as one more term.
 _PAIR: Final = 0.4
 _WIDEST_PAIR_GAP: Final = 2
@@ -46,7 +45,7 @@ _DOUBTED_CHUNKS: Final = 2  # One of one says less than nine of ten.
 def rank(
     pool: list[Candidate], query: Query, reader: Reader, scope: SearchFilter
 ) -> list[Candidate]:
-    """Best first, each left with its best chunk."""
+    """The best page first, each with its best chunk first."""
     rarities = [reader.rarity(term.count) for term in query.terms]
     shares = [rarity / sum(rarities) for rarity in rarities]
     scorer_for = cache(lambda stemmer: _Scorer(query, shares, stemmer))
@@ -54,11 +53,11 @@ def rank(
         scorer = scorer_for(stemmer_for(page.language))
         title = scorer.read(title_words(page.title))
         scores = [scorer.score(title, chunk) for chunk in page.chunks]
-        page.chunks = [page.chunks[scores.index(max(scores))]]
+        page.chunks.insert(0, page.chunks.pop(scores.index(max(scores))))
         share = page.matching_chunks / (page.all_chunks + _DOUBTED_CHUNKS)
         breadth = 1 + _MANY_CHUNKS * log(page.matching_chunks) + _SHARE_OF_CHUNKS * share
         page.score = max(scores) * breadth * (DEMOTION if scope.demotes(page.url) else 1)
-        page.has_every_term &= query.is_fully_known
+        page.has_every_term &= not query.missing
     return sorted(pool, key=lambda page: (not page.has_every_term, -page.score))
 
 
@@ -87,7 +86,7 @@ class _Scorer:
         ends_anchor = anchor.words[-len(self._typed) :] == self._typed
         return (
             self._bm25([*weighted, (text, 1 / length)])
-            + _WHOLE_QUERY * any(has_phrase(f.words, self._typed) for f in (title, heading, text))
+            + _WHOLE_QUERY * any(map(self._has_whole_query, (title, heading, text)))
             + _NAMES_PAGE * self._likeness(title)
             + max(_NAMES_SECTION * self._likeness(heading), _ENDS_ANCHOR * ends_anchor)
             + _IS_ANCHOR * (anchor.words == self._typed)
@@ -96,13 +95,16 @@ class _Scorer:
     def read(self, words: list[str]) -> _Field:
         return _Field(words, self._matcher.matches(words))
 
+    def _has_whole_query(self, field: _Field) -> bool:
+        return bool(field.matches) and has_phrase(field.words, self._typed)
+
     def _bm25(self, fields: Sequence[tuple[_Field, float]]) -> float:
         shares = self._shares
         terms, pairs = [0.0] * len(shares), [0.0] * len(shares)
         for field, weight in fields:
             ends: dict[int, int] = {}
             for match in field.matches:
-                terms[match.term] += weight * _strength(match)
+                terms[match.term] += weight * match.strength
                 before = ends.get(match.term - 1)
                 if before is not None and (gap := match.start - before) <= _WIDEST_PAIR_GAP:
                     pairs[match.term] += weight / (1 + max(gap, 0))
@@ -117,7 +119,7 @@ class _Scorer:
         """From 0 to 1: how much of the query is in the name, times how much of the name in it."""
         if not name.matches:
             return 0
-        strengths = {m.term: _strength(m) for m in sorted(name.matches, key=_strength)}
+        strengths = {m.term: m.strength for m in sorted(name.matches, key=lambda m: m.strength)}
         of_query = sum(self._shares[term] * strength for term, strength in strengths.items())
         matched = {at for match in name.matches for at in range(match.start, match.end)}
         others = sum(
@@ -125,10 +127,6 @@ class _Scorer:
             for at, word in enumerate(name.words)
         )
         return of_query * len(matched) / (len(matched) + others)
-
-
-def _strength(match: Match) -> float:
-    return 1 if match.is_exact else _OTHER_FORM
 
 
 def _saturated(frequency: float) -> float:

@@ -1,10 +1,11 @@
 """What answering a query needs from an engine, and the values that the steps pass on."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
+from enum import Enum, auto
 from math import log
-from typing import TYPE_CHECKING, Final
+from typing import TYPE_CHECKING, Final, NamedTuple
 
 from scrapy_htmlplain.search.engine import Chunk
 
@@ -20,16 +21,49 @@ DEMOTION: Final = 0.4  # What is left of a demoted page's score.
 _LEAST_RARITY: Final = 0.2
 
 
+class Relation(Enum):
+    """What a spelling has to do with what was typed."""
+
+    TYPED = auto()
+    RESPACED = auto()  # Wi-Fi for wifi, ForeignKey for foreign key, v2.1 for 2.1.
+    COMPOUND = auto()
+    COMPLETED = auto()
+    MENDED = auto()
+
+
+class Spelling(NamedTuple):
+    phrase: Phrase
+    matches: int  # How much of `Reader.size` has it.
+    relation: Relation = Relation.TYPED
+
+
 @dataclass(frozen=True, slots=True)
 class Term:
-    """One thing asked for. Any of its `phrases` satisfies it; the first is the likeliest."""
+    """One thing asked for. Any of its `spellings` satisfies it; the first is the likeliest."""
 
-    phrases: tuple[Phrase, ...]
-    count: int  # How much of `Reader.size` has it.
+    typed: Phrase
+    spellings: tuple[Spelling, ...]
     is_quoted: bool = False
 
+    @property
+    def phrases(self) -> list[Phrase]:
+        return [each.phrase for each in self.spellings]
 
-@dataclass(slots=True)
+    @property
+    def count(self) -> int:
+        return sum(each.matches for each in self.spellings)
+
+    @property
+    def replacement(self) -> Phrase | None:
+        """What stands in for a typed phrase that no page has."""
+        first = self.spellings[0]
+        has_same_letters = "".join(first.phrase) == "".join(self.typed)
+        is_split = has_same_letters and len(first.phrase) > len(self.typed)
+        is_guess = first.relation in (Relation.COMPLETED, Relation.MENDED)
+        return first.phrase if is_split or is_guess else None
+
+
+@dataclass(slots=True, eq=False)
 class Candidate:
     """A page that may be a hit, with its best few chunks."""
 
@@ -42,6 +76,7 @@ class Candidate:
     matching_chunks: int = 1
     all_chunks: int = 1
     has_every_term: bool = False
+    opens_at_top: bool = False  # The query is its name.
 
 
 class Reader(ABC):
@@ -70,6 +105,18 @@ class Reader(ABC):
     @abstractmethod
     def words_resembling(self, word: str) -> Iterable[str]:
         """The index's words that are a typo or two away. Any others may come with them."""
+
+    @abstractmethod
+    def words_containing(self, part: str, stemmers: Collection[str]) -> Iterable[str]:
+        """Some of the words with this part, from the pages that have one of these stemmers."""
+
+    @abstractmethod
+    def pages_named(self, name: str, beginning: str) -> list[Candidate]:
+        """A few pages, without chunks, that may have this name or one that begins like that."""
+
+    @abstractmethod
+    def section_start(self, page: Candidate, headings: list[str]) -> Chunk:
+        """The first chunk under these headings, which for none is the first of the page."""
 
     @abstractmethod
     def candidates(self, terms: Sequence[Term]) -> Iterator[Candidate]:

@@ -14,13 +14,13 @@ _LEAD_IN: Final = 50
 _LONGEST_CUT_WORD: Final = 20
 
 
-def hit_for(page: Candidate, terms: Sequence[Term]) -> Hit:
+def hit_for(page: Candidate, terms: Sequence[Term], from_the_start: bool) -> Hit:
     chunk = page.chunks[0]
     text = " ".join(chunk["text"].split())
     placed = list(placed_words(text))
     found = Matcher(terms, stemmer_for(page.language)).matches([word for word, _, _ in placed])
     matches = [(placed[match.start][1], placed[match.end - 1][2], match.term) for match in found]
-    start, end = _window(text, matches)
+    start, end = _window(text, [] if from_the_start else matches)
     opening = "…" if start else ""
     shift = len(opening) - start
     highlights: list[tuple[int, int]] = []
@@ -33,7 +33,7 @@ def hit_for(page: Candidate, terms: Sequence[Term]) -> Hit:
             highlights.append((left, right))
     snippet = opening + text[start:end] + ("…" if end < len(text) else "")
     url = chunk["url"] or page.url
-    return Hit(url, page.title, chunk["headings"], snippet, highlights, page.score)
+    return Hit(url, page.title, chunk["headings"], snippet, highlights, page.score, page.language)
 
 
 def _window(text: str, matches: Sequence[tuple[int, int, int]]) -> tuple[int, int]:

@@ -1,10 +1,13 @@
-"""What the server answers: the page's three files, and `/search`."""
+"""What the server answers: the page, and `/search`."""
 
 import logging
-from collections.abc import Sequence
+from base64 import b64encode
+from collections.abc import Collection, Sequence
 from dataclasses import asdict
+from hashlib import sha256
 from importlib.resources import files
 from ipaddress import ip_address
+from string import Template
 from typing import Any, Final
 from urllib.parse import urlsplit
 
@@ -17,19 +20,15 @@ from scrapy_htmlplain.search.engine import Engine, IndexingError
 
 logger = logging.getLogger(__name__)
 
-_FILES: Final = {
-    b"/": ("index.html", "text/html"),
-    b"/search.css": ("search.css", "text/css"),
-    b"/search.js": ("search.js", "text/javascript"),
-}
 _HEADERS: Final = {
-    "Content-Security-Policy": "default-src 'none'; script-src 'self'; style-src 'self'; "
-    "connect-src 'self'; img-src data:; form-action 'self'; base-uri 'none'",
     "X-Content-Type-Options": "nosniff",
     "Referrer-Policy": "no-referrer",
     "Cache-Control": "no-cache",
     "Server": "htmlplain",
+    "Vary": "Accept",
 }
+# Only a browser that opens a page accepts this. It gets the page even if that is at /search.
+_BROWSER_VISIT: Final = "application/xhtml+xml"
 # The default and the largest value of each number.
 _NUMBERS: Final = {"limit": (10, 100), "offset": (0, 1000)}
 _TEXTS: Final = ("q", "prefix", "language")
@@ -40,30 +39,35 @@ Answer = tuple[int, dict[str, Any]]
 class SearchSite(Resource):
     isLeaf = True
 
-    def __init__(self, index: Engine, demote: Sequence[str], is_private: bool) -> None:
-        """A private server answers only to the names of this machine."""
+    def __init__(self, index: Engine, demote: Sequence[str], hosts: Collection[str] | None) -> None:
+        """It answers to `hosts` and this machine's own names, or without them to any name."""
         Resource.__init__(self)
-        self._index, self._demote, self._is_private = index, demote, is_private
-        folder = files(__package__) / "page"
-        self._files = {
-            path: ((folder / name).read_bytes(), kind) for path, (name, kind) in _FILES.items()
-        }
+        self._index, self._demote, self._hosts = index, demote, hosts
+        self._page, policy = _page_and_policy()
+        self._headers = {**_HEADERS, "Content-Security-Policy": policy}
 
     def render(self, request: Request) -> bytes | int:
-        for name, value in _HEADERS.items():
+        for name, value in self._headers.items():
             request.setHeader(name, value)
         # A site can point its own name at 127.0.0.1, and so read what listens there.
-        if self._is_private and not _names_this_machine(request.getHeader("Host")):
-            return _json(request, (403, {"error": "Open this server as localhost or 127.0.0.1."}))
+        host = host_name(request.getHeader("Host") or "localhost")
+        if not (self._hosts is None or host in self._hosts or is_loopback(host)):
+            advice = "Open this server as localhost, or start it with --allow-host and this name."
+            return _json(request, (403, {"error": advice}))
         if request.method not in (b"GET", b"HEAD"):
             request.setHeader("Allow", "GET, HEAD")
             return _json(request, (405, {"error": "This server only reads."}))
-        if request.path in self._files:
-            body, kind = self._files[request.path]
-            request.setHeader("Content-Type", f"{kind}; charset=utf-8")
-            return body
-        if request.path != b"/search":
+        # A proxy may leave its own path in front, so only the last segment counts.
+        name = request.path.rpartition(b"/")[2].decode(errors="replace")
+        is_visit = _BROWSER_VISIT in (request.getHeader("Accept") or "")
+        if name == "search" and not is_visit:
+            return self._answer_later(request)
+        if "." in name and name != "index.html" and not is_visit:
             return _json(request, (404, {"error": "There is only / and /search?q=."}))
+        request.setHeader("Content-Type", "text/html; charset=utf-8")
+        return self._page
+
+    def _answer_later(self, request: Request) -> int:
         given = {
             name.decode(errors="replace"): values[-1].decode(errors="replace")
             for name, values in (request.args or {}).items()
@@ -114,11 +118,29 @@ def is_loopback(host: str) -> bool:
         return host.rpartition(".")[2] == "localhost"
 
 
-def _names_this_machine(header: str | None) -> bool:
+def host_name(address: str) -> str:
+    """The bare name in a Host header or a URL, as browsers send it. Empty if there is none."""
     try:
-        return is_loopback(urlsplit(f"//{header or 'localhost'}").hostname or "")
+        name = urlsplit(address if "://" in address else f"//{address}").hostname or ""
+        return name.encode("idna").decode().rstrip(".")
     except ValueError:
-        return False
+        return ""
+
+
+def _page_and_policy() -> tuple[bytes, str]:
+    """The page holds its style and script, so that it works under any path. Nothing else runs."""
+    folder = files(__package__) / "page"
+    page, style, script = (
+        (folder / name).read_text("utf-8") for name in ("index.html", "search.css", "search.js")
+    )
+    style_hash, script_hash = (
+        b64encode(sha256(text.encode()).digest()).decode() for text in (style, script)
+    )
+    policy = (
+        f"default-src 'none'; script-src 'sha256-{script_hash}'; style-src 'sha256-{style_hash}'; "
+        "connect-src 'self'; img-src data:; form-action 'self'; base-uri 'none'"
+    )
+    return Template(page).substitute(style=style, script=script).encode(), policy
 
 
 def _json(request: Request, answer: Answer) -> bytes:

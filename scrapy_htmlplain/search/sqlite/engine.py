@@ -12,13 +12,12 @@ from contextlib import closing, contextmanager, suppress
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-import orjson
-
 from scrapy_htmlplain.search.built_in import BuiltInEngine
 from scrapy_htmlplain.search.config import IndexConfig
-from scrapy_htmlplain.search.embedding import Model, load_embedder
+from scrapy_htmlplain.search.embedding import Model
 from scrapy_htmlplain.search.engine import IndexingError, Outcome, Page, SearchFilter, Unavailable
 from scrapy_htmlplain.search.sqlite import schema
+from scrapy_htmlplain.search.sqlite.migration import migrate
 from scrapy_htmlplain.search.sqlite.reader import SqliteReader
 from scrapy_htmlplain.search.sqlite.writer import Writer
 
@@ -46,22 +45,23 @@ class SqliteEngine(BuiltInEngine):
             raise
 
     def _prepare(self) -> None:
-        embedder = load_embedder(self._config.embed) if self._config.embed else None
+        if not self._path.exists():
+            self._model_to_record()  # A model that does not load should leave no file behind.
         with self._errors():
             self._path.parent.mkdir(parents=True, exist_ok=True)
         with self._writing() as (db, writer):
             if not db.execute("SELECT 1 FROM sqlite_master").fetchone():
                 for statement in schema.CONTENT:
                     db.execute(statement)
-                writer.migrate()
-            is_old = schema.version_of(db, self._config.name) < schema.VERSION
-            if is_old and embedder:
-                writer.migrate()
-            model = None if is_old and not embedder else schema.model_of(db)
-            if embedder and not model:
-                model = embedder.model
-                probe = orjson.dumps(model.probe).decode()
-                db.execute("INSERT INTO model VALUES (?, ?)", (model.name, probe))
+                migrate(db, writer, 1)
+            version = schema.version_of(db, self._config.name)
+            model = schema.model_of(db) if version > 1 else None
+            added = None if model else self._model_to_record()
+            # Leaving version 1 is slow, so it waits until there is something to write.
+            if added or version > 1:
+                migrate(db, writer, version)
+            if added:
+                schema.record_model(db, model := added)
         with self._errors():
             _start_write_ahead_log(db)
             if model:
@@ -77,8 +77,7 @@ class SqliteEngine(BuiltInEngine):
                 {page.id: self._vectors_of(page, db, model) for page in pages} if model else {}
             )
         with self._writing() as (db, writer):
-            if schema.version_of(db, self._config.name) < schema.VERSION:
-                writer.migrate()
+            migrate(db, writer, schema.version_of(db, self._config.name))
             return writer.write(pages, vectors)
 
     def _vectors_of(self, page: Page, db: sqlite3.Connection, model: Model) -> list["Vector"]:

@@ -1,7 +1,7 @@
 """Finds the candidates for a query in an index file of any version."""
 
 import sqlite3
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from functools import cache
 from itertools import islice, product
 from math import log
@@ -18,7 +18,7 @@ from scrapy_htmlplain.search.analysis.stemming import (
     stemmer_for,
 )
 from scrapy_htmlplain.search.analysis.tokenizer import fold
-from scrapy_htmlplain.search.engine import SearchFilter, is_under
+from scrapy_htmlplain.search.engine import Chunk, SearchFilter, is_under
 from scrapy_htmlplain.search.queries.matching import has_phrase
 from scrapy_htmlplain.search.queries.reader import (
     CHUNKS_A_CANDIDATE,
@@ -43,11 +43,16 @@ _MOST_COMPLETIONS: Final = 500
 _PROBE_COST: Final = 5000
 _MOST_LISTED: Final = 300_000
 _VECTORS_AT_ONCE: Final = 4096
+_MOST_NAMED: Final = 5
+# The stems have no accents, so this many of the best chunks are read for a typed accent.
+_READ_FOR_ACCENTS: Final = 2000
+_ACCENT_BOOST: Final = 2
 
 
 class SqliteReader(Reader):
     def __init__(self, db: sqlite3.Connection, scope: SearchFilter, version: int) -> None:
         self._db, self._scope, self._is_stemmed = db, scope, version > 1
+        self._has_names = version > 2
         self._count = cache(self._count_matches)
         self._expression = cache(self._phrase_expression)
         if self._is_stemmed:
@@ -90,6 +95,40 @@ class SqliteReader(Reader):
             len(word),
             orjson.dumps(others).decode(),
         )
+
+    def words_containing(self, part: str, stemmers: Collection[str]) -> Iterable[str]:
+        in_language = (
+            "stemmer IN (SELECT value FROM json_each(?))" if self._is_stemmed else "? != ''"
+        )
+        return self._column(
+            f"""SELECT word FROM {self._vocabulary} WHERE instr(word, ?) AND {in_language}
+            ORDER BY length(word) LIMIT {_MOST_COMPLETIONS}""",
+            part,
+            orjson.dumps(list(stemmers)).decode(),
+        )
+
+    def pages_named(self, name: str, beginning: str) -> list[Candidate]:
+        if not self._has_names:
+            return []
+        # What sorts before "0" is a space, and so a further word.
+        spans = [(name, name)] + [(beginning + "0", prefix_span(beginning)[1])] * bool(beginning)
+        listing = f"""SELECT id, url, title, language FROM pages JOIN (
+            SELECT *, page << {POSITION_BITS} AS rowid FROM names
+            WHERE name BETWEEN ? AND ? AND {self._in_scope} LIMIT {_MOST_COMPLETIONS}
+        ) ON number = page ORDER BY distance, length(name), length(title) LIMIT {_MOST_NAMED}"""
+        rows = [row for span in spans for row in self._db.execute(listing, span)]
+        return [Candidate(id, url, title, language, []) for id, url, title, language in rows]
+
+    def section_start(self, page: Candidate, headings: list[str]) -> Chunk:
+        [number] = self._column("SELECT number FROM pages WHERE id = ?", page.id)
+        # Without its closing bracket, the JSON of these headings starts that of deeper ones.
+        [first] = self._column(
+            """SELECT number FROM chunks
+            WHERE number BETWEEN ? AND ? AND instr(headings, ?) = 1 LIMIT 1""",
+            *chunk_span(number),
+            orjson.dumps(headings).decode()[:-1],
+        )
+        return schema.chunks_between(self._db, first, first)[0]
 
     def candidates(self, terms: Sequence[Term]) -> Iterator[Candidate]:
         demoted = {page for prefix in self._scope.demote for page in self._pages_under(prefix)}
@@ -146,10 +185,19 @@ class SqliteReader(Reader):
             scored += rows
         if demoted:
             scored = [(s * DEMOTION if n >> POSITION_BITS in demoted else s, n) for s, n in scored]
+        for accented in _accented_starts(step.terms):
+            having = self._containing(accented, sorted(scored)[:_READ_FOR_ACCENTS])
+            scored = [(s * _ACCENT_BOOST if n in having else s, n) for s, n in scored]
         pages: dict[int, list[int]] = {}
         for _, number in sorted(scored):  # FTS5's scores are negative.
             pages.setdefault(number >> POSITION_BITS, []).append(number)
         return pages
+
+    def _containing(self, start: str, scored: Sequence[tuple[float, int]]) -> set[int]:
+        numbers = orjson.dumps([number for _, number in scored]).decode()
+        listing = """SELECT number FROM json_each(?) JOIN chunks ON number = value
+            WHERE instr(text, ?) OR instr(text, ?)"""
+        return set(self._column(listing, numbers, start, start.capitalize()))
 
     def _language_weight(self, terms: Sequence[Term], stemmer: str) -> float:
         """To FTS5 every word of a rare language is rare, so its pages would fill the pool."""
@@ -255,6 +303,12 @@ class SqliteReader(Reader):
 
     def _column(self, statement: str, *values: object) -> list[Any]:
         return [value for [value] in self._db.execute(statement, values)]
+
+
+def _accented_starts(terms: Sequence[Term]) -> list[str]:
+    """The first few typed words that have an accent before their ending, without that ending."""
+    starts = [word[: max(len(word) - 1, 4)] for term in terms for word in term.typed]
+    return [start for start in starts if start != fold(start)][:3]
 
 
 def _fts5_rarity(count: int, chunks: int) -> float:

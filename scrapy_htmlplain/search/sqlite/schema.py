@@ -9,11 +9,12 @@ from scrapy_htmlplain.search.analysis.fields import Fields
 from scrapy_htmlplain.search.analysis.stemming import ENGLISH, STEMMERS
 from scrapy_htmlplain.search.embedding import Model
 from scrapy_htmlplain.search.engine import Chunk, IndexingError, Page
+from scrapy_htmlplain.search.models.recipe import Choices
 
 if TYPE_CHECKING:
     from scrapy_htmlplain.search.embedding import Vector
 
-VERSION: Final = 2
+VERSION: Final = 3
 APPLICATION_ID: Final = int.from_bytes(b"htpl")
 # A chunk's number is its page's number followed by its position, so ranking needs no join.
 POSITION_BITS: Final = 24
@@ -30,23 +31,6 @@ CONTENT: Final = (
         number INTEGER PRIMARY KEY, url TEXT, headings TEXT NOT NULL, text TEXT NOT NULL,
         page INTEGER AS (number >> {POSITION_BITS}))""",
     f"PRAGMA application_id = {APPLICATION_ID}",
-)
-TO_VERSION_2: Final = (
-    "DROP TABLE IF EXISTS words",
-    "ALTER TABLE pages ADD COLUMN language TEXT",
-    "ALTER TABLE pages ADD COLUMN stems_checksum INTEGER",
-    "CREATE INDEX pages_by_url ON pages (url)",
-    f"CREATE VIRTUAL TABLE stems USING fts5({COLUMNS}, content='', tokenize=ascii)",
-    # One segment for each batch, and few merges of them, pay for much of the stemming.
-    "INSERT INTO stems (stems, rank) VALUES ('hashsize', 16000000), ('automerge', 16)",
-    "INSERT INTO stems (stems, rank) VALUES ('crisismerge', 32)",
-    # It mends typos, and finds a word under whatever stem an earlier stemmer gave it.
-    """CREATE TABLE vocabulary (
-        word TEXT, stemmer TEXT, stem TEXT, PRIMARY KEY (word, stemmer, stem)) WITHOUT ROWID""",
-    "CREATE TABLE stemmers (name TEXT PRIMARY KEY, chunks INTEGER NOT NULL) WITHOUT ROWID",
-    "CREATE TABLE vectors (number INTEGER PRIMARY KEY, vector BLOB NOT NULL)",
-    "CREATE TABLE model (name TEXT NOT NULL, probe TEXT NOT NULL)",
-    "PRAGMA user_version = 2",
 )
 
 # Stems carry their language, or "news" would find English pages through its French stem, "new".
@@ -100,8 +84,16 @@ def whole_page(db: sqlite3.Connection, number: int) -> Page:
 
 
 def model_of(db: sqlite3.Connection) -> Model | None:
-    row = db.execute("SELECT name, probe FROM model").fetchone()
-    return Model(row[0], orjson.loads(row[1])) if row else None
+    for name, probe, *choices in db.execute("SELECT * FROM model"):  # Version 2 has no choices.
+        chosen = Choices(**orjson.loads(choices[0])) if any(choices) else None
+        return Model(name, orjson.loads(probe), chosen)
+    return None
+
+
+def record_model(db: sqlite3.Connection, model: Model) -> None:
+    assert model.choices
+    values = (orjson.dumps(each).decode() for each in (model.probe, model.choices._asdict()))
+    db.execute("INSERT INTO model VALUES (?, ?, ?)", (model.name, *values))
 
 
 def pack_vector(vector: "Vector") -> bytes:

@@ -14,6 +14,7 @@ from zlib import crc32
 import orjson
 
 from scrapy_htmlplain.search.analysis.fields import fields_of, title_words
+from scrapy_htmlplain.search.analysis.names import names_in
 from scrapy_htmlplain.search.analysis.stemming import LONGEST_WORD, Stems, language_tag, stemmer_for
 from scrapy_htmlplain.search.analysis.tokenizer import fold, is_unspaced
 from scrapy_htmlplain.search.engine import Outcome, Page
@@ -52,15 +53,6 @@ class Writer:
         self._new_words: list[tuple[str, str, str]] = []
         self._stems: dict[str, _MarkedStems] = {}
 
-    def migrate(self) -> None:
-        """From version 1, which has no stems and no languages."""
-        for statement in schema.TO_VERSION_2:
-            self._db.execute(statement)
-        for number in self._page_numbers():
-            language = schema.whole_page(self._db, number).guess_language()
-            self._db.execute("UPDATE pages SET language = ? WHERE number = ?", (language, number))
-        self._rebuild()
-
     def write(self, pages: Sequence[Page], vectors: Mapping[str, list["Vector"]]) -> list[Outcome]:
         """`vectors` has each page that needs any that are not stored yet."""
         outcomes, outdated, fresh = [], [], []
@@ -84,7 +76,7 @@ class Writer:
         deletions = [self._delete(number) for number in sorted(outdated)]
         if not all(deletions):
             logger.warning("Python or the stemmer has changed, so the index is being rebuilt")
-            self._rebuild()
+            self.rebuild()
         numbered = {self._store(*entry): entry[0] for entry in fresh}
         for number, page in numbered.items():
             self._store_vectors(number, vectors.get(page.id, ()))
@@ -102,6 +94,10 @@ class Writer:
             self._db.execute(
                 f"DELETE FROM {table} WHERE number BETWEEN ? AND ?", chunk_span(number)
             )
+        self._db.executemany(
+            "DELETE FROM names WHERE name = ? AND distance = ? AND page = ?",
+            _name_rows(number, page.title),
+        )
         self._db.execute("DELETE FROM pages WHERE number = ?", (number,))
         if checksum != _checksum(rows):
             return False
@@ -111,7 +107,7 @@ class Writer:
         self._count(page, -len(rows))
         return True
 
-    def _rebuild(self) -> None:
+    def rebuild(self) -> None:
         self._db.execute("INSERT INTO stems (stems) VALUES ('delete-all')")
         self._db.execute("DELETE FROM stemmers")
         numbers = self._page_numbers()
@@ -128,6 +124,7 @@ class Writer:
             (page.id, page.url, page.title, digest, language),
         )
         assert row.lastrowid
+        self.store_names(row.lastrowid, page.title)
         self._db.executemany(
             "INSERT INTO chunks VALUES (?, ?, ?, ?)",
             [
@@ -136,6 +133,9 @@ class Writer:
             ],
         )
         return row.lastrowid
+
+    def store_names(self, page: int, title: str | None) -> None:
+        self._db.executemany("INSERT INTO names VALUES (?, ?, ?)", _name_rows(page, title))
 
     def _store_vectors(self, page: int, vectors: Sequence["Vector"]) -> None:
         for number, vector in enumerate(vectors, page << POSITION_BITS):
@@ -177,6 +177,10 @@ class Writer:
             ON CONFLICT (name) DO UPDATE SET chunks = chunks + excluded.chunks""",
             (stemmer_for(page.language), chunks),
         )
+
+
+def _name_rows(page: int, title: str | None) -> list[tuple[str, int, int]]:
+    return [(name, distance, page) for name, distance in names_in(title).items()]
 
 
 def _checksum(rows: list[_Row]) -> int:

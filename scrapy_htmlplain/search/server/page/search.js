@@ -2,32 +2,49 @@
 
 const TYPING_PAUSE_MS = 80;
 const PATIENCE_MS = 30_000;
-const LAST_OFFSET = 1000; // The server's limit.
-const FILTERS = ["prefix", "language"];
+const STEP = 10;
+const MOST_AT_ONCE = 100; // The server's limits.
+const LAST_OFFSET = 1000;
+const FILTERS = { prefix: "under", language: "in the language" };
 const LINKED_SCHEMES = ["http:", "https:"];
 const HINT = "Type a few words or a question. The arrow keys choose a result, and Enter opens it.";
+// Behind a proxy, the page's own path may lack its last slash.
+const ENDPOINT = `${location.origin}${location.pathname.replace(/\/?(index\.html)?$/, "")}/search`;
 
 const form = document.querySelector("form");
 const box = form.elements.q;
-const [status, list, more, retry, template] = ["status", "hits", "more", "retry", "hit"].map((id) =>
-  document.getElementById(id),
-);
+const [status, filter, list, more, retry, template] = [
+  "status", "filter", "hits", "more", "retry", "hit",
+].map((id) => document.getElementById(id));
 
+const address = new URLSearchParams(location.search);
+let filters = Object.keys(FILTERS)
+  .map((name) => [name, address.get(name)])
+  .filter(([, value]) => value);
 let request = new AbortController();
 let timer;
 let shownQuery = null;
 
-function parameters() {
-  const inAddress = new URLSearchParams(location.search);
-  const pairs = [["q", box.value], ...FILTERS.map((name) => [name, inAddress.get(name)])];
+const links = () => [...list.querySelectorAll("a")];
+const quoted = (words) => words.map((word) => `“${word}”`).join(", ");
+
+function parameters(query, others) {
+  const pairs = [["q", query], ...filters, ...Object.entries(others)];
   return new URLSearchParams(pairs.filter(([, value]) => value));
 }
 
-async function ask(offset, signal) {
+// The address and the history keep the list as it is, so that Back from a result returns to it.
+function remember(query, shown, state = null) {
+  const kept = parameters(query, { shown: shown > STEP && shown });
+  const path = `${location.origin}${location.pathname}`;
+  history.replaceState(state, "", `${path}?${kept}`.replace(/\?$/, ""));
+}
+
+async function ask(query, offset, limit, signal) {
   let reply, answer;
   try {
     const limited = AbortSignal.any([signal, AbortSignal.timeout(PATIENCE_MS)]);
-    reply = await fetch(`search?${parameters()}&offset=${offset}`, { signal: limited });
+    reply = await fetch(`${ENDPOINT}?${parameters(query, { offset, limit })}`, { signal: limited });
     answer = await reply.json();
   } catch {
     throw new Error("The search server does not answer.");
@@ -36,41 +53,79 @@ async function ask(offset, signal) {
   return answer;
 }
 
-async function search(offset = 0) {
+async function askFor(query, offset, count, signal) {
+  const hits = [];
+  let answer;
+  do {
+    answer = await ask(query, offset + hits.length, Math.min(count - hits.length, MOST_AT_ONCE), signal);
+    hits.push(...answer.hits);
+  } while (answer.has_more && answer.hits.length && hits.length < count);
+  return { ...answer, hits };
+}
+
+async function search(offset = 0, count = STEP) {
   clearTimeout(timer);
   request.abort();
   const { signal } = (request = new AbortController());
-  const query = box.value.trim();
+  const typed = box.value;
+  const query = typed.trim();
   document.title = query ? `${query} – Search` : "Search";
-  // The address keeps the query, so that Back from a result returns to the list.
-  history.replaceState(null, "", `${location.pathname}?${parameters()}`.replace(/\?$/, ""));
+  if (!offset) remember(typed, count);
   try {
-    const answer = query ? await ask(offset, signal) : { hits: [] };
-    if (!signal.aborted) show(query, answer, offset);
+    const answer = query ? await askFor(typed, offset, count, signal) : { hits: [] };
+    if (signal.aborted) return;
+    show(query, answer, offset);
+    remember(typed, list.children.length);
   } catch (error) {
-    if (!signal.aborted) fail(error.message);
+    if (!signal.aborted) fail(error.message, offset);
   }
 }
 
-function show(query, { hits, corrected, has_more: hasMore }, offset) {
-  const items = hits.map(item);
+function searchMore() {
+  search(shownQuery === box.value.trim() ? list.children.length : 0);
+}
+
+function show(query, answer, offset) {
+  const items = answer.hits.map(item);
+  const wasOnButton = [more, retry].includes(document.activeElement);
   if (offset) list.append(...items);
-  else list.replaceChildren(...items);
-  if (offset) items[0]?.querySelector("a").focus();
-  const count = list.children.length;
-  const found = `${hasMore ? "The first " : ""}${count} ${count === 1 ? "page" : "pages"}`;
-  if (!query) say(HINT);
-  else if (!count) say(`No page matches “${query}”. Try other words, or fewer.`);
-  else say(corrected ? `Searched for “${corrected}”. ${found}.` : `${found}.`);
-  more.hidden = !hasMore || count > LAST_OFFSET;
+  else replaceKeepingSelection(items);
+  if (wasOnButton) items[0]?.querySelector("a").focus();
+  if (!offset) scrollTo(0, 0);
+  say(query ? summary(query, answer, list.children.length) : HINT);
+  more.hidden = !answer.has_more || list.children.length > LAST_OFFSET;
   shownQuery = query;
 }
 
-function fail(message) {
-  list.replaceChildren();
+// The arrow keys may have chosen a result while these were on their way.
+function replaceKeepingSelection(items) {
+  const chosen = document.activeElement;
+  const place = links().indexOf(chosen);
+  list.replaceChildren(...items);
+  if (place < 0) return;
+  const same = links().find((link) => link.href && link.href === chosen.href);
+  (same ?? links()[place] ?? links().at(-1) ?? box).focus({ preventScroll: true });
+}
+
+function summary(query, { corrected, also_searched: also, missing, has_more: hasMore }, count) {
+  if (!count) return `No page matches “${query}”. Try other words, or fewer.`;
+  return [
+    corrected && `Searched for “${corrected}”.`,
+    also.length && `Also searched for ${quoted(also)}.`,
+    missing.length && `No page has ${quoted(missing)}.`,
+    `${hasMore ? "The first " : ""}${count} ${count === 1 ? "page" : "pages"}.`,
+  ].filter(Boolean).join(" ");
+}
+
+function fail(message, offset) {
+  const wasOnMore = document.activeElement === more;
+  if (!offset) {
+    replaceKeepingSelection([]);
+    shownQuery = null;
+  }
   more.hidden = true;
-  shownQuery = null;
   say(message, true);
+  if (wasOnMore) retry.focus();
 }
 
 function say(message, isError = false) {
@@ -79,13 +134,20 @@ function say(message, isError = false) {
   retry.hidden = !isError;
 }
 
-function item({ url, title, headings, snippet, highlights }) {
+function showFilters() {
+  const phrases = filters.map(([name, value]) => `${FILTERS[name]} “${value}”`);
+  filter.querySelector("span").textContent = `Only pages ${phrases.join(" and ")}.`;
+  filter.hidden = !filters.length;
+}
+
+function item({ url, title, headings, snippet, highlights, language }) {
   const element = template.content.firstElementChild.cloneNode(true);
   const link = element.querySelector("a");
   const name = title || url;
   const section = headings.at(-1) ?? "";
   if (URL.canParse(url) && LINKED_SCHEMES.includes(new URL(url).protocol)) link.href = url;
   else link.tabIndex = 0;
+  element.lang = language ?? ""; // Empty means unknown, rather than this page's English.
   element.querySelector(".title").textContent = name;
   element.querySelector(".section").textContent = name.includes(section) ? "" : section;
   element.querySelector(".url").textContent = url;
@@ -106,7 +168,7 @@ function* highlighted(snippet, highlights) {
 }
 
 function moveFocus(step) {
-  const stops = [box, ...list.querySelectorAll("a"), more, retry].filter((stop) => !stop.hidden);
+  const stops = [box, ...links(), more, retry].filter((stop) => !stop.hidden);
   stops[stops.indexOf(document.activeElement) + step]?.focus();
 }
 
@@ -117,12 +179,25 @@ box.addEventListener("input", () => {
 
 form.addEventListener("submit", async (event) => {
   event.preventDefault();
-  if (shownQuery !== box.value.trim()) await search();
-  list.querySelector("a")?.focus();
+  const query = box.value.trim();
+  if (shownQuery !== query) await search();
+  if (document.activeElement === box && box.value.trim() === query) links()[0]?.focus();
 });
 
-more.addEventListener("click", () => search(shownQuery === box.value.trim() ? list.children.length : 0));
-retry.addEventListener("click", () => search());
+more.addEventListener("click", searchMore);
+retry.addEventListener("click", searchMore);
+
+filter.querySelector("button").addEventListener("click", () => {
+  filters = [];
+  showFilters();
+  box.focus();
+  search();
+});
+
+list.addEventListener("click", ({ target }) => {
+  const place = links().indexOf(target.closest("a"));
+  remember(box.value, list.children.length, { place, scrolled: scrollY });
+});
 
 document.addEventListener("keydown", (event) => {
   if (event.isComposing || event.ctrlKey || event.metaKey || event.altKey) return;
@@ -135,5 +210,12 @@ document.addEventListener("keydown", (event) => {
   event.preventDefault();
 });
 
-box.value = new URLSearchParams(location.search).get("q") ?? box.value;
-search();
+const left = history.state;
+const shown = Math.min(Math.max(parseInt(address.get("shown")) || 0, STEP), LAST_OFFSET + STEP);
+box.value = address.get("q") ?? box.value;
+showFilters();
+await search(0, shown);
+if (left) {
+  links()[left.place]?.focus({ preventScroll: true });
+  scrollTo(0, left.scrolled);
+}

@@ -1,0 +1,1 @@
+"""Sentence-embedding models: getting their files, and reading how they are to be used."""
