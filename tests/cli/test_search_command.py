@@ -30,6 +30,7 @@ def test_json(index, capsys):
     [hit] = json.loads(capsys.readouterr().out)
     assert hit.pop("score") > 0
     assert hit == {
+        "language": None,
         "url": "https://x.test/#Kite",
         "title": "Birds",
         "headings": ["Birds", "Kite"],
