@@ -118,7 +118,7 @@ def chunk_documents(page: Page) -> list[Document]:
             id=id,
             metadata={
                 **page_metadata(page),
-                "url": chunk["url"] or page.url,
+                "url": _address(page, chunk["url"] or ""),
                 "headings": HEADING_SEPARATOR.join(chunk["headings"]),
                 "chunk_id": id,
             },
@@ -127,9 +127,15 @@ def chunk_documents(page: Page) -> list[Document]:
     ]
 
 
+def _address(page: Page, url: str) -> str:
+    """The chunk of a saved page that has no URL has just an anchor, or nothing."""
+    return page.url + url if url[:1] in ("", "#") else url
+
+
 def page_metadata(page: Page) -> dict[str, str]:
     """Only strings, since some stores take no lists and no None."""
-    return {"source": page.url, "title": page.title or "", "language": page.language or ""}
+    language = {"language": page.language} if page.language else {}
+    return {"source": page.url, "title": page.title or "", **language}
 
 
 def _hit(document: Document, score: float) -> Hit:
