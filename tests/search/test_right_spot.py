@@ -76,6 +76,8 @@ def test_a_fragment_or_a_typo_that_a_page_has_is_still_completed_or_mended(locat
         *[page(f"m{n}", "We receive mail at the femur ward, by getpid.") for n in range(9)],
         page("fragment", f"Call rand once. {FILLER}", f"And rand again. {FILLER}"),
         page("typo", f"They recieve it. {FILLER}"),
+        *[page(f"c{n}", "Base types", title=f"Chapter {n} on base types") for n in range(60)],
+        page("rare", f"{FILLER} Less chatter about the basetype. {FILLER}"),
         page("lemur", "A lemur."),
         page("name", "Gives the group.", headings=["getpgid"]),
     )
@@ -86,6 +88,8 @@ def test_a_fragment_or_a_typo_that_a_page_has_is_still_completed_or_mended(locat
         results = index.find("recieve")
         assert (results.corrected, len(results.hits)) == ("receive", 10)
         assert "typo" in names(results.hits)[:3]
+        assert "rare" in names(index.search("chatter", 3))
+        assert names(index.search("basetype"))[0] == "rare"
         assert names(index.search("lemur")) == ["lemur"]
         results = index.find("getpgid")
         assert (results.corrected, names(results.hits)[0]) == (None, "name")
@@ -93,7 +97,7 @@ def test_a_fragment_or_a_typo_that_a_page_has_is_still_completed_or_mended(locat
 
 
 SPELLINGS = [
-    page("wifi", "The Wi-Fi password is on your ticket."),
+    page("wifi", "The Wi-Fi password is on your ticket, a card."),
     page("wife", "His wife had time for the user's table."),
     page("jacket", "A life jacket is under each seat."),
     page("times", "The timetable is stable."),
@@ -115,6 +119,7 @@ CASES = [
     ("wifi", ["wifi"], ["Wi-Fi"], "Wi-Fi"),
     ("lifejackets", ["jacket"], ["life jacket"], "life jackets"),
     ("time table", ["times", "wife"], ["timetable"], None),
+    ("ticketaing", [], None, None),
     ("stable", ["times"], ["stable"], None),
     ("email", ["mail", "hyphen"], ["email"], None),
     ("e-mail", ["hyphen", "mail"], ["e-mail"], None),

@@ -22,7 +22,8 @@ def old_recipe(model: str) -> Recipe:
     takes_first = read_json(folder / "1_Pooling/config.json").get("pooling_mode_cls_token")
     return Recipe(
         folder,
-        weights,
+        query_weights=weights,
+        document_weights=weights,
         query_tokens=min(longest, USUAL_TOKENS),
         document_tokens=min(longest, USUAL_TOKENS),
         query_prompt=prompts.get("query", ""),

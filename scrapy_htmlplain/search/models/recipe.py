@@ -42,7 +42,8 @@ class Choices(NamedTuple):
 
 class Recipe(NamedTuple):
     folder: Path
-    weights: Path
+    query_weights: Path
+    document_weights: Path
     query_tokens: int
     document_tokens: int
     query_prompt: str
@@ -57,6 +58,8 @@ class Recipe(NamedTuple):
 
 def read_recipe(model: str, choices: Choices) -> Recipe:
     folder, weights = locate(model, choices.full_weights)
+    # A query is short, and with the full weights it wins back most of what quantising loses.
+    _, query_weights = locate(model, full_weights=True)
     modules = {
         module["type"].rpartition(".")[2]: module["path"]
         for module in read_json(folder / "modules.json")
@@ -71,7 +74,8 @@ def read_recipe(model: str, choices: Choices) -> Recipe:
     query_prompt, document_prompt = _prompts(general)
     return Recipe(
         folder,
-        weights,
+        query_weights=query_weights,
+        document_weights=weights,
         query_tokens=transformer.get("query_length") or longest,
         document_tokens=transformer.get("document_length") or longest,
         query_prompt=query_prompt if choices.query_prompt is None else choices.query_prompt,

@@ -66,6 +66,9 @@ class OpenSearchReader(Reader):
         )
         return [reply["hits"]["total"]["value"] for reply in replies]
 
+    def has_word(self, word: str) -> bool:
+        return bool(self._found(_in_chunks(self._match((word,), is_exact=True)), 1))
+
     def words_starting(self, prefix: str) -> Iterable[str]:
         # Pages with the prefix as a whole word could crowd out those that complete it.
         return {word for word in self._words_near(f"{prefix}?*") if word.startswith(prefix)}

@@ -21,7 +21,7 @@ _WORDS_SHARE_OF_NAME: Final = 0.7
 _WORDS_SHARE: Final = 0.4
 _EVERY_TERM: Final = 0.05
 # How far each of the first pages moves the query, whose own length is 1.
-_PULLS: Final = (1, 1 / 2, 1 / 4, 1 / 8, 1 / 16)
+_PULLS: Final = (3 / 2, 1 / 2, 1 / 4, 1 / 8)
 
 
 def fuse(

@@ -4,6 +4,7 @@ import re
 from collections.abc import Sequence
 from dataclasses import replace
 from functools import lru_cache
+from itertools import chain, islice
 from typing import Final
 
 from scrapy_htmlplain.search.analysis.fields import title_words
@@ -12,7 +13,7 @@ from scrapy_htmlplain.search.analysis.stemming import stemmer_for
 from scrapy_htmlplain.search.analysis.tokenizer import fold, split_words
 from scrapy_htmlplain.search.engine import SearchFilter
 from scrapy_htmlplain.search.queries.matching import Matcher, has_phrase
-from scrapy_htmlplain.search.queries.reader import Candidate, Reader, Relation
+from scrapy_htmlplain.search.queries.reader import Candidate, Reader, Relation, Term
 from scrapy_htmlplain.search.queries.understanding import Query
 
 _SHORTEST_BEGINNING: Final = 3
@@ -45,14 +46,18 @@ def put_named_first(
     if len(query.words) >= _FEWEST_SECTION_WORDS and pool and not _is_about(pool[0], query):
         sections = [page for page in eligible if _named_section(page, query) is not None]
     order = _each_once([*named, *sections, *pool])
-    order = _moved_up(_with_doubted_word(pool, query), order, _SURE_HITS - 1)
+    literal = _with_typed_words(pool, query, reader)
+    literal = [page for page in literal if not scope.demotes(page.url)]
+    # It may be a fragment or a typo if a guess was added. Otherwise it is what was meant.
+    has_guess = any(term.guesses for term in query.terms)
+    order = _moved_up(literal, order, max(len(named), _SURE_HITS - 1 if has_guess else 0))
     sure = order[: len(named) if query.corrected else _SURE_HITS]
     order = _moved_up(begun, order, len(sure))
     for page in named + begun:
         page.opens_at_top = page in named or not (page in sure and _heading_has(page, query))
         page.chunks = page.chunks or [reader.section_start(page, [])]
     best = max((page.score for page in pool), default=1.0)
-    for page in named + sections + begun:
+    for page in named + sections + literal + begun:
         page.score = best
     return order
 
@@ -123,17 +128,29 @@ def _named_section(page: Candidate, query: Query) -> list[str] | None:
     return None
 
 
-def _with_doubted_word(pool: Sequence[Candidate], query: Query) -> list[Candidate]:
-    """The best page with a word that was mended though the index has it. It may be no typo."""
-    doubted = [
-        term.typed
+def _outnumbered(query: Query) -> list[Term]:
+    """The terms that the index has as typed, but more often in other spellings."""
+    return [
+        term
         for term in query.terms
-        if {each.relation for each in term.spellings} >= {Relation.TYPED, Relation.MENDED}
+        if term.spellings[0].relation is Relation.TYPED
+        and term.spellings[0].matches * 2 < term.count
+        and (len(query.terms) == 1 or term.spellings[-1].relation is Relation.MENDED)
     ]
-    for page in pool if doubted else ():
-        words = split_words(page.chunks[0]["text"])
-        if page.has_every_term and all(has_phrase(words, phrase) for phrase in doubted):
-            return [page]
+
+
+def _with_typed_words(pool: Sequence[Candidate], query: Query, reader: Reader) -> list[Candidate]:
+    """The best page with the very words that other spellings would bury, such as basetype."""
+    if not (terms := _outnumbered(query)):
+        return []
+    # Being rare, such a word may not have made it into the pool.
+    as_typed = [replace(term, spellings=term.spellings[:1]) for term in terms]
+    others = reader.candidates(as_typed) if len(query.terms) == 1 else ()
+    for page in chain((page for page in pool if page.has_every_term), islice(others, 1)):
+        for chunk in page.chunks:
+            words = split_words("\n".join([*chunk["headings"][-1:], chunk["text"]]))
+            if all(has_phrase(words, term.typed) for term in terms):
+                return [page if page in pool[:1] else replace(page, chunks=[chunk])]
     return []
 
 
@@ -142,4 +159,7 @@ def _moved_up(pages: list[Candidate], order: list[Candidate], place: int) -> lis
 
 
 def _each_once(pages: list[Candidate]) -> list[Candidate]:
-    return list({page.id: page for page in pages}.values())
+    first: dict[str, Candidate] = {}
+    for page in pages:
+        first.setdefault(page.id, page)
+    return list(first.values())

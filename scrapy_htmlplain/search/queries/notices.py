@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator, Sequence
+from itertools import islice
 from typing import Final
 
 from scrapy_htmlplain.search.analysis.fields import fields_of, title_words
@@ -12,7 +13,7 @@ from scrapy_htmlplain.search.queries.matching import has_phrase
 from scrapy_htmlplain.search.queries.reader import Candidate, Phrase, Relation, Term
 from scrapy_htmlplain.search.queries.understanding import Query, places_of, with_changes
 
-_GUESSES: Final = (Relation.COMPLETED, Relation.MENDED)
+_MOST_TEXTS_READ: Final = 6
 _WITHIN_SENTENCE: Final = re.compile(r"[a-zà-ÿ,] $")
 
 
@@ -21,7 +22,7 @@ def results_for(query: Query, hits: list[Hit], has_more: bool, best: list[Candid
     changes: dict[Phrase, str] = {}
     also: list[str] = []
     for term in query.terms:
-        guesses = [each.phrase for each in term.spellings if each.relation in _GUESSES]
+        guesses = term.guesses
         if meant := term.replacement or _shown_instead(term, guesses, best):
             changes[term.typed] = _spelled(meant, best) or join_words(meant)
         also += filter(None, (_spelled(guess, best) for guess in guesses if guess != meant))
@@ -49,16 +50,18 @@ def _shown_instead(term: Term, guesses: list[Phrase], best: list[Candidate]) -> 
 
 def _spelled(phrase: Phrase, pages: Sequence[Candidate]) -> str | None:
     """With its accents and signs, and without a capital that only starts a sentence or a title."""
-    fallback = None
-    for page, text in _texts_with(phrase, pages):
+    within_sentence, elsewhere = None, None
+    for page, text in islice(_texts_with(phrase, pages), _MOST_TEXTS_READ):
         for start, end in places_of(phrase, text):
             form = text[start:end]
-            is_plain = form.isupper() or form[1:] == form[1:].lower()
-            if form.islower() or not is_plain or _WITHIN_SENTENCE.search(text[:start][-2:]):
+            has_inner_capital = not form.isupper() and form[1:] != form[1:].lower()
+            if form.islower() or has_inner_capital:
                 return form
-            keeps_capital = stemmer_for(page.language) == "german" and not form.isupper()
-            fallback = fallback or (form if keeps_capital else form.lower())
-    return fallback
+            if _WITHIN_SENTENCE.search(text[:start][-2:]):
+                within_sentence = within_sentence or form
+            may_be_noun = stemmer_for(page.language) == "german" and not form.isupper()
+            elsewhere = elsewhere or (form if may_be_noun else form.lower())
+    return within_sentence or elsewhere
 
 
 def _texts_with(phrase: Phrase, pages: Sequence[Candidate]) -> Iterator[tuple[Candidate, str]]:

@@ -54,13 +54,17 @@ class Term:
         return sum(each.matches for each in self.spellings)
 
     @property
+    def guesses(self) -> list[Phrase]:
+        guessed = (Relation.COMPLETED, Relation.MENDED)
+        return [each.phrase for each in self.spellings if each.relation in guessed]
+
+    @property
     def replacement(self) -> Phrase | None:
         """What stands in for a typed phrase that no page has."""
         first = self.spellings[0]
         has_same_letters = "".join(first.phrase) == "".join(self.typed)
         is_split = has_same_letters and len(first.phrase) > len(self.typed)
-        is_guess = first.relation in (Relation.COMPLETED, Relation.MENDED)
-        return first.phrase if is_split or is_guess else None
+        return first.phrase if is_split or first.phrase in self.guesses else None
 
 
 @dataclass(slots=True, eq=False)
@@ -97,6 +101,10 @@ class Reader(ABC):
     @abstractmethod
     def counts(self, phrases: Sequence[Phrase]) -> list[int]:
         """How much of the index has each phrase, in any form of its words. It may be estimated."""
+
+    @abstractmethod
+    def has_word(self, word: str) -> bool:
+        """Whether the index has this very word, and not just another form of it."""
 
     @abstractmethod
     def words_starting(self, prefix: str) -> Iterable[str]:

@@ -52,8 +52,10 @@ def meant_by(word: str, reader: Reader) -> list[Spelling]:
     word = fold(word)
 
     def is_slip(other: str) -> bool:
-        if other.startswith(word) or word.startswith(other):
-            return False  # Another ending.
+        # As in "clearer" and "cleared", a letter at either end mostly makes another word.
+        shorter = min(len(word), len(other)) - (len(word) == len(other))
+        if word[:shorter] == other[:shorter] or word[-shorter:] == other[-shorter:]:
+            return False
         is_swapped_or_doubled = set(word) == set(other)
         is_longer = len(other) > len(word)
         shortest = _SHORTEST_WITH_LOST_LETTER if is_longer else _SHORTEST_WITH_WRONG_LETTER

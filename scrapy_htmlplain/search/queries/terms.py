@@ -54,11 +54,12 @@ class TermFinder:
         return [Term(word.phrase, (word,)) for word in self._words(phrase)]
 
     def _respaced(self, typed: Spelling) -> list[Spelling]:
-        phrase = typed.phrase
+        phrase, reader = typed.phrase, self._reader
         others = chain(variants.version_spellings(phrase), variants.joinings(phrase))
-        if not typed.matches or self._reader.size <= _LARGEST_SPLITTING_ALL:
-            others = chain(others, variants.splittings(phrase, self._reader.stemmers))
-        found = counted((other for other in others if other != phrase), self._reader)
+        found = counted((other for other in others if other != phrase), reader)
+        if not typed.matches or reader.size <= _LARGEST_SPLITTING_ALL:
+            splits = counted(variants.splittings(phrase, reader.stemmers), reader)
+            found += [each for each in splits if variants.is_made_of_words(each.phrase, reader)]
         return _related(Relation.RESPACED, found)
 
     def _completed(self, typed: Spelling) -> list[Spelling]:

@@ -50,6 +50,17 @@ def splittings(phrase: Phrase, stemmers: Iterable[str]) -> Iterator[Phrase]:
                 yield word[:cut], word[cut:]
 
 
+def is_made_of_words(split: Phrase, reader: Reader) -> bool:
+    """By their stems alone, "indic aing" would be found in "indicates a"."""
+    first, second, *_ = split
+    return reader.has_word(first) and (second.isdigit() or _is_no_accident(second, reader))
+
+
+def _is_no_accident(part: str, reader: Reader) -> bool:
+    """For a part whose stem the index has."""
+    return len(part) > _SHORTEST_PART or reader.has_word(part)
+
+
 def version_spellings(phrase: Phrase) -> Iterator[Phrase]:
     """`2.1` and `v2.1` are one version."""
     version = _VERSION.fullmatch(phrase[0])
@@ -91,4 +102,5 @@ def compound_parts(phrase: Phrase, reader: Reader) -> Sequence[Spelling]:
     found = [Spelling(*each) for each in zip(halves, reader.counts(halves), strict=True)]
     pairs = zip(found[::2], found[1::2], strict=True)
     best = max(pairs, key=lambda pair: pair[0].matches * pair[1].matches, default=())
-    return best if all(half.matches for half in best) else []
+    is_real = all(half.matches and _is_no_accident(half.phrase[0], reader) for half in best)
+    return best if is_real else []

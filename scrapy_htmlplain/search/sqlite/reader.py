@@ -75,6 +75,9 @@ class SqliteReader(Reader):
             for phrase in phrases
         ]
 
+    def has_word(self, word: str) -> bool:
+        return bool(self._column(f"SELECT 1 FROM {self._vocabulary} WHERE word = ?", fold(word)))
+
     def words_starting(self, prefix: str) -> Iterable[str]:
         return self._column(
             f"""SELECT word FROM {self._vocabulary} WHERE word BETWEEN ? AND ?
