@@ -14,7 +14,6 @@ from scrapy_htmlplain.documents.limits import (
     check_document_size,
 )
 from scrapy_htmlplain.documents.media_types import MARKDOWN, PDF, PLAIN_TEXT
-from scrapy_htmlplain.parser.decoding import text_to_utf8
 
 
 def to_markup(body: bytes, media_type: str, encoding: str | None, limits: DocumentLimits) -> str:
@@ -39,16 +38,17 @@ def serve(requests: BinaryIO, replies: BinaryIO, limits: DocumentLimits) -> None
         faulthandler.dump_traceback_later(limits.seconds, exit=True)
         problem = None
         try:
-            reply = text_to_utf8(to_markup(requests.read(size), media_type, encoding, limits))
+            markup = to_markup(requests.read(size), media_type, encoding, limits)
+            reply = markup.encode(errors="replace")
             check_document_size(len(reply), limits)
         except DocumentError as error:
-            problem, reply = error.problem, text_to_utf8(str(error))
+            problem, reply = error.problem, str(error).encode()
         except ImportError as error:
-            problem, reply = Problem.NOT_INSTALLED, text_to_utf8(f"a reader won't load: {error}")
+            problem, reply = Problem.NOT_INSTALLED, f"a reader won't load: {error}".encode()
         except MemoryError:
             raise  # the converter reports it, and starts a new worker
         except Exception as error:  # each library has its own
-            problem, reply = Problem.DAMAGED, text_to_utf8(f"the document is damaged: {error}")
+            problem, reply = Problem.DAMAGED, f"the document is damaged: {error}".encode()
         faulthandler.cancel_dump_traceback_later()
         replies.write(json.dumps([len(reply), problem]).encode() + b"\n" + reply)
         replies.flush()

@@ -56,6 +56,17 @@ def test_columns_are_read_one_after_the_other(convert, line, heights):
     assert convert(pdf.save()).text().partition("\n")[2].split() == expected
 
 
+@pytest.mark.parametrize("angle", [90, 180, 270])
+def test_a_turned_page_is_read_upright(convert, angle):
+    pdf = Pdf().lines("Upright").page()
+    pdf.canvas.translate(306, 396)
+    pdf.canvas.rotate(angle)
+    pdf.canvas.translate(-306, -396)
+    pdf.line("Mooring", size=18, y=250).lines(SENTENCE[:-1], "on the quay.")
+    expected = f"Upright\n\n# Mooring\n\n{SENTENCE[:-1]} on the quay."
+    assert convert(pdf.save()).markdown() == expected
+
+
 def test_a_link_takes_its_own_words(convert):
     pdf = Pdf().line("Read the tide tables before you sail.", y=100)
     start, end = (

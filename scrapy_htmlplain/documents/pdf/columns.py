@@ -8,11 +8,8 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 from typing import Final, NamedTuple
 
-from liteparse.types import AnnotationRect, TextItem
+from scrapy_htmlplain.documents.pdf.source import Box, Piece
 
-from scrapy_htmlplain.documents.pdf.lines import is_prose
-
-Box = TextItem | AnnotationRect
 _FEWEST_LINES: Final = 3
 _NARROWEST: Final = 90  # in points
 
@@ -28,15 +25,15 @@ class Gutter(NamedTuple):
         return self.top < box.y + box.height / 2 < self.bottom
 
 
-def find_gutters(items: Sequence[TextItem], tables: Sequence[AnnotationRect]) -> Iterator[Gutter]:
-    prose = [item for item in items if is_prose(item)]
-    starts = Counter(int(item.x) for item in prose)
+def find_gutters(pieces: Sequence[Piece], tables: Sequence[Box]) -> Iterator[Gutter]:
+    prose = [piece for piece in pieces if piece.is_prose]
+    starts = Counter(int(piece.x) for piece in prose)
     last = min(starts, default=0)
     for start in sorted(starts):
         if start - last < _NARROWEST or starts[start] + starts[start + 1] < _FEWEST_LINES:
             continue
         x, top = start - 2, 0.0
-        boxes: list[Box] = [*items, *tables]
+        boxes: list[Box] = [*pieces, *tables]
         crossing = sorted(
             (box.y, box.y + box.height) for box in boxes if box.x < x < box.x + box.width
         )
@@ -48,6 +45,6 @@ def find_gutters(items: Sequence[TextItem], tables: Sequence[AnnotationRect]) ->
             top = max(top, next_top)
 
 
-def _divides(gutter: Gutter, prose: list[TextItem]) -> bool:
-    sides = Counter(item.x > gutter.x for item in prose if gutter.is_beside(item))
+def _divides(gutter: Gutter, prose: list[Piece]) -> bool:
+    sides = Counter(piece.x > gutter.x for piece in prose if gutter.is_beside(piece))
     return min(sides[False], sides[True]) >= _FEWEST_LINES

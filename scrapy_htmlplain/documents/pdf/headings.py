@@ -81,7 +81,7 @@ def _looks_like_heading(paragraph: Paragraph, typography: Typography) -> bool:
     if not (is_large or line.is_bold) or len(paragraph.lines) > (_MOST_LINES if is_large else 1):
         return False
     text = paragraph.text
-    if line.items[0].rotation or BULLET.match(text) or LEADER.search(text):
+    if line.pieces[0].rotation or BULLET.match(text) or LEADER.search(text):
         return False
     if len(text) > _MOST_LETTERS or not _HAS_WORD.search(text) or text.endswith((",", ";")):
         return False
@@ -95,8 +95,8 @@ def _looks_like_heading(paragraph: Paragraph, typography: Typography) -> bool:
         or text[0].islower()
         or text.endswith((".", ":"))
         or ": " in text
-        or (len(line.items) > 1 and not _SECTION_NUMBER.match(text))
-        or (len(line.items) > 1 and text[-1].isdecimal())
+        or (len(line.pieces) > 1 and not _SECTION_NUMBER.match(text))
+        or (len(line.pieces) > 1 and text[-1].isdecimal())
     )
 
 

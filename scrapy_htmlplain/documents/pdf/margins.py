@@ -6,9 +6,8 @@ from collections.abc import Iterator, Sequence
 from itertools import pairwise
 from typing import Final, NamedTuple
 
-from liteparse.types import ParsedPage, TextItem
-
 from scrapy_htmlplain.documents.pdf.lines import Line, gap, make_line, rows_of
+from scrapy_htmlplain.documents.pdf.source import Piece, SourcePage
 
 _EDGE: Final = 0.2  # of the page's height
 _MOST_ROWS: Final = 3
@@ -26,17 +25,17 @@ _Pattern = tuple[str, int | None]
 
 
 class MarginRow(NamedTuple):
-    page: ParsedPage
+    page: SourcePage
     is_header: bool
     line: Line
     is_outermost: bool
 
 
 def find_margins(
-    pages: Sequence[tuple[ParsedPage, list[TextItem]]], text_size: float
+    pages: Sequence[tuple[SourcePage, list[Piece]]], text_size: float
 ) -> list[MarginRow]:
     """Each page comes with its text outside tables."""
-    rows = [row for page, items in pages for row in _edge_rows(page, items)]
+    rows = [row for page, pieces in pages for row in _edge_rows(page, pieces)]
     found = [row for row in rows if row.is_outermost and _is_own_number(row)]
     places: dict[tuple[bool, int], list[MarginRow]] = defaultdict(list)
     for row in rows:
@@ -57,14 +56,14 @@ def _repeated(own: list[MarginRow], near: list[MarginRow], pages: int) -> list[M
     return [row for row in own if is_margin and id(row) in repeated]
 
 
-def _edge_rows(page: ParsedPage, items: list[TextItem]) -> Iterator[MarginRow]:
+def _edge_rows(page: SourcePage, pieces: list[Piece]) -> Iterator[MarginRow]:
     """The outermost rows, if a space sets them apart from the rest."""
-    if not items:
+    if not pieces:
         return
     for is_header in (True, False):
         limit = page.height * (_EDGE if is_header else 1 - _EDGE)
         rows = rows_of(
-            item for item in items if (item.y < limit) == is_header and not item.rotation
+            piece for piece in pieces if (piece.y < limit) == is_header and not piece.rotation
         )
         outer = rows[: _MOST_ROWS + 1] if is_header else rows[: -_MOST_ROWS - 2 : -1]
         lines = [make_line(row) for row in outer]
@@ -73,7 +72,7 @@ def _edge_rows(page: ParsedPage, items: list[TextItem]) -> Iterator[MarginRow]:
             for count, (line, inner) in enumerate(pairwise(lines), 1)
             if max(inner.top - line.bottom, line.top - inner.bottom) >= _CLEARANCE * line.size
         ]
-        if 0 < len(lines) <= _MOST_ROWS and _is_clear(lines[-1], items, is_header):
+        if 0 < len(lines) <= _MOST_ROWS and _is_clear(lines[-1], pieces, is_header):
             apart.append(len(lines))
         yield from (
             MarginRow(page, is_header, line, line is lines[0])
@@ -81,16 +80,16 @@ def _edge_rows(page: ParsedPage, items: list[TextItem]) -> Iterator[MarginRow]:
         )
 
 
-def _is_clear(line: Line, items: list[TextItem], is_header: bool) -> bool:
+def _is_clear(line: Line, pieces: list[Piece], is_header: bool) -> bool:
     space = _CLEARANCE * line.size
     if is_header:
-        return not any(line.bottom < item.y < line.bottom + space for item in items)
-    return not any(line.top - space < item.y + item.height < line.top for item in items)
+        return not any(line.bottom < piece.y < line.bottom + space for piece in pieces)
+    return not any(line.top - space < piece.y + piece.height < line.top for piece in pieces)
 
 
 def _is_own_number(row: MarginRow) -> bool:
     found = _PAGE_NUMBER.fullmatch(row.line.text)
-    return bool(found and found[1] in (str(row.page.page_num), row.page.page_label))
+    return bool(found and found[1] in (str(row.page.number), row.page.label))
 
 
 def _patterns(row: MarginRow) -> Iterator[_Pattern]:
@@ -100,17 +99,17 @@ def _patterns(row: MarginRow) -> Iterator[_Pattern]:
     for number in _NUMBER.finditer(line.text):
         yield (
             line.text[: number.start()] + line.text[number.end() :],
-            _value(number) - page.page_num,
+            _value(number) - page.number,
         )
     # Beside a page number that stands apart, the title may change from section to section.
-    pairs = list(pairwise(line.items))
+    pairs = list(pairwise(line.pieces))
     for (before, after), end in zip(pairs[:1] + pairs[-1:], (0, -1), strict=False):
-        alone = _PAGE_NUMBER.fullmatch(line.items[end].text.strip())
+        alone = _PAGE_NUMBER.fullmatch(line.pieces[end].text)
         if alone and gap(before, after) >= _NUMBER_CLEARANCE * line.size:
-            if alone[1] == page.page_label:
+            if alone[1] == page.label:
                 yield "", 0
             if whole := _NUMBER.fullmatch(alone[1]):
-                yield "", _value(whole) - page.page_num
+                yield "", _value(whole) - page.number
 
 
 def _value(number: re.Match[str]) -> int:

@@ -114,7 +114,7 @@ def _column_ends(lines: list[Line]) -> dict[int, float]:
 
 def _is_full(line: Line, following: Line, column_ends: dict[int, float]) -> bool:
     """Whether a line ended because the next word would not fit."""
-    is_tabbed = len(line.items) > 1 and gap(*line.items[-2:]) > 2.5 * line.size
+    is_tabbed = len(line.pieces) > 1 and gap(*line.pieces[-2:]) > 2.5 * line.size
     if is_tabbed or LEADER.search(line.text):
         return False
     end = column_ends[id(line)]

@@ -3,15 +3,14 @@
 from collections import defaultdict
 from typing import Final
 
-from liteparse import LiteParse
-
 from scrapy_htmlplain.documents.limits import DocumentError, Problem
 from scrapy_htmlplain.documents.markup import write_page
 from scrapy_htmlplain.documents.pdf.catalog import read_catalog
 from scrapy_htmlplain.documents.pdf.headings import mark_bookmarked, set_heading_levels
 from scrapy_htmlplain.documents.pdf.margins import find_margins
-from scrapy_htmlplain.documents.pdf.pages import Page
+from scrapy_htmlplain.documents.pdf.pages import PdfPage
 from scrapy_htmlplain.documents.pdf.paragraphs import Paragraph, find_paragraphs
+from scrapy_htmlplain.documents.pdf.source import read_source
 from scrapy_htmlplain.documents.pdf.tables import Table
 from scrapy_htmlplain.documents.pdf.typography import Typography
 from scrapy_htmlplain.documents.pdf.writing import PageWriter
@@ -21,17 +20,9 @@ _MARGIN_ROLES: Final = {True: "doc-pageheader", False: "doc-pagefooter"}
 
 def read_pdf(body: bytes, max_pages: int) -> str:
     properties, bookmarks = read_catalog(body, max_pages)
-    parser = LiteParse(
-        ocr_enabled=False,
-        quiet=True,
-        max_pages=max_pages,
-        extract_blocks=True,
-        extract_annotations=True,
-        skip_diagonal_text=True,  # a watermark across two columns makes liteparse mix them
-    )
-    sources = parser.parse(body).pages
+    sources = read_source(body, max_pages)
     typography = Typography(sources)
-    pages = {source.page_num: Page(source, typography.has_code) for source in sources}
+    pages = {source.number: PdfPage(source, typography.has_code) for source in sources}
     margins = _take_margins(pages, typography)
     parts = {}
     for number, page in pages.items():
@@ -52,14 +43,14 @@ def read_pdf(body: bytes, max_pages: int) -> str:
     return write_page(properties._replace(title=title), markup)
 
 
-def _take_margins(pages: dict[int, Page], typography: Typography) -> dict[tuple[int, bool], str]:
+def _take_margins(pages: dict[int, PdfPage], typography: Typography) -> dict[tuple[int, bool], str]:
     """Takes running heads out of the pages. Gives their markup, by page and by whether on top."""
     markup: dict[tuple[int, bool], str] = defaultdict(str)
-    rows = find_margins([(page.source, page.items) for page in pages.values()], typography.size)
+    rows = find_margins([(page.source, page.pieces) for page in pages.values()], typography.size)
     for source, is_header, line, _ in sorted(rows, key=lambda row: row.line.top):
-        pages[source.page_num].leave_out(line.items)
+        pages[source.number].leave_out(line.pieces)
         role = _MARGIN_ROLES[is_header]
-        markup[source.page_num, is_header] += f'<div role="{role}">{line.markup}</div>'
+        markup[source.number, is_header] += f'<div role="{role}">{line.markup}</div>'
     return markup
 
 

@@ -5,17 +5,13 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Final
 
-from liteparse.types import AnnotationRect, LayoutBlock, LayoutCell, TextItem
-
 from scrapy_htmlplain.documents.markup import text_markup
 from scrapy_htmlplain.documents.pdf.lines import (
     LEADER,
     Line,
-    is_bold,
-    is_fixed_width,
-    is_prose,
     rows_of,
 )
+from scrapy_htmlplain.documents.pdf.source import Box, Cell, Piece, PieceGroup
 
 _WORDS: Final = re.compile(r"[^\W_]+")
 _SCRIPT_TAG: Final = re.compile(r"&lt;(/?su[pb])&gt;")
@@ -28,8 +24,8 @@ _MOST_LABEL_LINES: Final = 2
 class Table:
     rows: list[list[str]]  # the markup of each cell
     has_header: bool
-    box: AnnotationRect
-    items: list[TextItem]
+    box: Box
+    pieces: list[Piece]
 
     @property
     def markup(self) -> str:
@@ -41,27 +37,27 @@ class Table:
         return _SCRIPT_TAG.sub(r"<\1>", f"<table><tr>{'</tr><tr>'.join(rows)}</tr></table>")
 
 
-def read_table(block: LayoutBlock, items: list[TextItem], has_code: bool) -> Table | None:
+def read_table(group: PieceGroup, pieces: list[Piece], has_code: bool) -> Table | None:
     """None for what is better read as lines: code, prose, or a table of contents."""
-    box = block.bbox
-    rows = [[cell.text for cell in block.header]] if block.header else []
-    rows += [texts for row in block.rows or [] if row for texts in _unstacked(row, items)]
+    box = group.box
+    rows = [[cell.text for cell in group.header]] if group.header else []
+    rows += [texts for row in group.rows for texts in _unstacked(row, pieces)]
     text = re.sub("</?su[pb]>", "", " ".join(map(" ".join, rows)))
     letters = "".join(_WORDS.findall(text))
     # What the table's cells lack stays in the text around it.
     own = [
-        item
-        for item in items
-        if holds(box, item) and all(word in letters for word in _WORDS.findall(item.text))
+        piece
+        for piece in inside(box, pieces)
+        if piece.text in text or all(word in letters for word in _WORDS.findall(piece.text))
     ]
-    if not (box and rows and own) or (has_code and all(map(is_fixed_width, own))):
+    if not (box and rows and own) or (has_code and all(piece.is_fixed_width for piece in own)):
         return None
-    if _is_paragraph(own, box) or _is_prose_in_columns(own, block) or _is_contents(rows, own):
+    if _is_paragraph(own, box) or _is_prose_in_columns(own, group) or _is_contents(rows, own):
         return None
-    is_in_bold = [is_bold(item) for item in own]
+    is_in_bold = [piece.is_bold for piece in own]
     has_bold_head = all(is_in_bold[: len(rows[0])]) and not all(is_in_bold)
     cells = [list(map(text_markup, row)) for row in rows]
-    return Table(cells, bool(block.header) or has_bold_head, box, own)
+    return Table(cells, bool(group.header) or has_bold_head, box, own)
 
 
 def join_tables(content: Sequence[Line | Table]) -> list[Line | Table]:
@@ -88,24 +84,23 @@ def join_tables(content: Sequence[Line | Table]) -> list[Line | Table]:
     return joined
 
 
-def holds(box: AnnotationRect | None, item: TextItem) -> bool:
-    return (
-        box is not None
-        and -_MARGIN <= item.y + item.height / 2 - box.y <= box.height + _MARGIN
-        and -_MARGIN <= item.x + item.width / 2 - box.x <= box.width + _MARGIN
-    )
+def inside(box: Box | None, pieces: list[Piece]) -> list[Piece]:
+    """Those whose middle is in the box."""
+    if box is None:
+        return []
+    left, right = box.x - _MARGIN, box.x + box.width + _MARGIN
+    top, bottom = box.y - _MARGIN, box.y + box.height + _MARGIN
+    level = [piece for piece in pieces if top <= piece.middle <= bottom]
+    return [piece for piece in level if left <= piece.x + piece.width / 2 <= right]
 
 
-def _unstacked(row: list[LayoutCell], items: list[TextItem]) -> list[list[str]]:
+def _unstacked(row: list[Cell], pieces: list[Piece]) -> list[list[str]]:
     """Rows without rules between them come as one, in which each cell is a stack of numbers."""
     as_given = [[cell.text for cell in row]]
     if not any(_NUMBERS.fullmatch(cell.text) for cell in row):
         return as_given
     stacks = [
-        [
-            " ".join(item.text.strip() for item in line)
-            for line in rows_of(item for item in items if holds(cell.bbox, item))
-        ]
+        [" ".join(piece.text for piece in line) for line in rows_of(inside(cell.box, pieces))]
         for cell in row
     ]
     height = max(map(len, stacks))
@@ -120,32 +115,32 @@ def _unstacked(row: list[LayoutCell], items: list[TextItem]) -> list[list[str]]:
 
 def _runs_on(upper: Table, labels: list[Line], lower: Table) -> bool:
     """The same columns, no header of its own, and no more space than the labels need."""
-    line = 2 * lower.items[0].height
+    line = 2 * lower.pieces[0].height
     space = lower.box.y - upper.box.y - upper.box.height
     shift = abs(upper.box.x + upper.box.width - lower.box.x - lower.box.width)
     is_alike = len(upper.rows[-1]) == len(lower.rows[0]) and shift < 0.15 * upper.box.width
     return is_alike and not lower.has_header and -line < space < (len(labels) + 1) * line
 
 
-def _is_paragraph(items: list[TextItem], box: AnnotationRect) -> bool:
+def _is_paragraph(pieces: list[Piece], box: Box) -> bool:
     """Most of it is sentences that run across the whole width, where liteparse saw columns."""
-    across = [item.text for item in items if item.width > 0.8 * box.width]
+    across = [piece.text for piece in pieces if piece.width > 0.8 * box.width]
     prose = sum(len(text) for text in across if 2 * sum(map(str.isalpha, text)) > len(text))
-    return prose > 0.7 * sum(len(item.text) for item in items)
+    return prose > 0.7 * sum(len(piece.text) for piece in pieces)
 
 
-def _is_prose_in_columns(items: list[TextItem], block: LayoutBlock) -> bool:
+def _is_prose_in_columns(pieces: list[Piece], group: PieceGroup) -> bool:
     """No column is short, as a table's keys are, and there is no short header either."""
-    has_header = any(0 < len(cell.text.split()) < 4 for cell in block.header or [])
-    lines = [item for item in items if is_prose(item) and item.text.count(" ") >= 3]
-    words = [item for item in lines if 2 * sum(map(str.isalpha, item.text)) > len(item.text)]
-    runs_on = 2 * sum(item.text[0].islower() for item in words) > len(words)
-    is_line_by_line = len(items) <= 1.1 * sum(map(len, [block.header or [], *(block.rows or [])]))
+    has_header = any(0 < len(cell.text.split()) < 4 for cell in group.header)
+    lines = [piece for piece in pieces if piece.is_prose and piece.text.count(" ") >= 3]
+    words = [piece for piece in lines if 2 * sum(map(str.isalpha, piece.text)) > len(piece.text)]
+    runs_on = 2 * sum(piece.text[0].islower() for piece in words) > len(words)
+    is_line_by_line = len(pieces) <= 1.1 * sum(map(len, [group.header, *(group.rows)]))
     if is_line_by_line and runs_on:
-        return len(words) > 0.7 * len(items)
-    return len(words) > 0.9 * len(items) and not has_header
+        return len(words) > 0.7 * len(pieces)
+    return len(words) > 0.9 * len(pieces) and not has_header
 
 
-def _is_contents(rows: list[list[str]], items: list[TextItem]) -> bool:
+def _is_contents(rows: list[list[str]], pieces: list[Piece]) -> bool:
     is_numbered = all(len(row) <= 3 and row[-1].strip(". ").isdecimal() for row in rows)
-    return is_numbered and 2 * sum(bool(LEADER.search(item.text)) for item in items) > len(rows)
+    return is_numbered and 2 * sum(bool(LEADER.search(piece.text)) for piece in pieces) > len(rows)

@@ -7,9 +7,7 @@ from functools import cached_property
 from itertools import pairwise
 from typing import Final
 
-from liteparse.types import ParsedPage
-
-from scrapy_htmlplain.documents.pdf.lines import is_fixed_width, is_prose, size_of
+from scrapy_htmlplain.documents.pdf.source import SourcePage
 
 _SAMPLED_PAGES: Final = 24
 _LARGE: Final = 1.14
@@ -17,23 +15,23 @@ _WORDS: Final = re.compile(r"[^\W\d_]+(?:-[^\W\d_]+)*")
 
 
 class Typography:
-    def __init__(self, pages: Sequence[ParsedPage]) -> None:
+    def __init__(self, pages: Sequence[SourcePage]) -> None:
         self._pages = pages
         sample = pages[:: len(pages) // _SAMPLED_PAGES + 1]
-        items = [item for page in sample for item in page.text_items]
-        prose = [item for item in items if is_prose(item)] or items
+        pieces = [piece for page in sample for piece in page.pieces]
+        prose = [piece for piece in pieces if piece.is_prose] or pieces
         sizes: Counter[float] = Counter()
-        for item in prose:
-            sizes[size_of(item)] += len(item.text)
+        for piece in prose:
+            sizes[piece.size] += len(piece.text)
         self.size = max(sizes, key=sizes.__getitem__, default=10.0)
         #: False for a typescript, in which all text has a fixed width.
-        self.has_code = sum(map(is_fixed_width, prose)) < 0.8 * len(prose)
+        self.has_code = sum(piece.is_fixed_width for piece in prose) < 0.8 * len(prose)
         # Sorted so, the lines of each column follow each other.
         ends = sorted(
-            (page.page_num, item.x // 100, item.y + item.height)
+            (page.number, piece.x // 100, piece.y + piece.height)
             for page in sample
-            for item in page.text_items
-            if is_prose(item) and size_of(item) == self.size
+            for piece in page.pieces
+            if piece.is_prose and piece.size == self.size
         )
         steps = [(b[2] - a[2]) / self.size for a, b in pairwise(ends) if a[:2] == b[:2]]
         steps = sorted(step for step in steps if 0.9 < step < 2.6)
@@ -57,6 +55,6 @@ class Typography:
     @cached_property
     def _words(self) -> set[str]:
         """Without the first half of each word that is broken."""
-        texts = (item.text for page in self._pages for item in page.text_items)
+        texts = (piece.text for page in self._pages for piece in page.pieces)
         whole = (text.rpartition(" ")[0] if text.endswith("-") else text for text in texts)
         return set(_WORDS.findall(" ".join(set(" ".join(whole).lower().split()))))

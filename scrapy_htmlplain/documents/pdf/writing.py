@@ -110,8 +110,8 @@ class PageWriter:
 def _code(paragraph: Paragraph) -> str:
     """Each piece goes to the column in which it stands on the page."""
     lines = paragraph.lines
-    items = [item for line in lines for item in line.items]
-    longest = max(items, key=lambda item: len(item.text))
+    pieces = [piece for line in lines for piece in line.pieces]
+    longest = max(pieces, key=lambda piece: len(piece.text))
     cell = max(longest.width / len(longest.text), lines[0].size / 2)
     left = min(line.left for line in lines)
     rows: list[str] = []
@@ -119,8 +119,8 @@ def _code(paragraph: Paragraph) -> str:
         if number and line.bottom - lines[number - 1].bottom > 1.9 * line.size:
             rows.append("")
         row = ""
-        for item in line.items:
-            spaces = min(round((item.x - left) / cell) - len(row), _DEEPEST_INDENT)
-            row += " " * max(spaces, bool(row)) + item.text.strip()
+        for piece in line.pieces:
+            spaces = min(round((piece.x - left) / cell) - len(row), _DEEPEST_INDENT)
+            row += " " * max(spaces, bool(row)) + piece.text
         rows.append(row)
     return "<pre>" + text_markup("\n".join(rows)) + "</pre>"
