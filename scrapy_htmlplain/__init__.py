@@ -13,6 +13,7 @@ if TYPE_CHECKING:
     from .crawling.middleware import HtmlPlainMiddleware
     from .crawling.pipeline import HtmlPlainPipeline
     from .scrapy_support.documents import document_for
+    from .spider.rows import CrawlError, crawl
     from .spider.site import SiteSpider
 
 #: False when the package was installed without a C compiler, and so runs far slower.
@@ -24,11 +25,13 @@ __all__ = [
     "COMPILED",
     "Addon",
     "ConvertHtml",
+    "CrawlError",
     "Document",
     "HtmlPlainMiddleware",
     "HtmlPlainPipeline",
     "SiteSpider",
     "TextRules",
+    "crawl",
     "document_for",
     "from_xexp",
     "html_to_text",
@@ -40,9 +43,11 @@ __all__ = [
 _SCRAPY_SIDE = {
     "Addon": "crawling.addon",
     "ConvertHtml": "crawling.loaders",
+    "CrawlError": "spider.rows",
     "HtmlPlainMiddleware": "crawling.middleware",
     "HtmlPlainPipeline": "crawling.pipeline",
     "SiteSpider": "spider.site",
+    "crawl": "spider.rows",
     "document_for": "scrapy_support.documents",
 }
 

@@ -59,7 +59,7 @@ def _as_given(value: object) -> object:
 
 def _text(value: object) -> str:
     if not isinstance(value, str | os.PathLike):
-        raise ValueError(f"expected a name, a path or a URL, not {value!r}")
+        raise ValueError(f"expected a path or a URL or a name, not {value!r}")
     return str(os.fspath(value))
 
 
@@ -156,7 +156,7 @@ class Option:
 
 
 def _setting(name: str, *details: Any, setting: str = "", **others: Any) -> Option:
-    return Option(name, *details, setting=f"HTMLPLAIN_{setting or name.upper()}", **others)
+    return replace(Option(name, *details, **others), setting=f"HTMLPLAIN_{setting or name.upper()}")
 
 
 _FETCH, _WRITE, _SELECT, _RENDER, _KEEP, _INDEX = Group
@@ -193,6 +193,7 @@ _TABLE: Final = (
              "the text rules (default: browser)", setting="TEXT_RULES", choices=tuple(NAMED_RULES)),
     *(_setting(f"{kind}_tags", _SELECT, _tags, ()) for kind in _TAG_KINDS),
     _setting("include", _SELECT, _selectors, (), "CSS", "take only these elements"),
+    _setting("keep", _SELECT, _selectors, (), "CSS", "add these elements to the main content"),
     _setting("exclude", _SELECT, _selectors, (), "CSS", "leave these elements out"),
     _setting("site_rules", _SELECT, SiteRules.load, SiteRules(), "FILE",
              "those selectors for each site: JSON or TOML", setting="SITES"),
@@ -276,7 +277,7 @@ def read_options(given: Mapping[str, Any], naming: Naming) -> Options:
     tags = {kind: values[f"{kind}_tags"] for kind in _TAG_KINDS if values[f"{kind}_tags"]}
     rules = values["rules"].with_tags(**tags) if tags else values["rules"]
     outputs = OutputOptions(rules, embed=values["embed"], sites=values["site_rules"])
-    for name in ("include", "exclude", "markdown"):
+    for name in ("include", "keep", "exclude", "markdown"):
         outputs = with_options(outputs, **{name: name})
     outputs = with_options(outputs, **{n: n for n in OPTIONS if n.startswith("chunk_")})
     filters = FilterOptions()

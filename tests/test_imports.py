@@ -12,13 +12,14 @@ PACKAGE = Path(__file__).parents[1] / "scrapy_htmlplain"
 # A module may import from its own part and from earlier rows.
 LAYERS = [
     {"parser", "garbage_collection", "language", "byte_formats"},
-    {"render", "sources", "urls"},
+    {"render", "sources", "urls", "statuses"},
     {"selection"},
     {"extract", "site_rules"},
     {"document"},
     {"outputs", "documents"},
     {"datasets", "filters", "saved", "search"},
-    {"options", "ledger"},
+    {"options"},
+    {"ledger"},
     {"scrapy_support", "datatrove"},
     {"fetching"},
     {"crawling"},

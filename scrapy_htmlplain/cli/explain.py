@@ -14,7 +14,7 @@ from scrapy_htmlplain.byte_formats.sniffing import is_html
 from scrapy_htmlplain.cli.errors import CommandError
 from scrapy_htmlplain.cli.explain_report import write_report
 from scrapy_htmlplain.cli.explain_rule import starting_rule
-from scrapy_htmlplain.cli.page_options import add_selection_options, selection_options
+from scrapy_htmlplain.cli.flags import add_selection_options, selection_options
 from scrapy_htmlplain.cli.terminal import report
 from scrapy_htmlplain.parser.limits import MAX_PAGE_BYTES
 from scrapy_htmlplain.saved import SavedPage, Skipped, read_pages

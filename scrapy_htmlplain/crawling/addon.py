@@ -1,17 +1,22 @@
 """The add-on: one entry in ADDONS registers every component."""
 
+import logging
 from typing import Final
 
 from scrapy.settings import BaseSettings
 
+from scrapy_htmlplain import fetching
+from scrapy_htmlplain.crawling.feed_storage import use_drafts
 from scrapy_htmlplain.crawling.filtering import FilterPipeline
-from scrapy_htmlplain.crawling.indexing import IndexPipeline
+from scrapy_htmlplain.crawling.indexing import IndexPipeline, LedgerExtension
 from scrapy_htmlplain.crawling.middleware import CutTagMiddleware, HtmlPlainMiddleware
 from scrapy_htmlplain.crawling.pipeline import HtmlPlainPipeline
 from scrapy_htmlplain.datasets import EXPORTERS, require_pyarrow
-from scrapy_htmlplain.fetching.true_pages import require_true_pages
+from scrapy_htmlplain.fetching.pacing import PacingMiddleware
 from scrapy_htmlplain.scrapy_support.scrapy_internals import check_scrapy
 from scrapy_htmlplain.scrapy_support.settings import feed_options, read_options
+
+logger = logging.getLogger(__name__)
 
 _COMPONENTS: Final = (
     # Between decompression (590) and the first middleware that reads the text (580).
@@ -22,6 +27,8 @@ _COMPONENTS: Final = (
     ("ITEM_PIPELINES", HtmlPlainPipeline, 100),
     ("ITEM_PIPELINES", FilterPipeline, 110),
     ("ITEM_PIPELINES", IndexPipeline, 950),
+    # Before the feed exporter (0), so that it hears first that the spider has opened.
+    ("EXTENSIONS", LedgerExtension, -10),
 )
 
 
@@ -34,13 +41,18 @@ class Addon:
         exporters.set("parquet", EXPORTERS["parquet"], "addon")  # even when switched off
         if _needs_our_parquet(settings):
             require_pyarrow()
-        read_options(settings)
+        options = read_options(settings)
         check_scrapy()
         exporters.update(EXPORTERS, "addon")
+        use_drafts(settings)
         for name, component, priority in _COMPONENTS:
             settings.setdefault_in_component_priority_dict(name, component, priority)
-        if settings["HTMLPLAIN_INDEX"]:
-            require_true_pages(settings)
+        fetching.configure(settings, polite=bool(options.polite))
+        if not options.polite and (options.index or options.state):
+            fetching.watch_bodies(settings)
+        is_paced = PacingMiddleware in settings["DOWNLOADER_MIDDLEWARES"]
+        if not is_paced and settings["HTMLPLAIN_MAX_WAIT"] is not None:
+            logger.warning("HTMLPLAIN_MAX_WAIT has no effect without HTMLPLAIN_POLITE")
 
 
 def _needs_our_parquet(settings: BaseSettings) -> bool:

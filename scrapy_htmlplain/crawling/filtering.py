@@ -8,9 +8,10 @@ from scrapy.exceptions import DropItem, NotConfigured
 
 from scrapy_htmlplain import Document
 from scrapy_htmlplain.crawling.pipeline import DocumentPipeline
-from scrapy_htmlplain.filters import Fingerprint, PageFilter, fingerprint
+from scrapy_htmlplain.filters import Drop, Fingerprint, PageFilter, fingerprint
 from scrapy_htmlplain.filters.stores import RedisStore, SqliteStore
 from scrapy_htmlplain.scrapy_support.item_origin import current_response
+from scrapy_htmlplain.scrapy_support.robots_tags import product_token, robots_directives
 from scrapy_htmlplain.scrapy_support.settings import shares_its_queue
 from scrapy_htmlplain.scrapy_support.state import crawl_state, page_gone
 
@@ -18,9 +19,10 @@ from scrapy_htmlplain.scrapy_support.state import crawl_state, page_gone
 class PageDropped(DropItem):
     """The filter dropped an item; `item_dropped` handlers can tell it from other drops."""
 
-    def __init__(self, message: str, original: str | None = None) -> None:
+    def __init__(self, message: str, drop: Drop) -> None:
         super().__init__(message, log_level="DEBUG")
-        self.original = original  # the URL of the page that it duplicates
+        self.original = drop.original  # the URL of the page that it duplicates
+        self.original_hash = drop.original_hash
 
 
 class FilterPipeline(DocumentPipeline):
@@ -28,12 +30,13 @@ class FilterPipeline(DocumentPipeline):
 
     def __init__(self, crawler: Crawler) -> None:
         super().__init__(crawler)
-        if not self.options.filters:
+        if not (self.options.filters or self.options.keep_noindex is False):
             raise NotConfigured
 
     def open_spider(self) -> None:
         super().open_spider()
         crawler = self.crawler
+        self._agent = product_token(crawler.settings)
         self._shared = _shared_store(crawler) if self.options.filters.drop_duplicates else None
         self._filter = PageFilter(self._shared or SqliteStore(crawl_state(crawler)))
         crawler.signals.connect(self._page_gone, page_gone)
@@ -51,14 +54,20 @@ class FilterPipeline(DocumentPipeline):
         if document is None:
             return item
         try:
-            page = fingerprint(document, self.options.filters, self.options.outputs)
+            page = self._fingerprint(document)
         except Exception:
             self.reader.report_failure("judge", document.url)
             return item
         if drop := self._filter.judge(page, document.url, self._name(document, page)):
             self.reader.count(f"dropped/{drop.reason}")
-            raise PageDropped(f"{document.url or 'An item'} {drop.message}", drop.original)
+            raise PageDropped(f"{document.url or 'An item'} {drop.message}", drop)
         return item
+
+    def _fingerprint(self, document: Document) -> Fingerprint:
+        response = current_response() if self.options.keep_noindex is False else None
+        if response and "noindex" in robots_directives(response, self._agent):
+            return Fingerprint(Drop("noindex", "says noindex"))
+        return fingerprint(document, self.options.filters, self.options.outputs)
 
     def _name(self, document: Document, page: Fingerprint) -> str | None:
         response = current_response()

@@ -106,29 +106,29 @@ class _Terminal(BufferedIOBase):
 class FileDraft(Draft):
     def __init__(self, target: Target, path: Path) -> None:
         super().__init__(target)
-        self._path = Path(os.path.realpath(path))  # a link stays, and leads to the new file
-        if self._path.is_dir() or target.location.endswith(("/", os.sep)):
+        self._final = Path(os.path.realpath(path))  # a link stays, and leads to the new file
+        if self._final.is_dir() or target.location.endswith(("/", os.sep)):
             raise OSError("it is a folder")
-        self._draft, self._partial = files_beside(self._path)
-        if self._path.exists() and not os.access(self._path, os.W_OK):
+        self.path, self._partial = files_beside(self._final)
+        if self._final.exists() and not os.access(self._final, os.W_OK):
             raise OSError("it is read-only")
         with suppress(FileExistsError):  # a file in the way: opening the draft says so better
-            self._path.parent.mkdir(parents=True, exist_ok=True)
-        self._file = _claim(self._draft)
-        self._version = _version(self._path)
+            self._final.parent.mkdir(parents=True, exist_ok=True)
+        self._file = _claim(self.path)
+        self._version = _version(self._final)
         if self._version:
             self._take_permissions()
-            if target.append and self._path.stat().st_size:
-                self.old = self._path
+            if target.append and self._final.stat().st_size:
+                self.old = self._final
 
     def finish(self) -> None:
         super().finish()
         os.fsync(self._file.fileno())
 
     def publish(self) -> None:
-        if self.target.append and _version(self._path) != self._version:
+        if self.target.append and _version(self._final) != self._version:
             raise CannotAppend("it was changed by another program meanwhile")
-        self._rename(self._path)
+        self._rename(self._final)
         if not self.target.append:
             with suppress(OSError):
                 self._partial.unlink()  # of an earlier try at what is now done
@@ -139,16 +139,16 @@ class FileDraft(Draft):
                 self._rename(self._partial)
                 return self._partial
             self._close()
-            return self._draft
+            return self.path
         self._release_on_windows()
         with suppress(OSError):
-            self._draft.unlink()
+            self.path.unlink()
         self._close()
         return None
 
     def _rename(self, path: Path) -> None:
         self._release_on_windows()
-        self._draft.replace(path)
+        self.path.replace(path)
         self._close()
         with suppress(OSError):  # not every system can sync a folder
             folder = os.open(path.parent, os.O_RDONLY)
@@ -163,13 +163,13 @@ class FileDraft(Draft):
             self._close()
 
     def _take_permissions(self) -> None:
-        old = self._path.stat()
+        old = self._final.stat()
         if sys.platform != "win32":
             for owner in (-1, old.st_uid):  # anyone may keep the group, only root the owner
                 with suppress(OSError):
                     os.fchown(self._file.fileno(), owner, old.st_gid)
         with suppress(OSError):
-            self._draft.chmod(stat.S_IMODE(old.st_mode))
+            self.path.chmod(stat.S_IMODE(old.st_mode))
 
 
 def files_beside(path: Path) -> tuple[Path, Path]:

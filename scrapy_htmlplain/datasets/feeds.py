@@ -111,6 +111,8 @@ class OutputExporter(BaseItemExporter):
             self._rows = self._follow(OldFile(self._old) if self._old else None, row)
         except CannotAppend as error:
             assert self._old
+            if getattr(self.file, "is_draft", False):  # the ledger has the rows, so none is lost
+                raise
             stem, suffix = self._old.stem, self._old.suffix
             names = (self._old.with_name(f"{stem}-{n}{suffix}") for n in count(2))
             path = next(name for name in names if not name.exists())

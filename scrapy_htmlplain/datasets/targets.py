@@ -57,14 +57,14 @@ class Target:
             location = STANDARD_OUTPUT
         stem, compression = split_compression(location)
         suffix = Path(stem).suffix.lower()
-        is_stream = _is_stream(location)
+        is_piped = is_stream(location)
         chosen = FORMATS.get(named.lower() or suffix[1:]) or default_format
-        target = cls(location, chosen or "jsonl", compression, append, is_stream)
+        target = cls(location, chosen or "jsonl", compression, append, is_piped)
         if not location:
             problem = "the name is empty"
         elif suffix in _ARCHIVE_SUFFIXES:
             problem = "to compress a file, end its name with .gz, .zst, .bz2 or .xz"
-        elif location.startswith("-:") or not (chosen or is_stream):
+        elif location.startswith("-:") or not (chosen or is_piped):
             problem = "the format is unknown; use .jsonl, .json, .csv, .xml or .parquet"
         elif compression and chosen == "parquet":
             problem = f"Parquet is compressed already; leave out {location[len(stem) :]}"
@@ -104,7 +104,7 @@ class Target:
             raise DatasetError(f"cannot write to {self.name}: {cause}") from error
 
 
-def _is_stream(location: str) -> bool:
+def is_stream(location: str) -> bool:
     if location == STANDARD_OUTPUT or _DESCRIPTOR.fullmatch(location):
         return True
     # Unlike Path's methods, these answer for a name that is too long or out of reach.

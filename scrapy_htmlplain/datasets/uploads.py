@@ -52,7 +52,7 @@ class RemoteDraft(FileDraft):
 
     def publish(self) -> None:
         self._release_on_windows()
-        _run_storage(self._draft, self.target, self._settings)
+        _run_storage(self.path, self.target, self._settings)
         self.abandon(keep=False)
 
     def abandon(self, keep: bool) -> Path | None:

@@ -1,12 +1,12 @@
 """The one way that our commands write a dataset: all of it, or nothing."""
 
 import codecs
-from collections.abc import Iterator, Mapping
+from collections.abc import Mapping
 from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
-from scrapy_htmlplain.datasets.drafts import open_draft
+from scrapy_htmlplain.datasets.drafts import FileDraft, open_draft
 from scrapy_htmlplain.datasets.formats import Layout, Row, format_class
 from scrapy_htmlplain.datasets.formats.appending import OldFile
 from scrapy_htmlplain.datasets.targets import DatasetError, Target
@@ -32,11 +32,11 @@ class DatasetWriter:
     ) -> None:
         self.target = target
         self.rows = 0
-        self._layout = Layout.of(fields, fields_to_export, encoding, indent)
+        self.columns = Layout.of(fields, fields_to_export, encoding, indent)
         self._is_finished = self._is_broken = self._is_closed = False
         self._partial: Path | None = None
         try:
-            codecs.lookup(self._layout.encoding)
+            codecs.lookup(self.columns.encoding)
         except LookupError:
             raise DatasetError(f"unknown encoding {encoding!r}") from None
         with target.explaining():
@@ -44,31 +44,31 @@ class DatasetWriter:
             self._draft = draft = open_draft(target, settings)
             try:
                 old = OldFile(draft.old, target.compression) if draft.old else None
-                self._format = kind(self._layout, old, **format_options)
+                self._format = kind(self.columns, old, **format_options)
                 self._format.start(draft.open(after_old=not kind.rewrites_old))
             except BaseException:
                 draft.abandon(keep=False)
                 raise
 
-    def old_urls(self) -> Iterator[str]:
-        """The `url` of each row of the local file that is there now, as far as it can be read."""
-        from scrapy_htmlplain.datasets.reading import read_texts
-
-        if path := self.target.path:
-            names = (name for name, output in self._layout.outputs.items() if output == "url")
-            old = OldFile(path, self.target.compression)
-            yield from read_texts(
-                old, self.target.format, next(names, "url"), self._layout.encoding
-            )
+    @property
+    def size(self) -> int:
+        """The bytes in a local file's finished draft."""
+        assert isinstance(self._draft, FileDraft)
+        return self._draft.path.stat().st_size
 
     def write(self, row: Row) -> None:
         with self.target.explaining():
             try:
-                self._format.write(self._layout.chosen(row))
+                self._format.write(self.columns.chosen(row))
             except Exception:
                 self._is_broken = True
                 raise
         self.rows += 1
+
+    def flush(self) -> None:
+        """Let a stream's reader have the rows so far."""
+        with self.target.explaining():
+            self._format.file.flush()
 
     def finish(self) -> None:
         """Make the draft complete and durable."""
@@ -89,16 +89,16 @@ class DatasetWriter:
             self._draft.publish()
         self._is_closed = True
 
-    def abandon(self) -> Path | None:
+    def abandon(self, keeps_rows: bool = True) -> Path | None:
         """Leave the target as it was. Returns a readable file of the rows so far, if there is one.
 
         After `publish` it does nothing, so it suits a `finally`.
         """
         if not self._is_closed:
             self._is_closed = True
-            if self.rows:
+            if keeps_rows := keeps_rows and self.rows > 0:
                 with suppress(DatasetError, OSError):
                     self.finish()
             self._format.discard()
-            self._partial = self._draft.abandon(keep=self._is_finished and self.rows > 0)
+            self._partial = self._draft.abandon(keep=self._is_finished and keeps_rows)
         return self._partial

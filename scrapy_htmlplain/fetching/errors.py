@@ -1,13 +1,7 @@
 """Why a request gave no page. Each reaches the request's errback, with a message for the user."""
 
-from typing import Final
-
 from scrapy.exceptions import IgnoreRequest
 from twisted.python.failure import Failure
-
-GONE_STATUSES: Final = (404, 410)
-#: Answers that say more about the server's state than about the page. A later try may succeed.
-TRANSIENT_STATUSES: Final = frozenset((408, 425, 429, *range(500, 1000)))
 
 
 class FetchError(IgnoreRequest):

@@ -15,7 +15,6 @@ from twisted.internet.defer import DeferredLock
 from w3lib.encoding import read_bom
 
 from scrapy_htmlplain.fetching.errors import (
-    TRANSIENT_STATUSES,
     FetchError,
     Forbidden,
     RobotsUnavailable,
@@ -27,6 +26,7 @@ from scrapy_htmlplain.fetching.limits import HEAD_KEY
 from scrapy_htmlplain.fetching.pacing import PacingMiddleware
 from scrapy_htmlplain.scrapy_support.scrapy_internals import is_closing
 from scrapy_htmlplain.scrapy_support.user_agent import product_token
+from scrapy_htmlplain.statuses import TRANSIENT_STATUSES
 from scrapy_htmlplain.urls import origin_of
 
 _BYTES_READ: Final = 512 * 1024  # the RFC asks for 500 KiB

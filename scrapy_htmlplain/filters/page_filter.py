@@ -15,6 +15,7 @@ class Drop(NamedTuple):
     reason: str  # "opt_out", "too_short", "language" or "duplicate"
     message: str  # goes after the page's name
     original: str | None = None  # the URL of the page that it copies
+    original_hash: str | None = None  # and the `content_hash` that that page had then
 
 
 class Fingerprint(NamedTuple):
@@ -70,7 +71,7 @@ class PageFilter:
             return None
         likeness = "the same" if original.digest == page.digest else "nearly the same"
         message = f"has {likeness} content as {original.url or 'an earlier page'}"
-        return Drop("duplicate", message, original.url or None)
+        return Drop("duplicate", message, original.url or None, original.digest)
 
     def forget(self, name: str) -> None:
         """The page is gone, so its text may be kept under another URL."""

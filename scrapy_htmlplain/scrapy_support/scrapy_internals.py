@@ -4,14 +4,17 @@ Each has a contract test. On a release that lacks one, the crawl stops at start-
 """
 
 import inspect
-from collections.abc import Awaitable, Callable, Container, Iterable
+from collections.abc import Awaitable, Callable, Iterable
 from typing import Any, Final
+from weakref import WeakSet
 
 import scrapy
 from pydispatch import dispatcher
 from scrapy import Request
 from scrapy.core.scraper import Scraper
 from scrapy.crawler import Crawler
+from scrapy.extensions.feedexport import FeedExporter
+from scrapy.utils.defer import ensure_awaitable
 
 # The methods of the engine's scraper that we wrap, and the arguments that we read.
 _SCRAPER_METHODS: Final = {
@@ -19,8 +22,9 @@ _SCRAPER_METHODS: Final = {
     "enqueue_scrape": {"result", "request"},
     "start_itemproc_async": {"item", "response"},
 }
-#: The stat that makes `scrapy crawl` exit with 1, from Scrapy 2.20 on.
-FAILED_STAT: Final = "finish_reason_error"
+# The stat that makes `scrapy crawl` exit with 1, from Scrapy 2.20 on.
+_FAILED_STAT: Final = "finish_reason_error"
+_failed: Final[WeakSet[Crawler]] = WeakSet()
 
 Wrapper = Callable[[Callable[[], Awaitable[Any]], object], Awaitable[Any]]
 
@@ -70,22 +74,65 @@ def wrap_callbacks(crawler: Crawler, wrapper: Wrapper) -> None:
     scraper.call_spider_async = call_spider_async
 
 
-def after_scraping(crawler: Crawler, handler: Callable[[Request], None]) -> None:
-    """Call `handler` once a request's callback or errback, and all of its items, are through."""
+def after_scraping(crawler: Crawler, handler: Callable[[Request, object], None]) -> None:
+    """Call `handler(request, response_or_failure)` once a callback and its items are through."""
     scraper = _scraper(crawler)
     inner = scraper.enqueue_scrape
     scraper.enqueue_scrape = lambda result, request: inner(result, request).addCallback(
-        lambda _: handler(getattr(result, "request", None) or request)
+        lambda _: handler(getattr(result, "request", None) or request, result)
     )
 
 
-def being_scraped(crawler: Crawler) -> Container[object]:
-    """The requests whose callback or items are not yet through."""
-    try:
-        slot = _scraper(crawler).slot
-        return slot.active if slot else ()
-    except AttributeError:
-        raise UnsupportedScrapy("Scraper.slot.active") from None
+def before_pipelines_close(crawler: Crawler, handler: Callable[[str], Awaitable[None]]) -> None:
+    """Await `handler(reason)` after the last item, while the pipelines are still open."""
+    engine: Any = crawler.engine
+    manager = _scraper(crawler).itemproc
+    close_spider, close_pipelines = engine.close_spider_async, manager.close_spider_async
+    reasons: list[str] = []
+
+    def close_spider_async(*, reason: str = "cancelled", **options: Any) -> Any:
+        reasons.append(reason)
+        return close_spider(reason=reason, **options)
+
+    async def close_pipelines_async() -> None:
+        try:
+            await handler(reasons[0] if reasons else "shutdown")
+        finally:
+            await close_pipelines()
+
+    engine.close_spider_async = close_spider_async
+    manager.close_spider_async = close_pipelines_async
+
+
+def pipelines(crawler: Crawler) -> Iterable[Any]:
+    found: Iterable[Any] = _scraper(crawler).itemproc.middlewares
+    return found
+
+
+def feed_exporter(crawler: Crawler) -> Any:
+    """The extension that writes FEEDS, or None. We use its `slots`, `feeds` and signal handlers."""
+    return crawler.get_extension(FeedExporter)
+
+
+def watch_feed_storages(exporter: Any, on_error: Callable[[Exception], None]) -> None:
+    """Report each feed that could not be stored. Scrapy only logs that."""
+    get_storage = exporter._get_storage
+
+    def watched_storage(*arguments: Any, **options: Any) -> Any:
+        storage = get_storage(*arguments, **options)
+        store = storage.store
+
+        async def watched_store(file: Any) -> None:
+            try:
+                await ensure_awaitable(store(file))
+            except Exception as error:
+                on_error(error)
+                raise
+
+        storage.store = watched_store
+        return storage
+
+    exporter._get_storage = watched_storage
 
 
 def receivers(crawler: Crawler, signal: object) -> Iterable[object]:
@@ -107,7 +154,12 @@ def is_closing(crawler: Crawler) -> bool:
 def mark_failed(crawler: Crawler, reason: str) -> None:
     """Fail a crawl whose own reason for ending Scrapy has already fixed."""
     crawler.stats.set_value("finish_reason", reason)
-    crawler.stats.set_value(FAILED_STAT, True)
+    crawler.stats.set_value(_FAILED_STAT, True)
+    _failed.add(crawler)
+
+
+def has_failed(crawler: Crawler) -> bool:
+    return crawler in _failed
 
 
 def _scraper(crawler: Crawler) -> Any:

@@ -38,6 +38,10 @@ class BatchWriter:
         # Pages by outcome. "failed" ones are in the replay file; "lost" ones could not be saved.
         self.counts = Counter(dict.fromkeys([*map(str, Outcome), "retried", "failed", "lost"], 0))
         self._engine = config.open(create=True)
+        self.stores_chunks = self._engine.stores_chunks
+        #: Is given the pages that have reached the index, on the writer's thread.
+        self.on_written: Callable[[list[Page]], None] = lambda _: None
+        self.failed_ids: set[str] = set()
         self._thread = ThreadPoolExecutor(1, "htmlplain-index")
         self._batch: dict[str, Page] = {}
         self._batch_chunks = 0
@@ -156,6 +160,8 @@ class BatchWriter:
         failures = [(page, error) for page, error in results if isinstance(error, Exception)]
         done = {page.id: str(r) for page, r in results if not isinstance(r, Exception)}
         self.counts.update(done.values())
+        self.failed_ids.update(page.id for page, _ in failures)
+        self.on_written([page for page, _ in results if page.id in done])
         if failures:
             page, cause = failures[0]
             logger.error("Cannot index %d page(s), such as %s: %s", len(failures), page.url, cause)

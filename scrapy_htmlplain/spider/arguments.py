@@ -1,19 +1,20 @@
 """The site spider's arguments, which `scrapy crawl -a` gives as text."""
 
-from collections.abc import Iterable
-from os import PathLike
+from collections.abc import Iterable, Mapping
 from pathlib import Path
+from typing import Any, Final
 
+from scrapy_htmlplain.crawling.run import Destinations
 from scrapy_htmlplain.datasets.targets import Target
-from scrapy_htmlplain.spider.job import Keeping
+from scrapy_htmlplain.ledger.database import FILE_NAME, StateError
+from scrapy_htmlplain.options import Options
 from scrapy_htmlplain.spider.start_list import read_start_urls
 from scrapy_htmlplain.urls import start_url
 
-Place = str | PathLike[str]
-Places = Place | Iterable[Place]
+_SCRAPY_JOB_FILES: Final = ("requests.seen", "spider.state", "htmlplain-running")
 
 
-def start_urls(url: str | Iterable[str], urls_file: Place | None) -> list[str]:
+def start_urls(url: str | Iterable[str], urls_file: str | None) -> list[str]:
     starts = []
     for text in (url.split() if " http" in url else [url]) if isinstance(url, str) else url:
         try:
@@ -26,36 +27,30 @@ def start_urls(url: str | Iterable[str], urls_file: Place | None) -> list[str]:
     return list(dict.fromkeys(starts))
 
 
-def limit(name: str, value: int | str | None, least: int) -> int | None:
-    if value is not None and not (str(value).isdecimal() and int(value) >= least):
-        raise ValueError(f"{name} must be a whole number, {least} or more, not {value!r}")
-    return None if value is None else int(value)
+def is_refresh(values: Mapping[str, Any], options: Options) -> bool:
+    return bool(values["refresh"] or options.state)
 
 
-def flag(value: object) -> bool:
-    return str(value).lower() not in ("", "0", "false", "no", "none")
-
-
-def keeping(
-    resume: Place | None,
-    refresh: Place | None,
-    output: Places,
-    overwrite_output: Places,
-    changes: Place | None,
-) -> Keeping:
-    if resume and refresh:
-        raise ValueError("give resume or refresh, not both: a refresh resumes too")
-    if changes and not refresh:
+def destinations(
+    values: Mapping[str, Any], options: Options, job: str | None, name: str
+) -> Destinations:
+    """`HTMLPLAIN_STATE` serves as `refresh`, and `JOBDIR` as `resume`."""
+    folders = [folder for folder in (values["resume"], values["refresh"], options.state) if folder]
+    if len(folders) > 1:
+        raise ValueError(
+            "give only one of resume, refresh and HTMLPLAIN_STATE; a refresh resumes too"
+        )
+    changes = values["changes"] or options.changes
+    if changes and not is_refresh(values, options):
         raise ValueError("the changes are those since the last pass, so they need refresh")
-    folder = resume or refresh
-    return Keeping(
-        Path(folder) if folder else None,
-        bool(refresh),
-        _targets(overwrite_output, append=False) + _targets(output, append=True),
-        Target.parse(str(changes)) if changes else None,
-    )
-
-
-def _targets(places: Places, append: bool) -> list[Target]:
-    listed = [places] if isinstance(places, str | PathLike) else places
-    return [Target.parse(str(place), append) for place in listed]
+    folder = Path(str(folders[0]).replace("%(name)s", name)) if folders else job and Path(job)
+    is_new = folder and not (folder / FILE_NAME).exists()
+    if folder and is_new and any((folder / file).exists() for file in _SCRAPY_JOB_FILES):
+        raise StateError(
+            f"{folder} is from an earlier release or another spider, and does not record which "
+            "pages were saved; remove it to start again"
+        )
+    targets = [Target.parse(place) for place in values["overwrite_output"]]
+    targets += [Target.parse(place, append=True) for place in values["output"]]
+    changes_file = Target.parse(changes.replace("%(name)s", name)) if changes else None
+    return Destinations(folder or None, bool(folder), targets, changes_file)

@@ -5,9 +5,10 @@ Many sites name the wrong page, so the claim counts only once that page has been
 
 from typing import Final
 
-from scrapy_htmlplain.spider.journal.walk import Walk
 from scrapy_htmlplain.spider.sites import SiteProgress
-from scrapy_htmlplain.spider.visits import Kind, State, Visit, url_key
+from scrapy_htmlplain.spider.visits import Kind, State, Visit
+from scrapy_htmlplain.spider.walk import Walk
+from scrapy_htmlplain.urls import page_key
 
 _WRONG_CANONICALS_BORNE: Final = 5  # each costs two more fetches
 
@@ -16,8 +17,8 @@ def check_canonical(
     visit: Visit, canonical: str, site: SiteProgress, walk: Walk, may_fetch: bool
 ) -> bool:
     """Mark the visit if it is a copy, or seems one. True if the canonical URL must be fetched."""
-    key = url_key(canonical)
-    if key == url_key(visit.link.url) or visit.link.kind == Kind.NO_COPY:
+    key = page_key(canonical)
+    if key == page_key(visit.link.url) or visit.link.kind == Kind.NO_COPY:
         return False
     found = walk.find(key)
     if found and found.state > State.TAKEN:

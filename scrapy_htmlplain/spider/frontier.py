@@ -1,22 +1,25 @@
-"""Hands out the journal's waiting URLs: each host in turn, each site breadth first."""
+"""Hands out the walk's waiting URLs: each host in turn, each site breadth first."""
 
-import pickle
 from collections import OrderedDict, deque
 from dataclasses import dataclass, field
-from typing import Any, Final
+from typing import TYPE_CHECKING, Any, Final
 from urllib.parse import urlsplit
 
-from scrapy import Request, Spider
+from scrapy import Request
 from scrapy.core.scheduler import Scheduler
 from scrapy.crawler import Crawler
-from scrapy.utils.request import request_from_dict
 
-from scrapy_htmlplain.spider.journal import Journal
-from scrapy_htmlplain.spider.sites import SiteProgress, Sites
-from scrapy_htmlplain.spider.visits import Kind, Link, State, link_of, url_key
+from scrapy_htmlplain.ledger.records import item_of, to_record
+from scrapy_htmlplain.spider.sites import SiteProgress
+from scrapy_htmlplain.spider.visits import LINK_KEY, Kind, Link, State, link_of
+from scrapy_htmlplain.spider.walk import Waiting, Walk
+from scrapy_htmlplain.urls import page_key
+
+if TYPE_CHECKING:
+    from scrapy_htmlplain.spider.site import SiteSpider
 
 _TAKEN_KEY: Final = "htmlplain_taken"
-_CONDITIONS: Final = (b"If-None-Match", b"If-Modified-Since")
+_CONDITIONS: Final = {"etag": b"If-None-Match", "modified": b"If-Modified-Since"}
 
 
 @dataclass(slots=True, eq=False)
@@ -28,10 +31,10 @@ class _Host:
 
 
 class Frontier:
-    def __init__(self, crawler: Crawler, spider: Spider, journal: Journal, sites: Sites) -> None:
-        self._crawler, self._spider, self._sites = crawler, spider, sites
-        self._walk, self._versions = journal.walk, journal.versions
-        self._has_versions = bool(journal.versions)
+    def __init__(self, crawler: Crawler, spider: "SiteSpider", walk: Walk) -> None:
+        self._crawler, self._spider, self._sites = crawler, spider, spider.sites
+        self._walk, self._ledger = walk, spider.run.ledger
+        self._has_versions = self._ledger.keeps_rows and spider.run.is_continued
         self._hosts: dict[str, _Host] = {}
         self._turns: OrderedDict[_Host, None] = OrderedDict()
         self._busy_hosts = 0
@@ -56,9 +59,9 @@ class Frontier:
             request.meta.pop("skip_dupefilter_once", None)
             self._returning.append(request)
             return True
-        key = url_key(link.url)
-        stored = pickle.dumps(request.to_dict(spider=self._spider))
-        is_new = self._walk.add(key, link, stored, self._has_versions and key in self._versions)
+        key = page_key(link.url)
+        is_known = self._has_versions and bool(self._spider.passes.stored(key))
+        is_new = self._walk.add(key, link, _record(request), is_known)
         self._crawler.stats.inc_value("scheduler/enqueued" if is_new else "dupefilter/filtered")
         if is_new:
             self.wake(self._sites[link.site])
@@ -111,10 +114,12 @@ class Frontier:
         if site.is_stopped or site.is_being_probed:
             return None
         waiting = self._walk.first_waiting(site.name, only_known=not site.has_room(len(depths)))
-        if not waiting or (self.goes_level_by_level and depths and waiting.depth > min(depths)):
+        if not waiting or (
+            self.goes_level_by_level and depths and waiting.link.depth > min(depths)
+        ):
             return None
         self._walk.take(waiting)
-        request = request_from_dict(pickle.loads(waiting.request), spider=self._spider)
+        request = self._restore(waiting)
         request.meta[_TAKEN_KEY] = waiting.number
         link = link_of(request)
         assert link
@@ -123,29 +128,51 @@ class Frontier:
         self._crawler.stats.inc_value("scheduler/dequeued")
         return request
 
+    def _restore(self, waiting: Waiting) -> Request:
+        request = self._spider.navigator.request(waiting.link)
+        request.meta["depth"] = waiting.link.depth
+        if not waiting.request:
+            return request
+        stored = item_of(waiting.request)
+        restored: Request = request.replace(**{**stored, "meta": request.meta | stored["meta"]})
+        return restored
+
     def _make_conditional(self, request: Request) -> None:
         link = link_of(request)
-        is_wanted_whole = link is None or link.kind == Kind.NO_COPY
-        stored = (
-            (None, None) if is_wanted_whole else self._versions.validators(url_key(request.url))
-        )
-        for name, value in zip(_CONDITIONS, stored, strict=True):
-            request.headers.pop(name, None)  # a redirect brings those of another URL
-            if value:
-                request.headers[name] = value
+        is_wanted_whole = link is None or link.kind in (Kind.NO_COPY, Kind.CHECK)
+        page = None if is_wanted_whole else self._spider.passes.stored(page_key(request.url))
+        # An index that has lost a page of which the ledger has no copy needs its body.
+        if page and self._ledger.index and page.has_rows and not page.index_digest:
+            page = None
+        notes = self._ledger.pages.notes(page) if page and page.is_reusable else {}
+        for name, header in _CONDITIONS.items():
+            request.headers.pop(header, None)  # a redirect brings those of another URL
+            if value := notes.get(name):
+                request.headers[header] = value.encode("latin-1")
 
     def _host(self, site: SiteProgress) -> _Host:
         name = urlsplit(site.name).netloc
         return self._hosts.get(name) or self._hosts.setdefault(name, _Host())
 
 
-class JournalScheduler(Scheduler):
+def _record(request: Request) -> bytes:
+    """What a middleware or a subclass may have changed since the request was made from its link."""
+    headers = [
+        [name.decode("latin-1"), [value.decode("latin-1") for value in values]]
+        for name, values in request.headers.items()
+    ]
+    meta = {name: value for name, value in request.meta.items() if name != LINK_KEY}
+    kept = {name: getattr(request, name) for name in ("url", "priority", "cookies")}
+    return to_record({**kept, "headers": headers, "meta": meta})
+
+
+class FrontierScheduler(Scheduler):
     """The site spider's links go through its frontier, and any other request the usual way."""
 
     supports_skip_dupefilter_once = True
 
     def open(self, spider: Any) -> Any:
-        self._own_link, self._guard = spider.own_link, spider.job.guard
+        self._own_link, self._guard = spider.own_link, spider.run.guard
         self._frontier: Frontier = spider.use_frontier()
         return super().open(spider)
 

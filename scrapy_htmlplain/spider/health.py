@@ -8,10 +8,10 @@ from scrapy.crawler import Crawler
 from scrapy.http import Response
 from twisted.python.failure import Failure
 
+from scrapy_htmlplain.crawling.answers import answer_of_error
 from scrapy_htmlplain.fetching.errors import HostClosed
 from scrapy_htmlplain.fetching.limits import SITEMAP_KEY
 from scrapy_htmlplain.scrapy_support.documents import SKIP_KEY
-from scrapy_htmlplain.spider.failures import classify
 from scrapy_htmlplain.spider.frontier import Frontier
 from scrapy_htmlplain.spider.sites import SiteProgress
 from scrapy_htmlplain.spider.visits import Kind, State, Visit
@@ -23,7 +23,7 @@ class SiteHealth:
     def __init__(self, crawler: Crawler, frontier: Frontier) -> None:
         self._crawler, self._frontier = crawler, frontier
 
-    def note_failure(self, site: SiteProgress, visit: Visit, error: BaseException) -> None:
+    def note_failure(self, site: SiteProgress, visit: Visit, error: BaseException | None) -> None:
         link, fault = visit.link, f"{visit.link.url}: {visit.cause}"
         is_only_start = link.kind == Kind.START and len(site.starts) == 1
         if link.kind == Kind.SITEMAP and visit.state == State.UNAVAILABLE:
@@ -54,7 +54,7 @@ class SiteHealth:
 
         def failed(failure: Failure) -> None:
             assert failure.value
-            site.stop(f"it has stopped answering; {url}: {classify(failure.value)[1]}")
+            site.stop(f"it has stopped answering; {url}: {answer_of_error(failure.value)[1]}")
 
         meta = {SKIP_KEY: True, SITEMAP_KEY: True, "handle_httpstatus_list": range(300, 400)}
         request = Request(url, answered, errback=failed, meta=meta, dont_filter=True)

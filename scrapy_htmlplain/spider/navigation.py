@@ -10,7 +10,8 @@ from scrapy_htmlplain.fetching.limits import SITEMAP_KEY
 from scrapy_htmlplain.fetching.sitemaps import Sitemap
 from scrapy_htmlplain.spider.links import LinkFilter, UrlChoice
 from scrapy_htmlplain.spider.sites import Sites
-from scrapy_htmlplain.spider.visits import LINK_KEY, NOT_MODIFIED, Count, Kind, Link, Visit
+from scrapy_htmlplain.spider.visits import LINK_KEY, Count, Kind, Link, Visit
+from scrapy_htmlplain.statuses import NOT_MODIFIED
 from scrapy_htmlplain.urls import Site
 
 _ROBOTS_TXT: Final = "/robots.txt"
@@ -72,12 +73,6 @@ class Navigator:
         paths = dict.fromkeys([_ROBOTS_TXT, "/sitemap.xml", f"{scope.folder}sitemap.xml"])
         like = Link("", start.site, scope.root, Kind.GUESSED_SITEMAP)
         return self.requests([scope.origin + path for path in paths], like)
-
-    def revisit(self, urls: Iterable[str]) -> Iterator[Request]:
-        for url in urls:
-            site, root = self._sites.around(url) or (None, "")
-            if site and self.wanted(url, Site.at(root)):
-                yield self.request(Link(url, site.name, root, Kind.PAGE))
 
     def objection_to_redirect(self, link: Link, target: str, scope: Site) -> str | None:
         if link.is_sitemap:

@@ -1,19 +1,17 @@
 """The sites of a crawl, and how each is faring in this run."""
 
-from collections import Counter
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 from dataclasses import dataclass, field
 
 from scrapy_htmlplain.spider.traps import TrapWatch
-from scrapy_htmlplain.urls import Site
+from scrapy_htmlplain.urls import Site, SiteFinder
 
 
 @dataclass(slots=True, eq=False)
 class SiteProgress:
-    """The start URLs that name one scope."""
-
     name: str
     starts: list[str] = field(default_factory=list)
+    root: str | None = None  # where its start URLs have led
     limit: int | None = None
     pages: int = 0  # towards the limit
     depths_under_way: list[int] = field(default_factory=list)
@@ -33,39 +31,36 @@ class SiteProgress:
 
 
 class Sites(dict[str, SiteProgress]):
-    """By name, which is the root of the scope that was asked for."""
+    """By name, which is the root of the site that was asked for."""
 
     def __init__(self, starts: Iterable[str], within: str | None, limit: int | None) -> None:
-        self._within = within
         self.limit = limit
-        self.by_root: dict[str, SiteProgress] = {}  # where the start URLs have led
+        self._finder = SiteFinder()
         for url in starts:
-            self.of_start(url).starts.append(url)
+            self[Site.starting_from(url, url, within).root].starts.append(url)
 
     def __missing__(self, name: str) -> SiteProgress:
         site = self[name] = SiteProgress(name, limit=self.limit)
+        self._finder.add(name, name)
         return site
 
-    def of_start(self, url: str) -> SiteProgress:
-        return self[Site.starting_from(url, url, self._within).root]
+    def reach(self, root: str, name: str) -> None:
+        """Note where one of the site's start URLs has led."""
+        if self[name].root != root:
+            self[name].root = root
+            self._finder.add(root, name)
 
     def around(self, url: str) -> tuple[SiteProgress, str] | None:
-        """The site and the root of the innermost scope that holds the URL."""
-        root = next((root for root in _folders(url) if root in self.by_root), None)
-        return (self.by_root[root], root) if root else None
+        """The innermost site that holds the URL, and its root."""
+        found = self._finder.find(url)
+        return (self[found[0]], found[1]) if found else None
 
-    def count_urls(self, urls: Iterable[str]) -> Counter[str]:
-        """How many of the URLs each site has, under any of its names."""
-        names = {_bare(root): site.name for root, site in (*self.items(), *self.by_root.items())}
-        found = (next(filter(None, map(names.get, _folders(_bare(url)))), None) for url in urls)
-        return Counter(filter(None, found))
-
-
-def _folders(url: str) -> Iterator[str]:
-    folder = url.partition("?")[0]
-    while folder := folder.rpartition("/")[0]:
-        yield f"{folder}/"
-
-
-def _bare(url: str) -> str:
-    return url.partition("://")[2].removeprefix("www.")
+    def name_for(self, url: str, recorded: str | None) -> str | None:
+        """The site of a known page. One from an old dataset or index has none recorded."""
+        if recorded:
+            return recorded
+        if found := self._finder.find(url):
+            return found[0]
+        # The only site has not answered, so no one knows to which host it would have led.
+        first = next(iter(self.values()))
+        return first.name if len(self) == 1 and first.root is None else None

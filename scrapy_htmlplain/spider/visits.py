@@ -6,16 +6,17 @@ from enum import IntEnum
 from typing import Any, Final, NamedTuple
 
 from scrapy import Request
-from w3lib.url import canonicalize_url
+
+from scrapy_htmlplain.ledger.sightings import Answer
+from scrapy_htmlplain.search.engine import Page
 
 LINK_KEY: Final = "htmlplain_link"
-NOT_MODIFIED: Final = 304
 
 Count = Callable[[str, int], None]  # adds to one of the spider's stats
 
 
 class Kind(IntEnum):
-    """Why a URL is wanted. At one depth, lower kinds go first. Journals store these numbers."""
+    """Why a URL is wanted. At one depth, lower kinds go first. The numbers are stored."""
 
     START = 0
     SITEMAP = 1
@@ -23,10 +24,11 @@ class Kind(IntEnum):
     CANONICAL = 3
     PAGE = 4
     NO_COPY = 5  # a page that seemed to be a copy of another, and is not
+    CHECK = 6  # a page that only the index has, so it gives no row and no links
 
 
 class State(IntEnum):
-    """Journals store these numbers."""
+    """State folders store these numbers."""
 
     WAITING = 0
     TAKEN = 1
@@ -34,10 +36,11 @@ class State(IntEnum):
     SEEMS_A_COPY = 3  # until its original has been fetched
     COPY = 4
     MOVED = 5
-    NO_PAGE = 6  # a sitemap, a file, a forbidden URL
+    NO_PAGE = 6  # a file, a forbidden URL
     DEAD = 7  # 404 or 410
     REFUSED = 8  # any other failure that is the URL's own
     UNAVAILABLE = 9  # a failure that may be the server's, or ours
+    HUB = 10  # a sitemap or a start page that is read only for its links
 
 
 FETCHED: Final = (State.PAGE, State.SEEMS_A_COPY, State.COPY)
@@ -70,22 +73,18 @@ class Visit:
     cause: str | None = None  # why there is no row
     original: str | None = None  # the key of the page that it copies or leads to
     digest: str | None = None  # of the main text; for a copy, of the original's
-    rows: list[dict[str, Any]] = field(default_factory=list)
+    redirect: Answer = Answer.MOVED
+    indexed: Page | None = None  # for a check, which gives no item
     is_unchanged: bool = False  # it answered 304
-    # Only a journal that is kept needs the rest.
     title: str | None = None
     text: str = ""
-    etag: bytes | None = None
-    modified: bytes | None = None
+    # Only a state folder needs the rest.
+    validators: dict[str, str] = field(default_factory=dict)
     links: list[str] = field(default_factory=list)
 
-
-def url_key(url: str) -> str:
-    """The same for every spelling of a URL."""
-    try:
-        return canonicalize_url(url)
-    except ValueError:  # a redirect may name anything
-        return url
+    def notes(self) -> dict[str, Any]:
+        """What the next pass needs to ask whether the page has changed, and to go on if not."""
+        return {**self.validators, "original": self.original, "digest": self.digest}
 
 
 def link_of(request: Request) -> Link | None:

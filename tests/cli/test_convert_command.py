@@ -196,7 +196,7 @@ def test_several_processes_share_an_archive(convert, monkeypatch, compress):
     ("arguments", "is_replaced"),
     [
         ("a.html a.html bad.html", True),
-        ("a.html bad.html bad.html", False),
+        ("a.html bad.html worse.html", False),
         ("a.html a.html typo", False),
         ("a.html a.html cut.warc", False),
         ("a.html typo --accept-loss", True),
@@ -205,6 +205,7 @@ def test_several_processes_share_an_archive(convert, monkeypatch, compress):
 def test_a_run_that_mostly_failed_leaves_the_old_dataset(convert, arguments, is_replaced):
     cut = warc(html_response("https://x.test/", "words"))[:-30]
     save({"a.html": PAGE, "bad.html": "%PDF-", "cut.warc": cut, "d.jsonl": '{"source":"old"}\n'})
+    save({"worse.html": "%PDF-"})
     result = convert(*arguments.split(), "-O", "d.jsonl", status=1)
     assert read_rows("d.jsonl")[0]["source"] == ("a.html" if is_replaced else "old")
     if not is_replaced:

@@ -34,6 +34,10 @@ async def test_every_output_is_what_the_document_gives():
     assert item == {
         "url": document.url,
         "status": 200,
+        "content_type": "text/html",
+        "opt_outs": [],
+        "tables": document.tables(),
+        "structured_data": document.structured_data(),
         "language": document.language(),
         "title": document.title(),
         "plain_text": document.text(),

@@ -1,14 +1,17 @@
 """An index on a site's bad night, in real crawls. tests/filters has the judgement's own cases."""
 
+import random
+
 import pytest
 from pytest_twisted import ensureDeferred
 from scrapy import Request, Spider, signals
-from scrapy.exceptions import CloseSpider
+from scrapy.exceptions import CloseSpider, DontCloseSpider
+from scrapy.utils.asyncio import call_later
 from support.crawls import UrlSpider, crawl
 from support.sites import Reply, Site, page, redirect
 
 from scrapy_htmlplain import SiteSpider
-from scrapy_htmlplain.scrapy_support import state
+from scrapy_htmlplain.crawling.run import run_of
 from scrapy_htmlplain.search import Unavailable, open_index
 from scrapy_htmlplain.search.engine import page_id
 from scrapy_htmlplain.search.sqlite.engine import SqliteEngine
@@ -83,7 +86,7 @@ async def test_an_outage_changes_nothing_and_fails_the_crawl(name, caplog):
     assert contents("site.db") == before
     assert ending(result) == ("outage", True)
     assert result.stats["htmlplain/index/held"] == 5
-    assert f"outage of {site.url()}: of the 5 known" in caplog.text
+    assert f"{site.url()} is held, and keeps its old pages: of its 5 known" in caplog.text
 
 
 @ensureDeferred
@@ -161,9 +164,9 @@ class StopsEarly(UrlSpider):
             raise CloseSpider("cancelled")
 
 
-@pytest.mark.parametrize(("rest", "notices"), [(NOTICE, 0), (None, 1)])
+@pytest.mark.parametrize("rest", [NOTICE, None])
 @ensureDeferred
-async def test_the_verdict_waits_for_a_resumed_crawl_to_end(rest, notices):
+async def test_the_verdict_waits_for_a_resumed_crawl_to_end(rest):
     job = {"JOBDIR": "job"}
     with Site(harbour()) as site:
         await fetch(site)
@@ -173,39 +176,35 @@ async def test_the_verdict_waits_for_a_resumed_crawl_to_end(rest, notices):
         assert (ending(first), contents("site.db")) == (("cancelled", False), before)
         second = await fetch(site, settings=job)
     assert site.hits.count("/cargo") == 2
-    assert sum("back soon" in text for text in contents("site.db").values()) == notices
+    assert contents("site.db") == before
     assert ending(second) == (("outage", True) if rest else ("finished", False))
 
 
-class Checkpoints(Spider):
-    """Fetches `urls` in turn, then sends a checkpoint and notes what the index holds."""
-
-    name = "checkpoints"
+class WaitsForMore(UrlSpider):
+    """Stays open, as a worker on a queue does, until the index has what it is looking for."""
 
     async def start(self):
-        self.crawler.signals.connect(self.next, signals.item_scraped)
-        yield Request(self.urls.pop())
+        self.crawler.signals.connect(self.wait, signals.spider_idle)
+        async for request in super().start():
+            yield request
 
-    def parse(self, response):
-        yield {}
-
-    async def next(self):
-        if self.urls:
-            self.crawler.engine.crawl(Request(self.urls.pop()))
-        else:
-            replies = await self.crawler.signals.send_catch_log_async(state.checkpoint)
-            self.seen.extend([contents("site.db"), [reply for _, reply in replies if reply]])
+    def wait(self):
+        if not self.is_there():
+            call_later(0.1, self.crawler.engine._spider_idle)
+            raise DontCloseSpider
 
 
 @ensureDeferred
-async def test_new_pages_and_plain_edits_do_not_wait_for_the_end():
+async def test_a_worker_that_stays_open_indexes_new_pages_and_edits():
+    def having(word):
+        return lambda: sum(word in text for text in contents("site.db").values()) == 12
+
+    settings = {"CLOSESPIDER_TIMEOUT": 60}
     with Site(harbour(12)) as site:
-        await fetch(site, spider=Checkpoints, seen=(first := []))
+        first = await fetch(site, settings=settings, spider=WaitsForMore, is_there=having("leaves"))
         site.pages = harbour(12, "sails")
-        await fetch(site, spider=Checkpoints, seen=(second := []))
-    assert (len(first[0]), first[1]) == (13, [])
-    assert sum("sails" in text for text in second[0].values()) == 2
-    assert sum("sails" in text for text in contents("site.db").values()) == 12
+        second = await fetch(site, settings=settings, spider=WaitsForMore, is_there=having("sails"))
+    assert ending(first) == ending(second) == ("finished", False)
 
 
 class Down(SqliteEngine):
@@ -226,7 +225,7 @@ async def test_a_resumed_crawl_first_indexes_what_was_saved(tmp_path):
 
 
 @ensureDeferred
-async def test_a_checkpoint_fails_if_a_page_is_nowhere(tmp_path):
+async def test_a_page_that_is_nowhere_fails_the_crawl(tmp_path, caplog):
     (tmp_path / "file").touch()
     settings = {
         "HTMLPLAIN_INDEX_ENGINE": Down,
@@ -234,21 +233,21 @@ async def test_a_checkpoint_fails_if_a_page_is_nowhere(tmp_path):
         "HTMLPLAIN_INDEX_REPLAY_FILE": "file/replay.jsonl",
     }
     with Site(harbour(1)) as site:
-        result = await fetch(site, settings=settings, spider=Checkpoints, seen=(seen := []))
-    assert "2 page(s) were neither indexed nor saved" in str(seen[1])
+        result = await fetch(site, settings=settings)
+    assert "2 page(s) were neither indexed nor saved" in caplog.text
     assert ending(result) == ("index_failed", True)
 
 
-@pytest.mark.parametrize(("error", "is_safe"), [(OSError, False), (ValueError, True)])
+@pytest.mark.parametrize("error", [OSError, ValueError])
 @ensureDeferred
-async def test_a_page_that_cannot_be_converted_fails_the_crawl(error, is_safe, monkeypatch):
+async def test_a_page_that_cannot_be_converted_fails_the_crawl(error, monkeypatch):
     def fail(*_):
         raise error
 
-    monkeypatch.setattr("scrapy_htmlplain.crawling.index_pages.page_of", fail)
+    monkeypatch.setattr("scrapy_htmlplain.crawling.harvest.page_of", fail)
     with Site(harbour(1)) as site:
-        result = await fetch(site, spider=Checkpoints, seen=(seen := []))
-    assert (len(result.items), not seen[1]) == (2, is_safe)
+        result = await fetch(site)
+    assert len(result.items) == 2
     assert ending(result) == ("index_failed", True)
 
 
@@ -280,15 +279,15 @@ async def test_an_index_that_cannot_be_read_is_still_guarded(failures):
 async def test_a_full_disk_under_the_held_changes_fails_the_crawl(caplog):
     class FillsTheDisk(UrlSpider):
         async def start(self):
-            state.crawl_state(self.crawler).execute("PRAGMA max_page_count = 1")
+            run_of(self.crawler).ledger.db.run("PRAGMA max_page_count = 1")
             async for request in super().start():
                 yield request
 
     with Site(harbour()) as site:
         await fetch(site)
-        site.pages["/cargo"] = page("A far longer text. " * 1000)
+        site.pages["/cargo"] = page(random.Random(1).randbytes(50_000).hex(" ", 4))
         result = await fetch(site, spider=FillsTheDisk)
-    assert ending(result) == ("index_failed", True)
+    assert ending(result) == ("failed", True)
     assert "disk is full" in caplog.text
 
 
@@ -296,7 +295,9 @@ async def test_a_full_disk_under_the_held_changes_fails_the_crawl(caplog):
 async def test_the_site_spider_asks_for_every_known_page_before_the_verdict():
     with Site(harbour()) as site:
         await crawl(SiteSpider, {"HTMLPLAIN_INDEX": "site.db"}, url=site.url())
-        site.pages["/"] = page("Closed.")
+        site.pages["/"] = page("Closed.", title="Home")
+        del site.pages["/cargo"]
         result = await crawl(SiteSpider, {"HTMLPLAIN_INDEX": "site.db"}, url=site.url())
         assert contents("site.db")[site.url()] == "Closed."
+        assert len(contents("site.db")) == 4
     assert ending(result) == ("finished", False)

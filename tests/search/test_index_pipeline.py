@@ -52,16 +52,18 @@ async def test_a_second_crawl_makes_just_the_sites_changes(location):
         "/header": Reply(page("common"), headers={"X-Robots-Tag": "nofollow, noindex"}),
         "/moved": redirect("/same", 301),
         "/sent-to-404": redirect("/nowhere"),
+        "/for-now": redirect("/same"),
     }
     kept = {
         "/500": Reply(page("sorry", head=NOINDEX), status=500),
         "/403": Reply(page("sorry"), status=403),
-        "/for-now": redirect("/same"),
+        "/to-the-login": redirect("/403"),
         "/not-for-us": Reply(page("common"), headers={"X-Robots-Tag": "otherbot: noindex"}),
     }
+    kept |= {f"/{n}": page("common") for n in range(15)}
     pages = {path: page("common") for path in [*withdrawn, *kept, "/same", "/unreached"]}
     with Site({**pages, "/edited": page("common before")}) as site:
-        assert index_stats(await fetch(site, location)) == {"written": 13}
+        assert index_stats(await fetch(site, location)) == {"written": 29}
         site.pages.update(withdrawn | kept | {"/edited": page("common after")})
         del site.pages["/unreached"]
         result = await fetch(site, location, {"HTTPERROR_ALLOWED_CODES": [403, 404]})
@@ -69,7 +71,7 @@ async def test_a_second_crawl_makes_just_the_sites_changes(location):
         assert found(location, site, "after") == ["/edited"]
         assert found(location, site, "before") == found(location, site, "sorry") == []
     stats = index_stats(result)
-    assert (stats["written"], stats["unchanged"], stats["removed"]) == (1, 2, 6)
+    assert (stats["written"], stats["unchanged"], stats["removed"]) == (1, 17, 7)
     assert result.stats["finish_reason"] == "finished"
 
 

@@ -5,12 +5,12 @@ import sqlite3
 import pytest
 from pytest_twisted import ensureDeferred
 from support.datasets import read_rows
-from support.harbour import article, harbour, kept_crawl
+from support.harbour import article, dead_url, harbour, kept_crawl
 from support.sites import Reply, Site, page, redirect
 
 from scrapy_htmlplain.datasets.targets import DatasetError
 from scrapy_htmlplain.datasets.writer import DatasetWriter
-from scrapy_htmlplain.spider.journal import Journal, JournalError
+from scrapy_htmlplain.ledger.database import Database, StateError
 
 
 def down_after(site, count):
@@ -142,28 +142,29 @@ async def test_folder_of_another_command_is_refused(tmp_path, change, reason):
     change = dict(change)
     with Site(harbour(3)) as site:
         await kept_crawl(site.url(), resume=tmp_path)
-        with pytest.raises(JournalError, match=reason):
+        with pytest.raises(StateError, match=reason):
             await kept_crawl(site.url(change.pop("start", "/")), resume=tmp_path, **change)
 
 
-def test_folders_that_cannot_be_used(tmp_path):
+@ensureDeferred
+async def test_folders_that_cannot_be_used(tmp_path):
     (tmp_path / "old").mkdir()
     (tmp_path / "old/requests.seen").touch()
-    with pytest.raises(JournalError, match="earlier release"):
-        Journal(tmp_path / "old")
-    running = Journal(tmp_path / "new")
-    with pytest.raises(JournalError, match="still running"):
-        Journal(tmp_path / "new")
+    with pytest.raises(StateError, match="earlier release"):
+        await kept_crawl(dead_url(), resume=tmp_path / "old")
+    running = Database(tmp_path / "new")
+    with pytest.raises(StateError, match="still running"):
+        Database(tmp_path / "new")
     running.close()
     with sqlite3.connect(tmp_path / "new/journal.db") as later:
         later.execute("PRAGMA user_version = 99")
     later.close()
-    with pytest.raises(JournalError, match="newer release"):
-        Journal(tmp_path / "new")
+    with pytest.raises(StateError, match="newer release"):
+        Database(tmp_path / "new")
 
 
 def test_transaction_that_sqlite_undid_is_never_continued(tmp_path):
-    journal = Journal(tmp_path)
+    journal = Database(tmp_path)
     journal.connection.rollback()
     journal.note("half", "of a page")
     with pytest.raises(sqlite3.OperationalError, match="earlier write failed"):

@@ -29,13 +29,13 @@ async def test_each_site_has_its_own_scope_and_limit(tmp_path):
 
 
 @ensureDeferred
-async def test_failed_site_that_had_pages_is_an_error_but_the_others_are_written(tmp_path):
+async def test_failed_site_that_had_pages_is_an_error_and_keeps_them(tmp_path):
     out = tmp_path / "p.jsonl"
     with Site(harbour(2)) as well, Site(harbour(3)) as ill:
         await kept_crawl([well.url(), ill.url()], overwrite_output=out)
         ill.answer = lambda _: Reply(status=503)
         assert (await kept_crawl([well.url(), ill.url()], overwrite_output=out)).failed
-    assert well.paths(read_rows(out)) == ["/", "/p1"]
+    assert well.paths(read_rows(out)) == ["/", "/p1", *map(ill.url, ill.pages)]
 
 
 @ensureDeferred

@@ -10,36 +10,37 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Final
 
 from scrapy_htmlplain import COMPILED
-from scrapy_htmlplain.cli.convert.destinations import Destination, choose_destination
+from scrapy_htmlplain.cli.convert.destinations import Destination, OneFile, choose_destination
 from scrapy_htmlplain.cli.convert.inputs import Inputs
-from scrapy_htmlplain.cli.convert.job import Job, Result
+from scrapy_htmlplain.cli.convert.pages import Converted, PageConverter, Result
 from scrapy_htmlplain.cli.convert.tally import Tally
 from scrapy_htmlplain.cli.convert.workers import convert_all
 from scrapy_htmlplain.cli.errors import CommandError, positive
-from scrapy_htmlplain.cli.page_options import add_page_options, filter_options, output_options
+from scrapy_htmlplain.cli.flags import PAGE_GROUPS, add_flags, checked_options, given_options
 from scrapy_htmlplain.cli.terminal import report
 from scrapy_htmlplain.filters import PageFilter
-from scrapy_htmlplain.outputs import OUTPUTS, name_fields
+from scrapy_htmlplain.options import SETTINGS, Options
 from scrapy_htmlplain.parser.decoding import check_encoding
 from scrapy_htmlplain.saved import Skipped, Unreadable
 from scrapy_htmlplain.saved.files import STANDARD_INPUT, find_parts
+from scrapy_htmlplain.urls import refuse_password
 
 if TYPE_CHECKING:
-    from scrapy_htmlplain.cli.convert.indexing import Index
+    from scrapy_htmlplain.cli.convert.judging import Judging
 
-_DROPPED: Final = {"too_short": "too short", "language": "in other languages"}
+_DROPPED: Final = {
+    "too_short": "too short",
+    "language": "in other languages",
+    "opt_out": "that opt out",
+    "duplicate": "duplicate(s)",
+}
+_INDEX_SETTINGS: Final = "HTMLPLAIN_INDEX_"
 
 
 def add_arguments(parser: ArgumentParser) -> None:
     add = parser.add_argument
     add("inputs", nargs="*", metavar="INPUT", help="file, folder, WARC, or - for standard input")
-    add(
-        "-t",
-        "--to",
-        action="append",
-        metavar="OUTPUTS",
-        help=f"any of {', '.join(OUTPUTS)}; separate several with commas (default: plain_text)",
-    )
+    add("-t", "--to", action="append", metavar="NAMES", help="--fields; the default is plain_text")
     where = parser.add_mutually_exclusive_group().add_argument
     where(
         "-O",
@@ -54,47 +55,53 @@ def add_arguments(parser: ArgumentParser) -> None:
     add("--url", help="the address of the page or folder, to make links absolute")
     add("--encoding", help="the pages' encoding, overruling what they declare")
     add("-j", "--jobs", type=positive, metavar="N", help="processes to use (default: all cores)")
-    add_page_options(parser)
+    add_flags(parser, PAGE_GROUPS, "set an HTMLPLAIN_ setting for outputs, filters or the index")
 
 
 def run(args: Namespace) -> int:
     if not args.inputs and sys.stdin.isatty():
         raise CommandError("name a file, a folder or a WARC archive, or pipe a page in")
-    inputs = Inputs(args.inputs or [STANDARD_INPUT])
-    job = _read_job(args)
+    options = _read_options(args)
+    inputs = Inputs(args.inputs or [STANDARD_INPUT], options.documents)
+    job = PageConverter(options.fields, options.outputs, options.filters, args.encoding)
     if not COMPILED:
         report("running interpreted, over 100 times slower; reinstall with a C compiler")
 
-    destination = index = None
-    with _stopping_in_order(), ExitStack() as unless_published, ExitStack() as always:
-        if not args.index or args.to or args.json or args.replace or args.append or args.output_dir:
-            destination = choose_destination(args, job.outputs, inputs)
-            unless_published.callback(_abandon, destination)
+    destination = judging = None
+    problems: list[str] = []
+    with _stopping_in_order(), ExitStack() as stack:
+        is_asked = args.to or args.fields or args.json or args.replace or args.append
+        if is_asked or args.output_dir or not options.index:
+            destination = choose_destination(args, options.fields, inputs)
+            stack.callback(_abandon, destination)
             job.encode = destination.encode
-        if args.index:
-            from scrapy_htmlplain.cli.convert.indexing import Index, index_page
-
-            index = always.enter_context(Index(args))
-            job.index = index_page
         path = destination and destination.path
         has_old_rows = bool(path and path.is_file() and path.stat().st_size)
-        parts = find_parts(inputs.names, args.url, destination.own_files() if destination else ())
+        if has_old_rows or options.index:
+            judging = _open_judging(stack, args, options, inputs, destination)
+            job.is_judged, job.is_indexed = True, bool(options.index)
+        own_files = destination.own_files() if destination else ()
+        parts = find_parts(inputs.names, args.url, own_files, documents=options.documents)
         # The model's runtime uses every core itself, and does not survive a fork.
-        processes = 1 if "embedded_chunks" in job.outputs else args.jobs or _cores()
-        results = always.enter_context(closing(convert_all(parts, job, processes)))
-        page_filter = always.enter_context(closing(PageFilter())) if job.filters else None
-        tally = _deliver(results, page_filter, destination, index)
+        processes = 1 if "embedded_chunks" in job.fields.values() else args.jobs or _cores()
+        results = stack.enter_context(closing(convert_all(parts, job, processes)))
+        page_filter = stack.enter_context(closing(PageFilter())) if job.filters else None
+        tally = _deliver(results, page_filter, destination, judging)
 
         if not tally.pages_read and not tally.failed:
             raise CommandError(tally.summary())
-        if destination and tally.pages_read:
-            if has_old_rows and not (tally.is_mostly_whole or args.accept_loss):
-                report(f"too much failed to change {path}; --accept-loss changes it all the same")
-            else:
-                destination.publish()
-                unless_published.pop_all()
-        if index and not tally.failed:
-            index.remove_gone(inputs.names)
+        is_good = True
+        if judging:
+            verdict = judging.conclude()
+            problems, is_good = verdict.problems, verdict.is_published
+            if is_good:
+                judging.ledger.write_datasets()
+            if verdict.kept:
+                report(verdict.describe_kept())
+        if destination and tally.pages_read and (is_good or not has_old_rows):
+            destination.publish()
+        if judging:
+            judging.deliver_index()
 
     if tally.pages_read:
         for message in job.options.never_matched(tally.hits):
@@ -102,48 +109,94 @@ def run(args: Namespace) -> int:
     is_notable = tally.converted + tally.failed > 1 and (tally.failed or path)
     if is_notable or tally.skipped or tally.dropped:
         report(tally.summary())
-    for message in [index.summary(), *index.problems] if index else []:
+    if judging and (index := judging.ledger.index):
+        counts = index.writer.counts
+        done = ", ".join(f"{counts[each]} {each}" for each in ("written", "unchanged", "removed"))
+        report(f"{index.writer.config.name}: {done}")
+        problems += index.problems()
+    for message in problems:
         report(message)
-    return 1 if tally.failed or (index and index.problems) else 0
+    return 1 if tally.failed or problems else 0
 
 
-def _read_job(args: Namespace) -> Job:
-    options = output_options(args)
+def _read_options(args: Namespace) -> Options:
+    given = given_options(args)
+    given["fields"] = ",".join(filter(None, [*(args.to or ()), args.fields])) or "plain_text"
+    for name, value in args.set:
+        if name in SETTINGS and SETTINGS[name].group in PAGE_GROUPS:
+            given[SETTINGS[name].name] = value
+        elif not name.startswith(_INDEX_SETTINGS):
+            raise CommandError(f"{name} is not a setting that convert can use")
     try:
+        refuse_password(args.url or "")
         if args.encoding:
             check_encoding(args.encoding)
-        outputs = tuple(name_fields(",".join(args.to or []).split(","))) or ("plain_text",)
-        options.check_embedding(outputs, has_index=bool(args.index))
-    except Exception as error:  # not only ValueError: a model that won't load is an IndexingError
+        if given["documents"]:
+            from scrapy_htmlplain.documents.converter import check_installed
+
+            check_installed()
+    except (LookupError, ValueError) as error:
         raise CommandError(error) from error
-    return Job(outputs, options, filter_options(args), args.encoding)
+    return checked_options(given)
+
+
+def _open_judging(
+    stack: ExitStack,
+    args: Namespace,
+    options: Options,
+    inputs: Inputs,
+    destination: Destination | None,
+) -> "Judging":
+    from scrapy_htmlplain.cli.convert.judging import Judging, open_ledger  # slow to import
+
+    settings = {name: value for name, value in args.set if name.startswith(_INDEX_SETTINGS)}
+    settings[f"{_INDEX_SETTINGS}EMBED"] = options.outputs.embed or None
+    dataset = destination.writer if isinstance(destination, OneFile) else None
+    ledger = stack.enter_context(open_ledger(options, settings, dataset))
+    stack.callback(ledger.save_partial_results)
+    return Judging(ledger, inputs.names, args.url)
 
 
 def _deliver(
     results: Iterable[Result],
     page_filter: PageFilter | None,
     destination: Destination | None,
-    index: "Index | None",
+    judging: "Judging | None",
 ) -> Tally:
     tally = Tally()
     for result in results:
+        if isinstance(result, Converted):
+            tally.hits |= result.hits
+            drop = (
+                page_filter and result.fingerprint and page_filter.judge(result.fingerprint, None)
+            )
+            failure = _write(result, bool(drop), destination, judging)
+            if drop:
+                tally.dropped[_DROPPED[drop.reason]] += 1
+            tally.converted += not (drop or failure)
+            result = failure or result
         if isinstance(result, Skipped):
             tally.skipped[result.reason] += 1
-            continue
-        if isinstance(result, Unreadable):
+            if judging:
+                judging.skip(result)
+        elif isinstance(result, Unreadable):
             tally.fail(result)
-            continue
-        tally.hits |= result.hits
-        drop = page_filter and result.fingerprint and page_filter.judge(result.fingerprint, None)
-        if index and result.indexed:
-            index.add(result.indexed, is_dropped=bool(drop))
-        if drop:
-            tally.dropped[_DROPPED.get(drop.reason, "duplicate(s)")] += 1
-        elif destination and (failure := destination.write(result.name, result.place, result.data)):
-            tally.fail(failure)
-        else:
-            tally.converted += 1
+            if judging:
+                judging.fail(result)
     return tally
+
+
+def _write(
+    page: Converted, is_dropped: bool, destination: Destination | None, judging: "Judging | None"
+) -> Unreadable | None:
+    """A dataset's rows go through the ledger, if there is one."""
+    wanted = None if is_dropped else destination
+    if judging and isinstance(wanted, OneFile):
+        judging.add(page, [wanted.row(page.name, page.data)], is_dropped)
+        return None
+    if judging:
+        judging.add(page, [], is_dropped)
+    return wanted.write(page.name, page.place, page.data) if wanted else None
 
 
 def _abandon(destination: Destination) -> None:

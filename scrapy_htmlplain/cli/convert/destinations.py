@@ -8,7 +8,7 @@ import os
 import re
 import sys
 from argparse import Namespace
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping
 from functools import partial
 from operator import or_
 from pathlib import Path
@@ -28,21 +28,24 @@ from scrapy_htmlplain.saved.files import STANDARD_INPUT, Identity, identity
 
 Row = dict[str, Any]
 _TEXT: Final = "text"
+# Any other output is JSON.
 _SUFFIXES: Final = {
     **dict.fromkeys(["markdown", "main_markdown"], ".md"),
-    **dict.fromkeys(["xexp", "metadata", "links"], ".json"),
-    **dict.fromkeys(["chunks", "markdown_chunks", "embedded_chunks"], ".json"),
+    **dict.fromkeys(["plain_text", "main_text", "title", "url", "language", "status"], ".txt"),
+    **dict.fromkeys(["fetched_at", "content_type", "content_hash"], ".txt"),
     "html": ".html",
     "sexp": ".sexp",
 }
-_PAGE_SUFFIX: Final = re.compile(r"\.([sx]?html?|mht(ml)?)$", re.IGNORECASE)
+_PAGE_SUFFIX: Final = re.compile(
+    r"\.([sx]?html?|mht(ml)?|pdf|docx|odt|pptx|xlsx|epub|md|txt)$", re.IGNORECASE
+)
 _UNSAFE_IN_NAME: Final = re.compile(r'[\x00-\x1f\x7f-\x9f<>:"\\|?*]')
 _MAX_NAME_BYTES: Final = 200
 
 
-def _as_file(output: str | None, row: Row) -> bytes:
+def _as_file(only: str | None, row: Row) -> bytes:
     """The one output as it is, or else the whole row."""
-    value = row[output] if output else row
+    value = row[only] if only else row
     if isinstance(value, list | dict | EncodedJson):
         return on_one_line(json_bytes(value)) + b"\n"
     text = "" if value is None else str(value)
@@ -52,7 +55,7 @@ def _as_file(output: str | None, row: Row) -> bytes:
 class OneFile:
     """A dataset, or else the `only` output as it is."""
 
-    def __init__(self, outputs: Sequence[str], only: str | None, target: Target) -> None:
+    def __init__(self, fields: Mapping[str, str], only: str | None, target: Target) -> None:
         self.path = target.path
         self._is_text = target.format == _TEXT
         # With `url` always there, pages from files and from archives have the same columns.
@@ -60,7 +63,7 @@ class OneFile:
         self.encode: Callable[[Row], Any] = (
             partial(_as_file, only) if self._is_text else partial(or_, dict.fromkeys(first))
         )
-        writer = self._writer = DatasetWriter(target, {name: name for name in (*first, *outputs)})
+        writer = self.writer = DatasetWriter(target, {name: name for name in first} | dict(fields))
         self.publish, self.abandon = writer.publish, writer.abandon
 
     def own_files(self) -> set[Identity | None]:
@@ -68,25 +71,29 @@ class OneFile:
         files = [self.path, *files_beside(self.path)] if self.path else [sys.stdout]
         return set(map(identity, files))
 
+    def row(self, name: str, data: Any) -> Row:
+        return {"name": one_line(name), "text": data} if self._is_text else dict(data)
+
     def write(self, name: str, place: str, data: Any) -> None:
-        self._writer.write({"name": one_line(name), "text": data} if self._is_text else data)
+        self.writer.write(self.row(name, data))
 
 
 class Folder:
     """A file for each page, laid out as the inputs are. No page overwrites another, or an input."""
 
-    def __init__(self, output: str | None, path: Path, inputs: Inputs) -> None:
+    def __init__(self, only: str | None, suffix: str, path: Path, inputs: Inputs) -> None:
         if path.exists() and not path.is_dir():
             raise CommandError(f"{path} is not a folder")
         self.path = path
-        self.encode = partial(_as_file, output)
-        self._suffix = _SUFFIXES.get(output, ".txt") if output else ".json"
+        self.encode = partial(_as_file, only)
+        self._suffix = suffix
         self._inputs = inputs
         self._last_numbers: dict[str, int] = {}
 
     def own_files(self) -> set[Identity | None]:
         # Other outputs are never taken for pages, so the pages among them can be read.
-        return {identity(self.path)} if self._suffix == ".html" else set()
+        as_inputs = (".html", ".md", ".txt") if self._inputs.documents else (".html",)
+        return {identity(self.path)} if self._suffix in as_inputs else set()
 
     def write(self, name: str, place: str, data: bytes) -> Unreadable | None:
         target = self.path / (self._unused(place) + self._suffix)
@@ -131,14 +138,16 @@ class Folder:
 Destination = OneFile | Folder
 
 
-def choose_destination(args: Namespace, outputs: Sequence[str], inputs: Inputs) -> Destination:
-    only = outputs[0] if len(outputs) == 1 and not args.json else None
+def choose_destination(args: Namespace, fields: Mapping[str, str], inputs: Inputs) -> Destination:
+    only = next(iter(fields)) if len(fields) == 1 and not args.json else None
     if args.output_dir:
         paths = [Path(name) for name in inputs.names if identity(name)]
         folders = [identity(each if each.is_dir() else each.parent) for each in paths]
         if only == "html" and identity(args.output_dir) in folders:
             raise CommandError(f"writing HTML to {args.output_dir} would overwrite the inputs")
-        return Folder(only, args.output_dir, inputs)
+        return Folder(
+            only, _SUFFIXES.get(fields.get(only or "", ""), ".json"), args.output_dir, inputs
+        )
     text = args.append or args.replace or STANDARD_OUTPUT
     target = Target.parse(text, bool(args.append), _TEXT if only else "jsonl")
     if target.location == STANDARD_OUTPUT:
@@ -152,4 +161,4 @@ def choose_destination(args: Namespace, outputs: Sequence[str], inputs: Inputs) 
         is_input = identity(path) in rules or any(map(inputs.include, written))
     if is_input:
         raise CommandError(f"{target.name} is an input too")
-    return OneFile(outputs, only, target)
+    return OneFile(fields, only, target)

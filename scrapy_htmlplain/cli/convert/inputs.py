@@ -9,8 +9,8 @@ from scrapy_htmlplain.saved.files import STANDARD_INPUT, Identity, InputFile, fi
 
 
 class Inputs:
-    def __init__(self, names: Sequence[str]) -> None:
-        self.names = names
+    def __init__(self, names: Sequence[str], documents: bool) -> None:
+        self.names, self.documents = names, documents
 
     def include(self, file: Path) -> bool:
         """A folder's other files, such as the last run's output, are no inputs."""
@@ -20,7 +20,7 @@ class Inputs:
     @cached_property
     def _files(self) -> dict[Identity | None, list[InputFile]]:
         files: dict[Identity | None, list[InputFile]] = {}
-        for file in find_files(self.names, None):
+        for file in find_files(self.names, None, documents=self.documents):
             if isinstance(file, InputFile):
                 key = identity(sys.stdin if file.name == STANDARD_INPUT else file.name)
                 files.setdefault(key, []).append(file)

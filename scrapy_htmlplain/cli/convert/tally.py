@@ -12,7 +12,6 @@ from scrapy_htmlplain.saved import Unreadable
 class Tally:
     converted: int = 0
     failed: int = 0
-    has_unread_input: bool = False
     skipped: Counter[str] = field(default_factory=Counter)
     dropped: Counter[str] = field(default_factory=Counter)
     hits: set[Hit] = field(default_factory=set)
@@ -20,16 +19,10 @@ class Tally:
     def fail(self, failure: Unreadable) -> None:
         report(f"{failure.name}: {failure.cause}")
         self.failed += 1
-        self.has_unread_input |= not failure.is_one_page
 
     @property
     def pages_read(self) -> int:
         return self.converted + self.dropped.total()
-
-    @property
-    def is_mostly_whole(self) -> bool:
-        """A few bad pages are no reason to keep an old dataset."""
-        return not self.has_unread_input and self.failed <= self.pages_read
 
     def summary(self) -> str:
         parts = [

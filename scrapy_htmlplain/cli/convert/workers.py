@@ -11,10 +11,11 @@ from collections.abc import Generator, Iterable, Iterator
 from itertools import chain, islice
 from typing import TYPE_CHECKING, Final
 
-from scrapy_htmlplain.cli.convert.job import Job, Result
+from scrapy_htmlplain.cli.convert.pages import Converted, PageConverter, Result
 from scrapy_htmlplain.cli.errors import CommandError
-from scrapy_htmlplain.saved import SavedPage
-from scrapy_htmlplain.saved.files import InputFile, Part
+from scrapy_htmlplain.datasets.formats.values import json_bytes
+from scrapy_htmlplain.saved import SavedPage, Unreadable
+from scrapy_htmlplain.saved.files import InputFile, Part, read_parts
 from scrapy_htmlplain.saved.warc import LARGEST_SLICE, ArchiveSlice
 
 if TYPE_CHECKING:
@@ -25,20 +26,24 @@ _BATCH_PAGES: Final = 32
 _BATCH_BYTES: Final = 4 << 20
 _BATCHES_PER_PROCESS: Final = 3
 _LARGE_BLOCK: Final = 30 << 20
+_HUGE_PAGE: Final = 16 << 20
 
 Batch = list[Part]  # a slice of an archive is alone in its batch
 _Done = tuple[list[Result], int]  # with where its slice stopped
-_job: Job  # in a worker
+_job: PageConverter  # in a worker
+_page: SavedPage | None
 
 
-def convert_all(parts: Iterable[Part], job: Job, processes: int) -> Generator[Result, None, None]:
+def convert_all(
+    parts: Iterable[Part], job: PageConverter, processes: int
+) -> Generator[Result, None, None]:
     # Once glibc has freed one large block, it reuses the memory of smaller ones. Until then it
     # hands that of each page back to the system, and pays to touch it anew.
     bytes(_LARGE_BLOCK)
     batches = _batches(parts)
     first = list(islice(batches, 2))
     if processes == 1 or len(first) < 2:
-        yield from job.run(chain.from_iterable(chain(first, batches)))
+        yield from _results(chain.from_iterable(chain(first, batches)), job)
         return
 
     # Imported late, so that a single page starts faster.
@@ -52,7 +57,7 @@ def convert_all(parts: Iterable[Part], job: Job, processes: int) -> Generator[Re
             if isinstance(part, ArchiveSlice):
                 part = part.after(stopped)
                 if future is None or part != batch[0]:
-                    yield from job.run([part])
+                    yield from _results([part], job)
                     stopped = part.stopped
                     continue
             assert future
@@ -62,6 +67,27 @@ def convert_all(parts: Iterable[Part], job: Job, processes: int) -> Generator[Re
         raise CommandError("a worker process was killed; if for memory, lower --jobs") from error
     finally:
         pool.shutdown(cancel_futures=True)
+
+
+def _results(parts: Iterable[Part], job: PageConverter) -> Iterator[Result]:
+    for found in read_parts(parts):
+        if not isinstance(found, SavedPage):
+            yield found
+        elif len(found.body) > _HUGE_PAGE and not found.document_type:
+            yield _convert_apart(found, job)
+        else:
+            yield job.convert(found)
+
+
+def _convert_apart(page: SavedPage, job: PageConverter) -> Result:
+    """In a process of its own, since running out of memory can end one without an exception."""
+    from concurrent.futures import BrokenExecutor, ProcessPoolExecutor
+
+    with ProcessPoolExecutor(1, initializer=_start_worker, initargs=(job, page)) as pool:
+        try:
+            return pool.submit(_convert_own_page).result()
+        except (BrokenExecutor, MemoryError):
+            return Unreadable(page.name, "there is not enough memory to convert it", url=page.url)
 
 
 def _submitted(
@@ -90,15 +116,16 @@ def _batches(parts: Iterable[Part]) -> Iterator[Batch]:
         batch.append(part)
         if isinstance(part, SavedPage | InputFile):
             size += part.size if isinstance(part, InputFile) else len(part.body)
+            size += _BATCH_BYTES * part.is_document  # it takes as long as a batch of pages
     if batch:
         yield batch
 
 
-def _start_worker(job: Job) -> None:
+def _start_worker(job: PageConverter, page: SavedPage | None = None) -> None:
     from threading import Thread
 
-    global _job
-    _job = job
+    global _job, _page
+    _job, _page = job, page
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # the main process stops us
     signal.signal(signal.SIGTERM, signal.SIG_DFL)
     Thread(target=_end_with_parent, daemon=True).start()
@@ -113,6 +140,14 @@ def _end_with_parent() -> None:
         os._exit(1)
 
 
+def _convert_own_page() -> Result:
+    assert _page
+    result = _job.convert(_page)
+    if isinstance(result, Converted) and isinstance(result.data, dict):
+        json_bytes(result.data)  # orjson crashes when memory runs out, so let it do that here
+    return result
+
+
 def _work(batch: Batch) -> _Done:
-    results = list(_job.run(batch))
+    results = list(_results(batch, _job))
     return results, batch[0].stopped if isinstance(batch[0], ArchiveSlice) else 0

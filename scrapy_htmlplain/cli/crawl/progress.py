@@ -13,35 +13,34 @@ from scrapy.utils.asyncio import create_looping_call
 
 from scrapy_htmlplain.cli.terminal import printable, report
 from scrapy_htmlplain.scrapy_support.scrapy_internals import is_stopping
-from scrapy_htmlplain.spider import answers, job, site
+from scrapy_htmlplain.spider.site import SiteSpider
 
 _CLEAR_LINE: Final = "\r\x1b[K"
 _SECONDS_ON_A_TERMINAL: Final = 0.25
 _SECONDS_IN_A_LOG: Final = (5, 10, 30, 60)  # then every minute
 # The summary has the same, with causes.
-_SUMMED_UP_LOGGERS: Final = (
+_QUIETED_LOGGERS: Final = (
     "scrapy.core.downloader.handlers.http11",
     "scrapy.downloadermiddlewares.retry",
-    answers.logger.name,
-    job.logger.name,
 )
-# Scrapy logs a failed feed or signal handler, and would still end as "finished".
-_FATAL_LOGGERS: Final = ("scrapy.extensions.feedexport", "scrapy.utils.signal")
 
 
 class Progress(logging.Handler):
-    def __init__(self, crawler: Crawler) -> None:
+    def __init__(self) -> None:
         super().__init__()
-        self.has_seen_a_fault = False
-        self._crawler = crawler
         self._started = time.monotonic()
         self._next_line = float(_SECONDS_IN_A_LOG[0])
-        self._replaces_log = not crawler.settings.getbool("LOG_ENABLED")
         self._is_redrawn = self._is_stopping = False
+
+    def watch(self, crawler: Crawler) -> None:
+        self._crawler = crawler
+        self._replaces_log = not crawler.settings.getbool("LOG_ENABLED")
         logging.root.addHandler(self)
         if self._replaces_log:
             logging.root.setLevel(logging.WARNING)
             logging.getLogger("scrapy").setLevel(logging.WARNING)
+            for name in _QUIETED_LOGGERS:
+                logging.getLogger(name).disabled = True
         crawler.signals.connect(self._opened, signals.spider_opened)
 
     @property
@@ -49,9 +48,7 @@ class Progress(logging.Handler):
         return time.monotonic() - self._started
 
     def emit(self, record: logging.LogRecord) -> None:
-        if record.levelno >= logging.ERROR and record.name in _FATAL_LOGGERS:
-            self.has_seen_a_fault = True
-        is_news = record.levelno >= logging.WARNING and record.name not in _SUMMED_UP_LOGGERS
+        is_news = record.levelno >= logging.WARNING and not hasattr(record, "is_summed_up")
         if self._replaces_log and is_news:
             error = record.exc_info[1] if record.exc_info else None
             self._say(f"{record.getMessage()}: {error!r}" if error else record.getMessage())
@@ -60,26 +57,22 @@ class Progress(logging.Handler):
         if self._is_redrawn:
             print(_CLEAR_LINE, end="", file=sys.stderr)
 
-    def _opened(self, spider: site.SiteSpider) -> None:
+    def _opened(self, spider: SiteSpider) -> None:
+        self._run = spider.run
         if not self._replaces_log:
             for handler in logging.root.handlers:
                 if handler.formatter:
                     handler.formatter = _PrintableFormatter(handler.formatter)
             return
         # Pages on the same terminal would run into the line.
-        is_streaming = any(target.is_stream for target in spider.job.keeping.targets)
+        is_streaming = any(target.is_stream for target in spider.run.destinations.targets)
         self._is_redrawn = sys.stderr.isatty() and not (is_streaming and sys.stdout.isatty())
         create_looping_call(self._show).start(_SECONDS_ON_A_TERMINAL)
 
     def _show(self) -> None:
-        if (
-            is_stopping(self._crawler)
-            and not self._is_stopping
-            and self._count("scheduler/dequeued")
-        ):
+        if is_stopping(self._crawler) and not self._is_stopping and not self._run.has_ended:
             self._is_stopping = True
-            if self._crawler.stats.get_value("finish_reason") is None:
-                self._say("stopping once the pages under way are in; Ctrl-C again stops sooner")
+            self._say("stopping once the pages under way are in; Ctrl-C again stops sooner")
         if self._is_redrawn:
             width = shutil.get_terminal_size().columns - 1
             print(_CLEAR_LINE + self._line()[:width], end="", file=sys.stderr, flush=True)

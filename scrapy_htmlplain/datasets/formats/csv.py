@@ -117,11 +117,11 @@ class Csv(Format):
             self.check(dict.fromkeys(self.layout.columns(), ""))
 
 
-def read_column(old: OldFile, name: str, encoding: str) -> Iterator[str]:
+def read_table(old: OldFile, encoding: str) -> Iterator[dict[str, str]]:
+    """Each row by its header, without the apostrophes that made its cells harmless."""
     rows = _read_rows(old, old.encoding(encoding), {}, [])
-    if name in (header := next(rows, [])):
-        place = header.index(name)
-        yield from (row[place] for row in rows if place < len(row))
+    header = list(map(_as_it_was, next(rows, [])))
+    return (dict(zip(header, map(_as_it_was, row), strict=False)) for row in rows)
 
 
 def _read_rows(

@@ -12,8 +12,9 @@ from scrapy.http.request import NO_CALLBACK
 from scrapy_htmlplain.fetching.browser.addresses import AddressGuard
 from scrapy_htmlplain.fetching.browser.interception import Answer, Asked
 from scrapy_htmlplain.fetching.credentials import ASKER_KEY
-from scrapy_htmlplain.fetching.errors import GONE_STATUSES, TRANSIENT_STATUSES, Forbidden, describe
+from scrapy_htmlplain.fetching.errors import Forbidden, describe
 from scrapy_htmlplain.fetching.pacing import expected_wait
+from scrapy_htmlplain.statuses import GONE_STATUSES, TRANSIENT_STATUSES
 from scrapy_htmlplain.urls import origin_of
 
 _MOST_REQUESTS: Final = 300  # for one page

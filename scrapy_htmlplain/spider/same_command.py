@@ -5,30 +5,39 @@ from collections.abc import Mapping
 from dataclasses import fields, is_dataclass
 from hashlib import sha256
 
-from scrapy_htmlplain.spider.journal.database import Journal, JournalError
+from scrapy_htmlplain.ledger.database import StateError
+from scrapy_htmlplain.ledger.ledger import Ledger
+from scrapy_htmlplain.spider.walk import Walk
 
 
 def check_command(
-    journal: Journal, starts: list[str], choices: Mapping[str, object], may_edit_starts: bool
+    ledger: Ledger,
+    walk: Walk,
+    starts: list[str],
+    choices: Mapping[str, object],
+    may_edit_starts: bool,
 ) -> None:
     """`choices` are named as in "it had ...". One that either command lacks is not compared."""
     # Digests, since an index's address may hold a password.
     digests = {name: _digest(value) for name, value in choices.items()}
-    if journal.versions:
-        before = journal.fact("choices", {})
+    db = ledger.db
+    if owner := db.fact("spider"):
+        raise StateError(f"{db.folder} holds the state of the spider {owner!r}; use another folder")
+    if ledger.pages.has_any("notes NOT NULL"):
+        before = db.fact("choices", {})
         differences = [name for name in digests if before.get(name, digests[name]) != digests[name]]
-        old, new = set(journal.fact("starts", [])), set(starts)
+        old, new = set(db.fact("starts", [])), set(starts)
         if old != new and not (may_edit_starts and len(old & new) * 2 > len(old)):
             differences.insert(0, f"other start URLs, such as {min(old - new or old)}")
         if differences:
-            raise JournalError(
-                f"the crawl in {journal.folder} was another command, with "
+            raise StateError(
+                f"the crawl in {db.folder} was another command, with "
                 f"{' and '.join(differences)}; repeat that command, or use a new folder"
             )
     else:  # it has no page yet, so nothing is lost
-        journal.walk.clear()
-    journal.note("starts", starts)
-    journal.note("choices", digests)
+        walk.clear()
+    db.note("starts", starts)
+    db.note("choices", digests)
 
 
 def _digest(value: object) -> str:

@@ -1,21 +1,21 @@
 """The URLs of the current pass: which wait, and what came of the others."""
 
-import sqlite3
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator
 from typing import Final, NamedTuple
 
+from scrapy_htmlplain.ledger.database import Database
 from scrapy_htmlplain.spider.visits import FAILED, FETCHED, Kind, Link, State, Visit
 
 _SCHEMA: Final = f"""
 CREATE TABLE IF NOT EXISTS urls (
     number INTEGER PRIMARY KEY, key UNIQUE, url, site, root, kind, depth, referrer,
     is_known DEFAULT 0,  -- an earlier pass had a page here
-    state, step, cause, original, digest,
+    state, cause, original, digest,
     request  -- a redirect's target has none
 );
 CREATE INDEX IF NOT EXISTS waiting ON urls (site, depth, kind) WHERE state = {State.WAITING};
-CREATE INDEX IF NOT EXISTS known ON urls (site) WHERE state = {State.WAITING} AND is_known;
+CREATE INDEX IF NOT EXISTS known ON urls (site) WHERE state = {State.WAITING} AND is_known
 """
 _LINK: Final = "url, site, root, kind, depth, referrer"
 _FAILED: Final = f"state IN {tuple(map(int, FAILED))}"
@@ -23,7 +23,7 @@ _FAILED: Final = f"state IN {tuple(map(int, FAILED))}"
 
 class Waiting(NamedTuple):
     number: int
-    depth: int
+    link: Link
     request: bytes
 
 
@@ -40,10 +40,9 @@ class Failure(NamedTuple):
 
 
 class Walk:
-    def __init__(self, connection: sqlite3.Connection) -> None:
-        connection.executescript(_SCHEMA)
-        self._run = connection.execute
-        self.step = 1
+    def __init__(self, db: Database) -> None:
+        db.create(_SCHEMA)
+        self._run = db.run
 
     def add(self, key: str, link: Link, request: bytes, is_known: bool) -> bool:
         """False if the URL is here already, unless it still waits and this way to it is shorter."""
@@ -66,22 +65,22 @@ class Walk:
     def first_waiting(self, site: str, only_known: bool) -> Waiting | None:
         choice = "AND is_known" if only_known else "ORDER BY depth, kind, number"
         row = self._run(
-            "SELECT number, depth, request FROM urls "
+            f"SELECT number, request, {_LINK} FROM urls "
             f"WHERE state = {State.WAITING} AND site = ? {choice} LIMIT 1",
             (site,),
         ).fetchone()
-        return Waiting(*row) if row else None
+        return Waiting(row[0], Link(*row[2:]), row[1]) if row else None
 
     def take(self, waiting: Waiting) -> None:
         self._run(f"UPDATE urls SET state = {State.TAKEN} WHERE number = ?", (waiting.number,))
 
     def record(self, key: str, visit: Visit) -> None:
         self._run(
-            f"INSERT INTO urls (key, {_LINK}, state, step, cause, original, digest) "
-            "VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?) ON CONFLICT (key) DO UPDATE SET "
-            "(root, state, step, cause, original, digest) = (excluded.root, excluded.state, "
-            "excluded.step, excluded.cause, excluded.original, excluded.digest)",
-            (key, *visit.link, visit.state, self.step, visit.cause, visit.original, visit.digest),
+            f"INSERT INTO urls (key, {_LINK}, state, cause, original, digest) "
+            "VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?) ON CONFLICT (key) DO UPDATE SET "
+            "(root, state, cause, original, digest) = (excluded.root, excluded.state, "
+            "excluded.cause, excluded.original, excluded.digest)",
+            (key, *visit.link, visit.state, visit.cause, visit.original, visit.digest),
         )
 
     def find(self, key: str) -> Found | None:
@@ -101,17 +100,17 @@ class Walk:
         self._run(f"DELETE FROM urls WHERE {wrong}")
         return [link._replace(kind=Kind.NO_COPY) for link in links]
 
-    def undo_after(self, step: int) -> list[str]:
-        """Make what was under way or not yet safe wait again. Gives their keys."""
-        return self._undo(f"state = {State.TAKEN} OR step > {step}")
-
     def retry_failures(self) -> list[str]:
-        """Make failed URLs wait again, and forget sites that gave no page. Gives their keys."""
-        fetched = f"SELECT site FROM urls WHERE state IN {tuple(map(int, FETCHED))}"
-        return self._undo(_FAILED) + self._undo(f"site NOT IN ({fetched}) AND step IS NOT NULL")
+        """Make what failed or was under way wait again, and sites that gave no page too.
 
-    def clear(self) -> None:
-        self._run("DELETE FROM urls")
+        Gives their keys.
+        """
+        fetched = f"SELECT site FROM urls WHERE state IN {tuple(map(int, FETCHED))}"
+        unfinished = self._undo(f"{_FAILED} OR state = {State.TAKEN}")
+        return unfinished + self._undo(f"site NOT IN ({fetched}) AND state != {State.WAITING}")
+
+    def clear(self, site: str | None = None) -> None:
+        self._run("DELETE FROM urls WHERE site = coalesce(?, site)", (site,))
 
     def tallies(self) -> defaultdict[str, Counter[State]]:
         """For each site, its URLs by state."""
@@ -121,25 +120,15 @@ class Walk:
         return tallies
 
     def roots(self) -> Iterable[tuple[str, str]]:
-        """Each scope's root, with its site."""
+        """Where each site's start URLs have led, with its name."""
         return self._run("SELECT DISTINCT root, site FROM urls WHERE root IS NOT NULL").fetchall()
 
     def failures(self) -> Iterator[Failure]:
         query = f"SELECT url, cause, referrer, site FROM urls WHERE {_FAILED} ORDER BY number"
         return (Failure(*row) for row in self._run(query))
 
-    def first_causes(self) -> dict[str, str]:
-        """For each site, the first URL that gave no page and why; a failure if there is one."""
-        rows = self._run(
-            f"SELECT site, url, cause FROM urls WHERE cause IS NOT NULL AND state >= {State.MOVED} "
-            f"AND kind != {Kind.GUESSED_SITEMAP} ORDER BY {_FAILED}, number DESC"
-        )
-        return {site: f"{url}: {cause}" for site, url, cause in rows}
-
     def _undo(self, condition: str) -> list[str]:
         keys = [key for (key,) in self._run(f"SELECT key FROM urls WHERE {condition}")]
         self._run(f"DELETE FROM urls WHERE ({condition}) AND request IS NULL")
-        self._run(
-            f"UPDATE urls SET state = {State.WAITING}, step = NULL, cause = NULL WHERE {condition}"
-        )
+        self._run(f"UPDATE urls SET state = {State.WAITING}, cause = NULL WHERE {condition}")
         return keys
