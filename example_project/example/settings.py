@@ -4,6 +4,13 @@ SPIDER_MODULES = ["example.spiders"]
 # All that a project needs: every item gets plain_text and xexp.
 ADDONS = {"scrapy_htmlplain.Addon": 500}
 
+# Obey robots.txt, keep a pace that the site can bear, and limit each download.
+HTMLPLAIN_POLITE = True
+
+# Uncomment for a nightly crawl whose files are replaced only after a good night.
+# HTMLPLAIN_STATE = "state/%(name)s"
+# HTMLPLAIN_CHANGES = "changes.jsonl"
+
 # Uncomment for other outputs; docs/settings.md lists them.
 # HTMLPLAIN_FIELDS = ["title", "main_text", "main_markdown", "metadata", "chunks"]
 

@@ -257,7 +257,7 @@ class Run:
             self.harvest_of(response).error = repr(failure.value)
 
     def _finish(self, request: Request, result: object) -> None:
-        self._hand_over(request, result, self._harvests.pop(request, None) or Harvest())
+        self._hand_over(request, result, self._harvests.pop(request, Harvest()))
 
     def _hand_over(self, request: Request | None, result: object, harvest: Harvest) -> None:
         if self.error is None:

@@ -129,6 +129,10 @@ class Walk:
 
     def _undo(self, condition: str) -> list[str]:
         keys = [key for (key,) in self._run(f"SELECT key FROM urls WHERE {condition}")]
-        self._run(f"DELETE FROM urls WHERE ({condition}) AND request IS NULL")
-        self._run(f"UPDATE urls SET state = {State.WAITING}, cause = NULL WHERE {condition}")
+        # A redirect's target that was under way is reached again through the redirect.
+        self._run(f"DELETE FROM urls WHERE state = {State.TAKEN} AND request IS NULL")
+        self._run(
+            f"UPDATE urls SET state = {State.WAITING}, cause = NULL, "
+            f"request = coalesce(request, '') WHERE {condition}"
+        )
         return keys

@@ -54,15 +54,21 @@ async def test_hooks_run_in_order_around_a_slow_pipeline():
             internals.wrap_callbacks(self.crawler, wrapper("callback"))
             internals.wrap_pipelines(self.crawler, wrapper("pipelines"))
             internals.after_scraping(self.crawler, self.scraped)
+            internals.before_pipelines_close(self.crawler, self.closing)
 
         async def process_item(self, item):
             await asyncio.sleep(0.05)
-            events.append(item["request"] in internals.being_scraped(self.crawler))
             events.append(internals.is_stopping(self.crawler) or internals.is_closing(self.crawler))
             return item
 
-        def scraped(self, request):
-            events.append(request in internals.being_scraped(self.crawler))
+        def scraped(self, request, result):
+            events.append(result.request is request)
+
+        async def closing(self, reason):
+            events.append((reason, self in internals.pipelines(self.crawler)))
+
+        def close_spider(self):
+            events.append("closed")
 
     class Spider(UrlSpider):
         make_items = staticmethod(lambda response: [{"request": response.request}])
@@ -71,7 +77,7 @@ async def test_hooks_run_in_order_around_a_slow_pipeline():
         await crawl(Spider, {"ADDONS": {}, "ITEM_PIPELINES": {Pipeline: 1}}, urls=[site.url()])
     assert events == [
         *("callback of 200", "callback done", "pipelines of 200"),
-        *(True, False, "pipelines done", False),
+        *(False, "pipelines done", True, ("finished", True), "closed"),
     ]
 
 
@@ -85,7 +91,7 @@ async def test_after_scraping_hears_of_failures():
             async for request in super().start():
                 yield request
 
-        def scraped(self, request):
+        def scraped(self, request, failure):
             heard.append(request.url)
 
     with Site({"/": Reply(headers={"Content-Length": "x"})}) as site:

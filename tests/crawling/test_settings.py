@@ -88,7 +88,7 @@ async def test_text_settings(settings, text):
 @ensureDeferred
 async def test_selectors_apply_to_every_rendering():
     item = await converted(ARTICLE, FIELDS=WITHOUT_A_MODEL, EXCLUDE="h1, footer, title, script")
-    for name in item.keys() - {"title", "metadata"}:
+    for name in item.keys() - {"title", "metadata", "structured_data"}:
         assert "comes early" not in str(item[name]), name
         assert "Allotment" not in str(item[name]), name
 

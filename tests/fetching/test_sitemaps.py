@@ -7,9 +7,9 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from scrapy_htmlplain.fetching import sitemaps
 from scrapy_htmlplain.fetching.errors import CutOff, TooLarge
 from scrapy_htmlplain.fetching.sitemaps import Sitemap, read_sitemap
-from scrapy_htmlplain.fetching import sitemaps
 
 BASE = "http://localhost/maps/all"
 A, B = "http://localhost/a?x=1&y=2", "http://localhost/é"

@@ -4,7 +4,7 @@ import random
 
 import pytest
 from pytest_twisted import ensureDeferred
-from scrapy import Request, Spider, signals
+from scrapy import signals
 from scrapy.exceptions import CloseSpider, DontCloseSpider
 from scrapy.utils.asyncio import call_later
 from support.crawls import UrlSpider, crawl
@@ -13,8 +13,8 @@ from support.sites import Reply, Site, page, redirect
 from scrapy_htmlplain import SiteSpider
 from scrapy_htmlplain.crawling.run import run_of
 from scrapy_htmlplain.search import Unavailable, open_index
-from scrapy_htmlplain.search.engine import page_id
 from scrapy_htmlplain.search.sqlite.engine import SqliteEngine
+from scrapy_htmlplain.urls import page_key
 
 TOPICS = ["anchors", "buoys", "cargo", "docks", "engines", "ferries", "gulls", "hulls", "islands"]
 TOPICS += ["jetties", "keels", "locks"]
@@ -36,7 +36,7 @@ def harbour(count=4, verb="leaves"):
 
 def contents(location):
     with open_index(location) as index:
-        pages = index.stored([page_id(url) for url in index.urls()])
+        pages = index.stored([page_key(url) for url in index.urls()])
         return {page.url: " ".join(chunk["text"] for chunk in page.chunks) for page in pages}
 
 
