@@ -70,6 +70,16 @@ SHAPES = {
         '<div class="admonition note"><p class="admonition-title">w</p>' * n
     ),
     "nested entries": lambda n: "".join(f'<dl><dt id=e{i} class="sig">w()<dd>' for i in range(n)),
+    "hints": lambda n: "<p>" + "w w <b class=sr-only>x</b><i aria-hidden=true>1</i>" * n,
+    "nested hints": lambda n: "<b class=sr-only role=tooltip>w " * n,
+    "fields": lambda n: "<b class=name>w Ann</b><b class=year>2026</b>" * n,
+    "nested fields": lambda n: "<b class=name><i class=day>12</i>" * n,
+    "flat lists": lambda n: "".join(
+        f"<p style='mso-list:l0;margin-left:{i}pt'>o<b>&nbsp;</b>w" for i in range(n)
+    ),
+    "nested flat lists": lambda n: "<ul class=bulleted-list><li>w " * n,
+    "nested roles": lambda n: "<div role=table><div role=row><div role=cell>w " * n,
+    "frames": lambda n: '<iframe srcdoc="<p>w"></iframe>' * n,
     "small sections": lambda n: "".join(f"<h2 id=s{i}>w</h2>w" for i in range(n)),
     "one long paragraph": lambda n: "<b>w <i>w</i> <code>w</code> " * n,
     "one long link": lambda n: f'<a href="/{"u" * n}">' + "w " * n,

@@ -1,8 +1,9 @@
-"""Each job, as we do it and as the peers do. We start from bytes, the peers from a decoded str."""
+"""Each job, as we do it and as the peers do. Ours take bytes or a str, and the peers a str."""
 
 from functools import partial
 
 import chonkie
+import domq
 import html_text
 import html_to_markdown
 import inscriptis
@@ -32,6 +33,10 @@ def turbo_tree(html):
 
 def turbo_markdown(html):
     return turbo_tree(html).to_markdown()
+
+
+def domq_markdown(html):
+    return domq.parse(html).to_markdown()
 
 
 def pair(convert, split):
@@ -74,6 +79,7 @@ class NestedLists:
 JOBS = {
     "plain text": {
         OURS: lambda body: document(body).text(),
+        "domq": lambda html: domq.parse(html).to_text(),
         "turbohtml": lambda html: turbo_tree(html).to_text(WITHOUT_BULLETS),
         "resiliparse": lambda html: extract_plain_text(
             html, list_bullets=False, alt_texts=False, noscript=True
@@ -89,12 +95,15 @@ JOBS = {
     },
     "Markdown": {
         OURS: lambda body: document(body).markdown(),
+        "domq": domq_markdown,
         "turbohtml": turbo_markdown,
         "html-to-markdown": html_to_markdown.convert,
         "markdownify": markdownify,
     },
     "Markdown chunks": {
         OURS: lambda body: document(body).chunks(CHUNK_CHARS, main=False, markdown=True),
+        "domq + Chonkie": pair(domq_markdown, CHONKIE),
+        "domq + semantic-text-splitter": pair(domq_markdown, MarkdownSplitter(CHUNK_CHARS).chunks),
         "turbohtml + LangChain": pair(turbo_markdown, LANGCHAIN),
         "turbohtml + Chonkie": pair(turbo_markdown, CHONKIE),
         "turbohtml + semantic-text-splitter": pair(

@@ -56,12 +56,19 @@ def megabytes(bodies):
     return sum(map(len, bodies)) / 1e6
 
 
-def race(ours, peer, pages):
-    """Our speed and the peer's, in MB/s. We start from bytes, the peer from a decoded string."""
-    pages = pages[sample(peer, [page.html for page in pages])]
-    bodies, texts = [page.body for page in pages], [page.html for page in pages]
-    rounds = [(seconds(ours, bodies), seconds(peer, texts)) for _ in range(ROUNDS)]
+def race(ours, peer, pages, from_str=False):
+    """Our speed and the peer's, in MB/s. The peer starts from a decoded string."""
+    bodies = [page.body for page in pages[sample(peer, [page.html for page in pages])]]
+    rounds = [
+        (seconds(ours, decoded(bodies) if from_str else bodies), seconds(peer, decoded(bodies)))
+        for _ in range(ROUNDS)
+    ]
     return [megabytes(bodies) / min(times) for times in zip(*rounds, strict=True)]
+
+
+def decoded(bodies):
+    """New strings each time, since a string remembers its UTF-8 once a peer has asked for it."""
+    return [body.decode() for body in bodies]
 
 
 def microseconds(tool, fragment):
@@ -80,10 +87,14 @@ def compare(job, pages):
         speeds[name] = speeds[OURS] * speed / our_speed
         small = microseconds(JOBS[job][name], FRAGMENT)
         print(f"| | {name} | {speeds[name]:,.0f} | {our_speed / speed:.2f}x | {small:.1f} |")
-    unscripted = [page for page in pages if "<script" not in page.html]
-    if job in ("plain text", "Markdown") and len(unscripted) > len(pages) / 10:
-        our_speed, speed = race(ours, JOBS[job][fastest], unscripted)
-        print(f"| | {fastest}, pages without scripts | {speed:,.0f} | {our_speed / speed:.2f}x | |")
+    if job in ("plain text", "Markdown"):
+        unscripted = [page for page in pages if "<script" not in page.html]
+        variants = {"both from a str": (pages, True)}
+        if len(unscripted) > len(pages) / 10:
+            variants["pages without scripts"] = (unscripted, False)
+        for name, variant in variants.items():
+            our_speed, speed = race(ours, JOBS[job][fastest], *variant)
+            print(f"| | {fastest}, {name} | {speed:,.0f} | {our_speed / speed:.2f}x | |")
     sys.stdout.flush()
     return speeds
 
