@@ -15,6 +15,7 @@ from .element_text import ElementText
 _A: Final = tag_id("a")
 _AREA: Final = tag_id("area")
 _FRAME: Final = tag_id("frame")
+_IFRAME: Final = tag_id("iframe")
 _LINK: Final = tag_id("link")
 
 
@@ -49,9 +50,9 @@ def read_link_urls(tree: Tree, resolver: UrlResolver) -> tuple[list[str], list[s
     may_follow: dict[bytes, bool] = {}  # most links repeat one, and only need resolving once
     for node in range(1, tree.size):
         kind = tree.kind(node)
-        if kind not in (_A, _AREA, _FRAME):
+        if kind not in (_A, _AREA, _FRAME, _IFRAME):
             continue
-        name = b"src" if kind == _FRAME else b"href"
+        name = b"href" if kind in (_A, _AREA) else b"src"
         href: bytes | None = None
         rel: list[str] | None = None
         attributes.visit(node)

@@ -33,6 +33,7 @@ from .scanning import (
     stops_in,
     word_at,
 )
+from .style_properties import scan_style
 from .tree import CONVENTIONAL, HAS_ATTRIBUTES, NAMED, STYLED, Tree
 
 NO_VALUE: Final = -1
@@ -40,6 +41,7 @@ NO_VALUE: Final = -1
 _EQUALS_QUOTE: Final[u64] = word_at(b'="', 0)
 _CLASS: Final[u64] = word_at(b" class=", 0)
 _QUOTED_CLASS: Final[u64] = word_at(b' class="', 0)
+_QUOTED_STYLE: Final[u64] = word_at(b' style="', 0)
 _HREF: Final[u64] = word_at(b" href=", 0)
 _ID: Final[u64] = key_of(b"id")
 # The first four or eight bytes of the attributes that earn a mark. A mark too many only costs time.
@@ -144,6 +146,12 @@ def scan_tag(source: bytes, at: i64) -> tuple[i64, i64, bool]:
             end, is_known = scan_classes(source, at + WORD)
             if end < len(source):
                 marks |= HAS_ATTRIBUTES | CONVENTIONAL * i64(is_known)
+                at = end + 1
+                continue
+        elif word == _QUOTED_STYLE:
+            end, is_read = scan_style(source, at + WORD)
+            if end < len(source):
+                marks |= HAS_ATTRIBUTES | STYLED * i64(is_read)
                 at = end + 1
                 continue
         if begins_with(word, _CLASS, 7):

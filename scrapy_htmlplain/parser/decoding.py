@@ -1,13 +1,20 @@
 """From what a caller holds to the UTF-8 that the parser reads. w3lib knows the encodings."""
 
 from codecs import BOM_UTF8
+from typing import Final
 
 from w3lib.encoding import html_encoding, html_to_unicode, resolve_encoding
+
+_SLICE: Final = 3072
 
 
 def text_to_utf8(text: str) -> bytes:
     try:
-        return text.encode()
+        if len(text) <= _SLICE or text.isascii():
+            return text.encode()
+        # One wide character makes Python encode a whole string slowly. Most slices of a page
+        # have none, and are only copied.
+        return b"".join([text[at : at + _SLICE].encode() for at in range(0, len(text), _SLICE)])
     except UnicodeEncodeError:
         # A trip through UTF-16 joins surrogate pairs and replaces lone halves.
         return text.encode("utf-16", "surrogatepass").decode("utf-16", "replace").encode()

@@ -96,6 +96,15 @@ def has_tex_sign(source: bytes, at: i64, end: i64) -> bool:
     return False
 
 
+def is_plain_ascii(source: bytes, at: i64, end: i64) -> bool:
+    """Whether the words of a span have no byte beyond ASCII."""
+    bits: u64 = 0
+    while at < end:
+        bits |= word_at(source, at)
+        at += WORD
+    return bits & HIGH_BITS == 0
+
+
 def may_delimit_tex(source: bytes, at: i64, end: i64) -> bool:
     """Whether a span has a backslash, or a `$` that is not a price's."""
     while at < end:

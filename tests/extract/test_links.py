@@ -81,3 +81,8 @@ def test_link_urls_are_those_of_the_links(hrefs):
 )
 def test_the_canonical_url(html, url):
     assert read(read_canonical, html) == url
+
+
+def test_frames_are_followed():
+    doc = parse("<iframe src=a></iframe><frame src=b>", url="https://example.com/")
+    assert doc.link_urls() == (["https://example.com/a", "https://example.com/b"], [])

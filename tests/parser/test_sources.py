@@ -104,3 +104,9 @@ def test_a_pickled_tree_is_the_same_tree(page):
         copy = pickle.loads(pickle.dumps(tree))
         assert (render_xexp(copy), render_html(copy)) == (render_xexp(tree), render_html(tree))
         assert copy.encoding == tree.encoding
+
+
+@pytest.mark.parametrize("wide", ["é", "語", "🌿", "\ud83c\udf3f"])
+def test_a_long_string_is_encoded_whole(wide):
+    text = "a" * 3071 + wide + "b" * 5000
+    assert parse(text).text() == text.replace("\ud83c\udf3f", "🌿")

@@ -233,6 +233,8 @@ PADDED = "<span style='padding-right:8px'>"
         ("<div><b>Copy</b><pre>cp a b", "Copy\ncp a b"),
         ("<pre><div>Run as root</div><div><code>rm", "Run as root\nrm"),
         ("<pre><code>let a = <button>parse</button>()", "let a = parse()"),
+        ("<div><a class=body-copy>Back up</a><pre>rm", "Back up\nrm"),
+        ("<pre><code><button>parse</button>()", "parse()"),
         ("<div class=ttname>Night boat</div>", "Night boat"),
     ],
 )

@@ -5,7 +5,7 @@ from typing import Final
 
 from mypy_extensions import i64
 
-from ...parser.tags import flags_of, tag_table
+from ...parser.tags import flags_of, tag_id, tag_table
 from ..display import BLOCK, CALLOUT, LAYOUT_TABLE, ROW, TITLE
 from .findings import MOST_LABEL_NODES, Findings
 
@@ -21,9 +21,10 @@ _TITLE_TAGS: Final = tag_table({1: "dt h2 h3 h4 h5 h6 summary th"})
 _TITLE_CLASS: Final = re.compile(r"(?i)title|heading|header")
 _WORD: Final = re.compile(r"[a-z]+")
 _MOST_NODES: Final = 2000  # anything larger holds the page, which may well be called a note
-_OTHER_BLOCKS: Final = ("dt", "h3", "h4", "ol", "table")
+_OTHER_BLOCKS: Final = tag_table({1: "dt h3 h4 ol table"})
 _MOST_LAYOUT_ROWS: Final = 2
-_PAGE_PARTS: Final = ("h1", "main", "nav")
+_PAGE_PARTS: Final = tag_table({1: "h1 main nav"})
+_TABLE: Final = tag_id("table")
 
 
 def read_callout(page: Findings, callout: i64) -> None:
@@ -31,16 +32,16 @@ def read_callout(page: Findings, callout: i64) -> None:
     end = tree.after(callout)
     if not page.display(callout) & BLOCK or end - callout > _MOST_NODES:
         return
-    if tree.name(callout) in _OTHER_BLOCKS:
+    if flags_of(_OTHER_BLOCKS, tree.kind(callout)):
         return
     title: i64 = 0
     table: i64 = 0
     for node in range(callout, min(end, callout + MOST_LABEL_NODES)):
         if page.is_words(node):
             break
-        if tree.name(node) in _PAGE_PARTS:
+        if flags_of(_PAGE_PARTS, tree.kind(node)):
             return
-        if tree.name(node) == "table":
+        if tree.kind(node) == _TABLE:
             table = table or node
         elif node > callout and tree.is_element(node) and not title and _is_title(page, node):
             title = node

@@ -220,8 +220,9 @@ class _LineReader:
 
     def is_token(self, button: i64) -> bool:
         """Whether a button is a word of the code, such as one that opens its documentation."""
-        in_code = button < max(self.code_end, self.line_end) or not self.code_end
-        return in_code and not self.at_line_start and not is_copy_button(self.page, button)
+        in_code = button < max(self.code_end, self.line_end)
+        in_line = not (self.code_end or self.at_line_start)
+        return (in_code or in_line) and not is_copy_button(self.page, button)
 
     def hide_line_number(self, text: i64, around: i64) -> bool:
         """Hide the number that the line or block `around` starts with, if it is set apart."""

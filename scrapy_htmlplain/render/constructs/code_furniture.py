@@ -62,13 +62,29 @@ def _is_control(page: Findings, element: i64) -> bool:
         return False
     if tree.kind(element) == _A:
         target = page.attribute(element, b"href")
-        return target in ("", "#") or target.startswith("javascript:")
+        return target == "#" or target.startswith("javascript:")
     is_widget = flags_of(_WIDGETS, tree.kind(element)) != 0
     return is_widget or page.attribute(element, b"role") == "button"
 
 
 def _has_tool_class(page: Findings, element: i64) -> bool:
     return _TOOL_CLASS.search(page.attribute(element, b"class").lower()) is not None
+
+
+def _hide_copy_buttons(page: Findings, bar: i64) -> bool:
+    """Returns whether it had any."""
+    tree = page.tree
+    has_any = False
+    for node in range(bar, tree.after(bar)):
+        may_be_button = tree.is_element(node) and not flags_of(_PROSE, tree.kind(node))
+        if may_be_button and is_copy_button(page, node) and _is_tool(page, node):
+            page.set_display(node, HIDDEN)
+            has_any = True
+    return has_any
+
+
+def _is_tool(page: Findings, element: i64) -> bool:
+    return _is_control(page, element) or _has_tool_class(page, element)
 
 
 def _holds_only_tools(page: Findings, bar: i64) -> bool:
@@ -103,7 +119,7 @@ class FurnitureReader:
                 code = node
                 break
         first = page.first_child(code)
-        if first and _has_tool_class(page, first):
+        if first and tree.after(first) - first <= MOST_LABEL_NODES and _has_tool_class(page, first):
             self._hide_if_furniture(first, code, block, code)
         inner = code
         while inner > block and self._read_beside(inner, block, code):
@@ -147,18 +163,17 @@ class FurnitureReader:
             return
         if tree.after(part) - part > MOST_LABEL_NODES or self._holds_code(part):
             return
+        words = page.label_in(part)
+        if not words:
+            return
         # `<pre><div>python</div><div><code>`: the code has a box of its own, under a heading.
         is_bar = part > block and part < inner and page.display(part) & BLOCK != 0
-        for node in range(part, tree.after(part)):
-            if tree.is_element(node) and (_is_control(page, node) or _has_tool_class(page, node)):
-                is_bar = is_bar or (node == part and _has_tool_class(page, node))
-                if is_copy_button(page, node) and not flags_of(_PROSE, tree.kind(node)):
-                    page.set_display(node, HIDDEN)
-                    is_bar = True
-        if is_bar and not flags_of(_PROSE, tree.kind(part)):
-            words = page.label_in(part)
-            if words and len(words) <= _LONGEST_TOOLBAR and _holds_only_tools(page, part):
-                page.set_display(part, HIDDEN)
+        if _COPY.search(words) and _hide_copy_buttons(page, part):
+            is_bar, words = True, page.label_in(part)
+        if not words or len(words) > _LONGEST_TOOLBAR or flags_of(_PROSE, tree.kind(part)):
+            return
+        if _holds_only_tools(page, part) and (is_bar or _has_tool_class(page, part)):
+            page.set_display(part, HIDDEN)
 
     def _holds_code(self, part: i64) -> bool:
         for node in range(part, self._page.tree.after(part)):

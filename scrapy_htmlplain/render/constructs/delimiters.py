@@ -56,7 +56,7 @@ class DelimiterReader:
             # In `$5 for ($x$)`, what seemed to close a formula opens one.
             is_price = piece is None and found.lastgroup == "single"
             found = DELIMITED.search(text, found.end() - int(is_price))
-        if formulas:
+        if formulas and not self._is_ignored(parent):
             _replace_nodes(page, first, texts, formulas)
 
     def _is_in_run(self, node: i64) -> bool:
@@ -69,19 +69,27 @@ class DelimiterReader:
 
     def _is_verbatim(self, node: i64) -> bool:
         page = self._page
-        is_math = False  # MyST has MathJax ignore a whole page but for its formulas
         for _ in range(_MOST_ANCESTORS):
-            if node not in self._kinds:
-                self._kinds[node] = page.kinds(node)
-            is_math = is_math or self._kinds[node] & MATH != 0
-            if self._kinds[node] & NO_TEX and not is_math:
-                return True
             if page.display(node) & (HIDDEN | REPLACED | CODE_BLOCK | SIGNATURE):
                 return True
             if flags_of(_VERBATIM, page.tree.kind(node)):
                 return True
             node = page.tree.parent(node)
         return False
+
+    def _is_ignored(self, node: i64) -> bool:
+        """MyST has MathJax ignore a whole page but for its formulas, so the nearer class counts."""
+        for _ in range(_MOST_ANCESTORS):
+            kinds = self._kinds_of(node)
+            if kinds & (MATH | NO_TEX):
+                return not kinds & MATH
+            node = self._page.tree.parent(node)
+        return False
+
+    def _kinds_of(self, element: i64) -> i64:
+        if element not in self._kinds:
+            self._kinds[element] = self._page.kinds(element)
+        return self._kinds[element]
 
     def _is_expected(self, text: i64) -> bool:
         tree = self._page.tree
@@ -92,7 +100,7 @@ class DelimiterReader:
             self._loads_typesetter = any(
                 _TYPESETTER.search(tree.source, at, at + _MOST_SCRIPT_BYTES) for at in starts
             )
-        return self._loads_typesetter or self._kinds[tree.parent(text)] & MATH != 0
+        return self._loads_typesetter or self._kinds_of(tree.parent(text)) & MATH != 0
 
 
 def _replace_nodes(

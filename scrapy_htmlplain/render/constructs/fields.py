@@ -9,7 +9,7 @@ from typing import Final
 
 from mypy_extensions import i64
 
-from ...parser.scanning import AMPERSAND, DOLLAR, is_digit, within
+from ...parser.scanning import AMPERSAND, DOLLAR, is_digit, is_letter, within
 from ...parser.tags import flags_of, tag_table
 from ..display import CODE_BLOCK, GAP_BEFORE, SIGNATURE, STRUCK_STYLE
 from .findings import Findings
@@ -27,10 +27,11 @@ _TAGS: Final = tag_table(
     }
 )
 _MOST_ANCESTORS: Final = 8
+_LONGEST_FIELD: Final = 2000  # in bytes
 _CURRENCY: Final = "[$£¥\u20a0-\u20bf]"
 # The two texts are joined by a line break.
 _TWO_PRICES: Final = re.compile(rf"\d\n[A-Z]{{0,2}}{_CURRENCY} ?\d|\d ?{_CURRENCY}\n\d")
-_EDITORS_CLASS: Final = re.compile(r"(?:\s*+[A-Za-z]{1,2}\d*+(?!\S))*+\s*")
+_SHORTEST_NAME: Final = 3  # in letters
 
 
 def may_start_field(first: i64) -> bool:
@@ -57,18 +58,29 @@ def are_separate_fields(page: Findings, before: i64, text: i64) -> bool:
             right = tree.parent(right)
     if left == before or right == text or tree.parent(left) != tree.parent(right):
         return False
-    if _is_in_code(page, before) or _is_in_code(page, text):
+    are_fields = _is_field(page, left) and _is_field(page, right)
+    last: i64 = tree.source[tree.end(before) - 1]
+    if (is_letter(last) and not are_fields) or _is_in_code(page, before) or _is_in_code(page, text):
         return False
-    first, second = page.label_in(left), page.label_in(right)
+    first, second = _near_text(page, before, left), _near_text(page, text, right)
     if not (first and second):
         return False
-    if _TWO_PRICES.search(f"{first[-3:]}\n{second[:5]}"):
+    if not first[-1].isalpha() and _TWO_PRICES.search(f"{first[-3:]}\n{second[:5]}"):
         return True
-    if not (_starts_anew(first, second) and _is_field(page, left) and _is_field(page, right)):
+    if not (are_fields and _starts_anew(first, second)):
         return False
     # An animation gives each letter or digit an element, and all of them one class.
-    is_letter = len(first) == 1 or len(second) == 1
-    return not is_letter or set(page.classes(left)) != set(page.classes(right))
+    is_single = len(first) == 1 or len(second) == 1
+    return not is_single or set(page.classes(left)) != set(page.classes(right))
+
+
+def _near_text(page: Findings, leaf: i64, field: i64) -> str:
+    """The text at a field's edge. A currency's sign or a digit may be only a part of it."""
+    tree = page.tree
+    if tree.end(leaf) - tree.start(leaf) > _LONGEST_FIELD:
+        return ""
+    text = page.leaf_text(leaf)
+    return text if len(text) > 1 or tree.after(field) == field + 2 else page.label_in(field)
 
 
 def _starts_anew(first: str, second: str) -> bool:
@@ -85,8 +97,16 @@ def _is_field(page: Findings, element: i64) -> bool:
     """Word processors cut words into runs, whose classes are such as `c3` or `TextRun`."""
     if flags_of(_TAGS, page.tree.kind(element)) & _VALUE or page.display(element) & STRUCK_STYLE:
         return True
-    names = page.attribute(element, b"class")
-    return "TextRun" not in names and _EDITORS_CLASS.fullmatch(names) is None
+    attributes, source = page.attributes, page.tree.source
+    if not attributes.seek(element, b"class"):
+        return False
+    start, end = attributes.value_start, attributes.value_end
+    letters: i64 = 0
+    for at in range(start, end):
+        letters = letters + 1 if is_letter(source[at]) else i64(0)
+        if letters == _SHORTEST_NAME:
+            return source.find(b"TextRun", start, end) < 0
+    return False
 
 
 def _is_in_code(page: Findings, node: i64) -> bool:

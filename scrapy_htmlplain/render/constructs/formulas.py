@@ -8,12 +8,13 @@ from mypy_extensions import i64
 from ...parser.conventions import (
     CARRIES_TEX,
     DISPLAYED,
+    EMOJI,
     MATH,
     TYPESET,
 )
 from ...parser.scanning import QUESTION, find_byte_before, matches
 from ...parser.tags import flags_of, tag_id, tag_table
-from ..byte_runs import has_tex_sign
+from ..byte_runs import has_tex_sign, is_plain_ascii
 from ..display import BLOCK, HIDDEN, LINE_BREAK, REPLACED
 from .emoji import read_emoji
 from .findings import MOST_LABEL_NODES, Findings, Piece
@@ -30,6 +31,7 @@ from .tex_sources import (
 
 _DD: Final = tag_id("dd")
 _IMG: Final = tag_id("img")
+_MOST_PICTURE_BYTES: Final = 400  # of its tag, in which TeX or an emoji will have shown
 _PROSE: Final = tag_table({1: "h1 h2 h3 h4 h5 h6 li p pre"})
 _WORD: Final = re.compile(r"[A-Za-z]{4,}")
 _MOST_TWINS: Final = 3  # MathJax 2 writes a preview, the drawing, and then the source
@@ -127,6 +129,8 @@ def read_picture(page: Findings, image: i64, kinds: i64) -> None:
     """A picture is a formula by its class, by the service that drew it, or by TeX for its `alt`."""
     if page.display(image) & REPLACED:
         return
+    if not kinds & (MATH | CARRIES_TEX | EMOJI) and _is_plain_picture(page, image):
+        return
     attributes, source = page.attributes, page.tree.source
     may_be_tex = kinds & (MATH | CARRIES_TEX) != 0
     attributes.visit(image)
@@ -152,6 +156,16 @@ def read_picture(page: Findings, image: i64, kinds: i64) -> None:
         )
     if is_tex:
         _replace(page, image, formula(tex, kinds & DISPLAYED != 0))
+
+
+def _is_plain_picture(page: Findings, image: i64) -> bool:
+    """A page has many pictures, and this is quicker than reading their attributes."""
+    tree = page.tree
+    start = tree.start(image)
+    end = start + _MOST_PICTURE_BYTES
+    if image + 1 < tree.size and tree.start(image + 1) > start:
+        end = min(end, tree.start(image + 1))
+    return is_plain_ascii(tree.source, start, end) and not has_tex_sign(tree.source, start, end)
 
 
 def _may_be_drawn(source: bytes, start: i64, end: i64) -> bool:

@@ -11,8 +11,8 @@ from mypy_extensions import i64
 
 from ...parser.content_model import heading_level
 from ...parser.conventions import OFF_SCREEN
-from ...parser.references import unescaped
-from ...parser.scanning import skip_blanks
+from ...parser.references import name_end
+from ...parser.scanning import AMPERSAND, is_digit, is_letter, skip_blanks, within
 from ...parser.tags import flags_of, tag_id, tag_table
 from ..display import BLOCK, CELL, GAP_AFTER, GAP_BEFORE, HIDDEN, LINE_BREAK
 from .findings import MOST_LABEL_NODES, Findings
@@ -23,12 +23,11 @@ _CONTROLS: Final = tag_table({1: "a button label summary"})
 _MOST_ANCESTORS: Final = 6
 _MOST_BYTES_READ: Final = 200  # of a text beside a hint
 _NOT_ALPHANUMERIC: Final = re.compile(r"[\W_]+")
-_PHRASE: Final = re.compile(r"[^\W\d_]{2}[^\w\n]{0,3}[ \n]\W{0,3}\w|[\u3040-\u9fff]{4}")
+_WORDS_OF_A_SENTENCE: Final = 2
 _ASIDE: Final = re.compile(r"(?i)\(.*\)$|.*\b(?:new (?:tab|window)|external (?:link|site))")
-_CLOSING: Final = tuple(".,;:!?)")
+_CLOSING: Final = b".,;:!?)"
 _LETTERS: Final = re.compile(r"[^\W\d_]{2}")
 _NOT_DIGITS: Final = re.compile(r"\D+")
-_DIGIT: Final = re.compile(r"\d")
 # With one of these, the element is the word that has a tooltip, whatever its role says.
 _OF_TRIGGERS: Final = (b"title", b"tabindex", b"aria-label", b"aria-describedby", b"data-tooltip")
 _ZOOM_HINT: Final = re.compile(
@@ -40,18 +39,36 @@ _ZOOM_HINT: Final = re.compile(
 def read_off_screen(page: Findings, hint: i64) -> None:
     if page.display(hint) & HIDDEN or flags_of(_CONTROLS, page.tree.kind(hint)):
         return
-    words = page.label_in(hint)
-    if not words or "not-sr-only" in page.attribute(hint, b"class"):  # on a wide screen it shows
+    if not _first_text(page, hint):
         return
-    if not _hide_twin(page, hint, words) and not page.display(hint) & (BLOCK | CELL):
-        _settle(page, hint, words)
+    attributes = page.attributes
+    if attributes.seek(hint, b"class"):  # with this class, it shows on a wide screen
+        start, end = attributes.value_start, attributes.value_end
+        if end - start > len(b"not-sr-only") and attributes.source.find(b"not-sr", start, end) >= 0:
+            return
+    if not _hide_twin(page, hint) and not page.display(hint) & (BLOCK | CELL):
+        _settle(page, hint)
 
 
 def read_tooltip(page: Findings, tooltip: i64) -> None:
+    if not _first_text(page, tooltip) or page.display(tooltip) & CELL:
+        return
     if not any(page.attributes.seek(tooltip, name) for name in _OF_TRIGGERS):
-        words = page.label_in(tooltip)
-        if words and not page.display(tooltip) & CELL:
-            _settle(page, tooltip, words)
+        _settle(page, tooltip)
+
+
+def _first_text(page: Findings, element: i64) -> i64:
+    """The first text that shows in a small element, or 0."""
+    tree = page.tree
+    node, end = element, tree.after(element)
+    while node < end and end - element <= MOST_LABEL_NODES:
+        if page.display(node) & HIDDEN:
+            node = tree.after(node)
+        elif page.is_words(node):
+            return node
+        else:
+            node += 1
+    return 0
 
 
 def read_figure(page: Findings, figure: i64) -> None:
@@ -82,26 +99,42 @@ def read_edit_link(page: Findings, element: i64) -> None:
     page.flag(element, HIDDEN)
 
 
-def _hide_twin(page: Findings, hint: i64, words: str) -> bool:
+def _hide_twin(page: Findings, hint: i64) -> bool:
     """`$24.99` for screen readers beside `$` `24` `99` for the eye: the first says it all."""
-    spoken = _alphanumerics(words)
-    has_number = _DIGIT.search(words) is not None
-    for twin in (page.next_sibling(hint), page.previous_sibling(hint)):
-        if not twin or page.display(twin) & (HIDDEN | CELL):
-            continue
-        is_muted = page.attribute(twin, b"aria-hidden") == "true"
-        if _holds_control(page, twin):
-            continue
-        label = page.label_in(twin)
-        drawn = _alphanumerics(label)
-        is_twin = drawn == spoken and (is_muted or has_number)
-        if is_muted and _DIGIT.search(drawn) and has_number:
-            is_twin = is_twin or _has_words_of(words, label) or _is_same_price(words, label)
-        if drawn and is_twin:
-            page.flag(twin, HIDDEN)
-            page.ties.append((twin, hint))
-            page.flag(hint, _gaps(page, hint))
-            return True
+    twin = page.next_sibling(hint)
+    if not _is_twin(page, twin, hint):
+        twin = page.previous_sibling(hint)
+        if not _is_twin(page, twin, hint):
+            return False
+    page.flag(twin, HIDDEN)
+    page.ties.append((twin, hint))
+    page.flag(hint, _gaps(page, hint))
+    return True
+
+
+def _is_twin(page: Findings, twin: i64, hint: i64) -> bool:
+    if not twin or page.display(twin) & CELL or not _first_text(page, twin):
+        return False
+    is_muted = page.attribute(twin, b"aria-hidden") == "true"
+    has_numbers = _has_digit(page, hint) and _has_digit(page, twin)
+    if not (is_muted or has_numbers) or _holds_control(page, twin):
+        return False
+    spoken, drawn = page.label_in(hint), page.label_in(twin)
+    if _alphanumerics(spoken) == _alphanumerics(drawn):
+        return any(map(str.isalnum, drawn))
+    if not (is_muted and has_numbers and drawn):
+        return False
+    return _has_words_of(spoken, drawn) or _is_same_price(spoken, drawn)
+
+
+def _has_digit(page: Findings, element: i64) -> bool:
+    tree = page.tree
+    for node in range(element, tree.after(element)):
+        if page.is_words(node):
+            start = skip_blanks(tree.source, tree.start(node))
+            for at in range(start, min(tree.end(node), start + _MOST_BYTES_READ)):
+                if is_digit(tree.source[at]):
+                    return True
     return False
 
 
@@ -125,22 +158,22 @@ def _alphanumerics(text: str) -> str:
     return _NOT_ALPHANUMERIC.sub("", text)
 
 
-def _settle(page: Findings, hint: i64, words: str) -> None:
-    if _intrudes(page, hint, words):
-        page.flag(hint, HIDDEN)
-    else:
-        page.flag(hint, _gaps(page, hint))
+def _settle(page: Findings, hint: i64) -> None:
+    page.flag(hint, i64(HIDDEN) if _intrudes(page, hint) else _gaps(page, hint))
 
 
 def _gaps(page: Findings, hint: i64) -> i64:
     """A hint that stays is a word of its own, but punctuation stays close to the word before."""
-    following = page.tree.after(hint)
-    is_closed = following < page.tree.size and _start_of(page, following).startswith(_CLOSING)
-    gap = i64(0) if page.label_in(hint).startswith(_CLOSING) else i64(GAP_BEFORE)
-    return gap if is_closed else gap | GAP_AFTER
+    gaps = i64(0) if _closes(page, _first_text(page, hint)) else i64(GAP_BEFORE)
+    return gaps if _closes(page, page.tree.after(hint)) else gaps | GAP_AFTER
 
 
-def _intrudes(page: Findings, hint: i64, words: str) -> bool:
+def _closes(page: Findings, node: i64) -> bool:
+    tree = page.tree
+    return node < tree.size and page.is_words(node) and tree.source[tree.start(node)] in _CLOSING
+
+
+def _intrudes(page: Findings, hint: i64) -> bool:
     """Whether it stands in a sentence, or in a heading that has words of its own.
 
     In a link or a button it mostly completes the label, as in "Read more about tides".
@@ -154,9 +187,11 @@ def _intrudes(page: Findings, hint: i64, words: str) -> bool:
         if is_control or is_heading:
             if not _has_other_words(page, around, hint):
                 return False
-            if is_heading or _ASIDE.match(words):
+            if is_heading or _ASIDE.match(page.label_in(hint)):
                 return True
-        elif _PHRASE.search(_words_beside(page, inner)) and not _is_in_control(page, around):
+        elif _words_beside(page, inner) >= _WORDS_OF_A_SENTENCE and not _is_in_control(
+            page, around
+        ):
             return True
         if not around or page.display(around) & (BLOCK | CELL):
             break
@@ -168,32 +203,43 @@ def _is_in_control(page: Findings, element: i64) -> bool:
     return flags_of(_CONTROLS, page.tree.kind(page.tree.parent(element))) != 0
 
 
-def _words_beside(page: Findings, element: i64) -> str:
-    """The nearby text of its parent on the same line, with a line break for each element."""
+def _words_beside(page: Findings, element: i64) -> i64:
+    """About how many words its parent has of its own, nearby and on the same line."""
     tree = page.tree
     parent = tree.parent(element)
-    texts: list[str] = []
+    words: i64 = 0
     node, end = tree.after(element), min(tree.after(parent), tree.after(element) + MOST_LABEL_NODES)
     while node < end and not page.display(node) & (BLOCK | LINE_BREAK):
-        texts.append(_start_of(page, node))
+        words += _count_words(page, node)
         node = tree.after(node)
     for node in range(element - 1, max(parent, element - MOST_LABEL_NODES), -1):
         if page.display(node) & (BLOCK | LINE_BREAK):
             break
         if tree.parent(node) == parent:
-            texts.append(_start_of(page, node))
-    return "\n".join(filter(None, texts))
+            words += _count_words(page, node)
+    return words
 
 
-def _start_of(page: Findings, node: i64) -> str:
-    """The first words of a text that shows; nothing for any other node."""
+def _count_words(page: Findings, node: i64) -> i64:
+    """Those of a text that shows, up to a sentence's. Two Chinese characters make one."""
     tree = page.tree
     if not page.is_words(node) or page.display(node) & HIDDEN:
-        return ""
-    start = skip_blanks(tree.source, tree.start(node))
-    return unescaped(
-        tree.source, start, min(tree.end(node), start + _MOST_BYTES_READ), False
-    ).strip()
+        return 0
+    source = tree.source
+    at = skip_blanks(source, tree.start(node))
+    end = min(tree.end(node), at + _MOST_BYTES_READ)
+    words = letters = i64(0)
+    while at < end and words < _WORDS_OF_A_SENTENCE:
+        byte: i64 = source[at]
+        is_unspaced = within(byte, 0xE3, 0xE9)
+        if is_letter(byte) or (within(byte, 0xC3, 0xED) and byte != 0xE2):  # which leads signs
+            letters += 1
+            if letters == 2:
+                words, letters = words + 1, i64(0) if is_unspaced else letters
+        elif byte < 0x80:
+            letters = 0
+        at = name_end(source, at + 1, end) if byte == AMPERSAND else at + 1
+    return words
 
 
 def _has_other_words(page: Findings, around: i64, hint: i64) -> bool:
@@ -201,7 +247,7 @@ def _has_other_words(page: Findings, around: i64, hint: i64) -> bool:
     tree = page.tree
     node, end = around + 1, min(tree.after(around), around + MOST_LABEL_NODES)
     while node < end:
-        if _LETTERS.search(_start_of(page, node)):
+        if _count_words(page, node):
             return True
         is_unseen = node == hint or page.display(node) & HIDDEN or _is_hint(page, node)
         node = tree.after(node) if is_unseen else node + 1

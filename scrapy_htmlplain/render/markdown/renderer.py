@@ -343,8 +343,6 @@ class _MarkdownWalk(Walk):
     def end_row(self) -> None:
         self.one_line_until = 0
         self.end_line(self.row)
-        if self.table is not None:
-            self.table.end_row()
 
     def leave(self, node: i64, duties: i64) -> None:
         if duties & _END_BLOCK:
