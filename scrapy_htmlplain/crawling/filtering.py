@@ -11,9 +11,10 @@ from scrapy_htmlplain.crawling.pipeline import DocumentPipeline
 from scrapy_htmlplain.filters import Drop, Fingerprint, PageFilter, fingerprint
 from scrapy_htmlplain.filters.stores import RedisStore, SqliteStore
 from scrapy_htmlplain.scrapy_support.item_origin import current_response
-from scrapy_htmlplain.scrapy_support.robots_tags import product_token, robots_directives
+from scrapy_htmlplain.scrapy_support.robots_tags import robots_directives
 from scrapy_htmlplain.scrapy_support.settings import shares_its_queue
 from scrapy_htmlplain.scrapy_support.state import crawl_state, page_gone
+from scrapy_htmlplain.scrapy_support.user_agent import product_token
 
 
 class PageDropped(DropItem):

@@ -11,9 +11,10 @@ from scrapy_htmlplain.crawling.own_spider import ensure_run
 from scrapy_htmlplain.crawling.pipeline import DocumentPipeline
 from scrapy_htmlplain.crawling.run import run_of
 from scrapy_htmlplain.scrapy_support.item_origin import current_response
-from scrapy_htmlplain.scrapy_support.robots_tags import product_token, robots_directives
+from scrapy_htmlplain.scrapy_support.robots_tags import robots_directives
 from scrapy_htmlplain.scrapy_support.settings import read_options
 from scrapy_htmlplain.scrapy_support.threads import finished
+from scrapy_htmlplain.scrapy_support.user_agent import product_token
 
 
 class LedgerExtension:

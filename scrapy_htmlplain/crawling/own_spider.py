@@ -27,9 +27,10 @@ from scrapy_htmlplain.ledger.verdict import Verdict
 from scrapy_htmlplain.options import OptionError, Options
 from scrapy_htmlplain.outputs import content_hash, main_text
 from scrapy_htmlplain.scrapy_support.documents import conversion_failure, document_for
-from scrapy_htmlplain.scrapy_support.robots_tags import product_token, robots_directives
+from scrapy_htmlplain.scrapy_support.robots_tags import robots_directives
 from scrapy_htmlplain.scrapy_support.settings import shares_its_queue
 from scrapy_htmlplain.scrapy_support.state import JOB_FILE
+from scrapy_htmlplain.scrapy_support.user_agent import product_token
 from scrapy_htmlplain.urls import Site, SiteFinder, origin_of, page_key, page_url
 
 logger = logging.getLogger(__name__)

@@ -31,7 +31,8 @@ _PASSWORD: Final = "input[type=password]"
 _ACCOUNT_NAME: Final = "input[type=email], input[autocomplete*=username]"
 _SURROUNDINGS: Final = (
     "aside, nav, header, footer, dialog, [hidden], [role=dialog], [class*=sidebar], [id*=sidebar], "
-    "[class*=modal], [class*=dropdown], [class*=popup], [class*=widget]"
+    "[class*=modal], [class*=dropdown], [class*=popup], [class*=widget], "
+    "[style*='display:none'], [style*='display: none']"
 )
 _OWN_PASSWORD: Final = f"{_PASSWORD}:not(:is({_SURROUNDINGS}) *)"
 _SEPARATOR: Final = re.compile(r"\s[-\u2010-\u2015|:·•»«‹›/]+\s|[|:\uff5c\uff1a\n]|[.!?。\uff01]\s")
@@ -99,7 +100,9 @@ class _ShortPage:
             return True
         if self._is_notice and phrases.LOGIN_SENTENCE.search(self._words):
             return True
-        return not self._has_text_beside_forms() and not self._has("main img, article img, video")
+        if self._has("main img, article img, video") or self._document.needs_scripts():
+            return False
+        return not self._has_text_beside_forms()
 
     def is_not_found(self) -> bool:
         apologises = bool(phrases.NOT_FOUND_SENTENCE.search(self._words))

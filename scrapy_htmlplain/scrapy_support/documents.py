@@ -26,6 +26,7 @@ from scrapy_htmlplain.scrapy_support.item_origin import current_origin, current_
 from scrapy_htmlplain.scrapy_support.items import is_item
 from scrapy_htmlplain.scrapy_support.opt_outs import OptOutReader
 from scrapy_htmlplain.scrapy_support.settings import read_options
+from scrapy_htmlplain.scrapy_support.stats import add_to_stat
 
 logger = logging.getLogger(__name__)
 
@@ -74,7 +75,7 @@ class PageReader:
         elif not _holds_html(response):
             self.count("skipped/non_html")
             if not self.options.documents and response.status == 200 and document_type_of(response):
-                self.count("skipped/documents")
+                self.count("skipped/documents", response.url)
         elif self._fits(len(response.body), response.url):
             _pages[response] = _Unparsed(self, datetime.now(UTC))
 
@@ -82,7 +83,7 @@ class PageReader:
         """Record what the converter made of a response that is a document."""
         if isinstance(result, DocumentError):
             _pages[response], _converted[response] = None, result
-            self.count(f"documents/{result.problem.name.lower()}")
+            self.count(f"documents/{result.problem.name.lower()}", response.url)
         else:
             _pages[response], _converted[response] = result, None
             self._add_provenance(result, response, None)
@@ -120,9 +121,9 @@ class PageReader:
                 self._add_opt_outs_of_page(origin.document, response)
         return origin.document
 
-    def count(self, event: str) -> None:
+    def count(self, event: str, example: str | None = None) -> None:
         if self._stats is not None:
-            self._stats.inc_value(f"htmlplain/{event}")
+            add_to_stat(self._stats, f"htmlplain/{event}", 1, example)
 
     def report_failure(self, action: str, url: str | None) -> None:
         """Log and count the exception being handled."""
@@ -139,7 +140,7 @@ class PageReader:
 
     def _count_opt_outs(self, document: Document | None) -> None:
         if document and document.outside_opt_outs:
-            self.count("opt_outs")
+            self.count("opt_outs", document.url)
 
     def _add_opt_outs_of_page(self, part: Document | None, response: Response) -> None:
         """A part of a page lacks the page's `meta` tags, so the page is parsed if they matter."""

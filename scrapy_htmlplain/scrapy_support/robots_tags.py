@@ -9,9 +9,6 @@ from scrapy.http import Response
 
 from scrapy_htmlplain.extract.robots import header_directives
 from scrapy_htmlplain.scrapy_support.documents import document_for
-from scrapy_htmlplain.scrapy_support.user_agent import product_token
-
-__all__ = ["product_token", "robots_directives"]
 
 _EXPIRY: Final = "unavailable_after:"
 

@@ -5,7 +5,10 @@ Many sites name the wrong page, so the claim counts only once that page has been
 
 from typing import Final
 
+from scrapy_htmlplain.spider.addresses import Address
+from scrapy_htmlplain.spider.shapes import is_paging
 from scrapy_htmlplain.spider.sites import SiteProgress
+from scrapy_htmlplain.spider.variants import folder_of_index_file, index_files, plainer_spellings
 from scrapy_htmlplain.spider.visits import Kind, State, Visit
 from scrapy_htmlplain.spider.walk import Walk
 from scrapy_htmlplain.urls import page_key
@@ -21,6 +24,8 @@ def check_canonical(
     if key == page_key(visit.link.url) or visit.link.kind == Kind.NO_COPY:
         return False
     found = walk.find(key)
+    if found and found.state == State.PUT_ASIDE:
+        found = None
     if found and found.state > State.TAKEN:
         if found == (State.PAGE, visit.digest):
             visit.state, visit.original = State.COPY, key
@@ -29,3 +34,24 @@ def check_canonical(
         return False
     visit.state, visit.original = State.SEEMS_A_COPY, key
     return found is None
+
+
+def check_spellings(visit: Visit, walk: Walk) -> None:
+    """Mark the visit if `/` has the text of its `/index.html`, or `/a` that of its `/a?b=c`."""
+    url = visit.link.url
+    if visit.link.kind == Kind.NO_COPY or not visit.text or is_paging(Address.of(url)):
+        return
+    for others, may_wait in ((plainer_spellings(url), True), (index_files(url), False)):
+        for key in map(page_key, others):
+            found = walk.find(key)
+            if found == (State.PAGE, visit.digest):
+                visit.state, visit.original = State.COPY, key
+                return
+            if may_wait and found and found.state <= State.TAKEN:
+                visit.state, visit.original = State.SEEMS_A_COPY, key
+
+
+def has_index_twin(url: str, walk: Walk) -> bool:
+    """Whether the crawl has met both a folder and its index file, of which this is one."""
+    others = index_files(url) or [folder_of_index_file(url)]
+    return any(other != url and walk.find(page_key(other)) for other in others)

@@ -10,6 +10,8 @@ from scrapy.core.scheduler import Scheduler
 from scrapy.crawler import Crawler
 
 from scrapy_htmlplain.ledger.records import item_of, to_record
+from scrapy_htmlplain.spider.scope import Reason
+from scrapy_htmlplain.spider.shapes import Shape, Yield, shape_of
 from scrapy_htmlplain.spider.sites import SiteProgress
 from scrapy_htmlplain.spider.visits import LINK_KEY, Kind, Link, State, link_of
 from scrapy_htmlplain.spider.walk import Waiting, Walk
@@ -40,6 +42,7 @@ class Frontier:
         self._busy_hosts = 0
         self._returning: deque[Request] = deque()  # retries and redirects, which keep their place
         self._under_way: dict[int, Link] = {}
+        self._on_trial: dict[int, Shape] = {}
         self._most = crawler.settings.getint("CONCURRENT_REQUESTS")
         self._most_for_a_host = crawler.settings.getint("CONCURRENT_REQUESTS_PER_DOMAIN")
         # A page must be found by its shortest way, or a depth limit would cut off its links.
@@ -73,18 +76,21 @@ class Frontier:
             self._make_conditional(request)
         return request
 
-    def release(self, request: Request) -> None:
+    def release(self, request: Request, outcome: Yield) -> None:
         """The request is through, whatever came of it."""
-        self._release(request.meta.get(_TAKEN_KEY, 0))
+        self._release(request.meta.get(_TAKEN_KEY, 0), outcome)
 
     def release_all(self) -> None:
         for number in list(self._under_way):
-            self._release(number)
+            self._release(number, Yield.NOTHING)
 
-    def _release(self, number: int) -> None:
+    def _release(self, number: int, outcome: Yield) -> None:
         if link := self._under_way.pop(number, None):
             site = self._sites[link.site]
             site.depths_under_way.remove(link.depth)
+            for other in site.shapes.learn(link, outcome, self._on_trial.pop(number, None)):
+                self._walk.mark(other, State.WAITING)
+                self._crawler.stats.inc_value("scheduler/enqueued")
             host = self._host(site)
             host.under_way -= 1
             self._busy_hosts -= not host.under_way
@@ -113,12 +119,17 @@ class Frontier:
         depths = site.depths_under_way
         if site.is_stopped or site.is_being_probed:
             return None
-        waiting = self._walk.first_waiting(site.name, only_known=not site.has_room(len(depths)))
-        if not waiting or (
-            self.goes_level_by_level and depths and waiting.link.depth > min(depths)
-        ):
+        only_known = not site.has_room(len(depths))
+        while waiting := self._walk.first_waiting(site.name, only_known):
+            if self.goes_level_by_level and depths and waiting.link.depth > min(depths):
+                return None
+            if self._is_worth_a_request(site, waiting):
+                break
+            self._walk.mark(waiting.number, State.PUT_ASIDE)
+            self._crawler.stats.inc_value("scheduler/enqueued", -1)
+        if not waiting:
             return None
-        self._walk.take(waiting)
+        self._walk.mark(waiting.number, State.TAKEN)
         request = self._restore(waiting)
         request.meta[_TAKEN_KEY] = waiting.number
         link = link_of(request)
@@ -127,6 +138,22 @@ class Frontier:
         depths.append(link.depth)
         self._crawler.stats.inc_value("scheduler/dequeued")
         return request
+
+    def _is_worth_a_request(self, site: SiteProgress, waiting: Waiting) -> bool:
+        """Only a new page that a link has led to has to prove its shape."""
+        link = waiting.link
+        if link.kind != Kind.PAGE or not (link.depth and link.referrer):
+            return True
+        shape = shape_of(link.url, link.referrer)
+        if not shape or site.shapes.trusts(shape) or self._is_asked_for(link.url):
+            return True
+        if is_admitted := site.shapes.admit(shape, waiting.number):
+            self._on_trial[waiting.number] = shape
+        return is_admitted
+
+    def _is_asked_for(self, url: str) -> bool:
+        is_included = self._spider.navigator.globs.overrules(Reason.SHAPE, url)
+        return is_included or self._spider.passes.is_delivered(url)
 
     def _restore(self, waiting: Waiting) -> Request:
         request = self._spider.navigator.request(waiting.link)

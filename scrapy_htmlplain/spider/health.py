@@ -11,7 +11,12 @@ from twisted.python.failure import Failure
 from scrapy_htmlplain.crawling.answers import answer_of_error
 from scrapy_htmlplain.fetching.errors import HostClosed
 from scrapy_htmlplain.fetching.limits import SITEMAP_KEY
-from scrapy_htmlplain.scrapy_support.documents import SKIP_KEY
+from scrapy_htmlplain.fetching.walls import Wall, wall_of
+from scrapy_htmlplain.outputs import OutputOptions, main_text
+from scrapy_htmlplain.scrapy_support.documents import document_for
+from scrapy_htmlplain.spider.actions import asks_to_log_in
+from scrapy_htmlplain.spider.addresses import Address
+from scrapy_htmlplain.spider.catch_all import MADE_UP_NAME
 from scrapy_htmlplain.spider.frontier import Frontier
 from scrapy_htmlplain.spider.sites import SiteProgress
 from scrapy_htmlplain.spider.visits import Kind, State, Visit
@@ -37,18 +42,36 @@ class SiteHealth:
 
     def probe_those_that_last_failed(self, sites: Iterable[SiteProgress]) -> bool:
         """False if there is none."""
-        doubtful = [site for site in sites if site.failures_since_good and not site.is_stopped]
+        doubtful = [site for site in sites if _is_doubtful(site)]
         for site in doubtful:
             if site.last_good_url:
                 self._probe(site, site.last_good_url)
         return any(site.is_being_probed for site in doubtful)
 
+    def try_a_made_up_address(self, site: SiteProgress, root: str, outputs: OutputOptions) -> None:
+        """Once for each site. `site.catch_all` gets the answer."""
+        if site.catch_all.is_asked:
+            return
+        site.catch_all.is_asked, url = True, root + MADE_UP_NAME
+
+        def answered(result: Response | Failure) -> None:
+            document = document_for(result) if isinstance(result, Response) else None
+            site.catch_all.note_answer(url, main_text(document, outputs) if document else None)
+
+        meta = {SITEMAP_KEY: False, "dont_redirect": True, "dont_retry": True}
+        request = Request(url, answered, errback=answered, meta=meta, dont_filter=True)
+        self._crawler.engine.crawl(request)
+
     def _probe(self, site: SiteProgress, url: str) -> None:
         if site.is_stopped or site.is_being_probed:
             return
-        site.is_being_probed = True
+        had_wall = site.has_asked_for_login
+        site.is_being_probed, site.has_asked_for_login = True, False
 
-        def answered(_: Response) -> None:
+        def answered(response: Response) -> None:
+            if cause := _barrier(response, had_wall):
+                site.stop(f"{cause}, also for {url}")
+                return
             site.is_being_probed, site.failures_since_good = False, 0
             self._frontier.wake(site)
 
@@ -56,6 +79,25 @@ class SiteHealth:
             assert failure.value
             site.stop(f"it has stopped answering; {url}: {answer_of_error(failure.value)[1]}")
 
-        meta = {SKIP_KEY: True, SITEMAP_KEY: True, "handle_httpstatus_list": range(300, 400)}
+        meta = {SITEMAP_KEY: True, "handle_httpstatus_list": range(300, 400)}
         request = Request(url, answered, errback=failed, meta=meta, dont_filter=True)
         self._crawler.engine.crawl(request)
+
+
+def _is_doubtful(site: SiteProgress) -> bool:
+    # A slow answer from before the login was lost may have been the last.
+    return bool(site.failures_since_good or site.has_asked_for_login) and not site.is_stopped
+
+
+def _barrier(response: Response, has_asked_for_login: bool) -> str | None:
+    """Why a page that was there cannot be had now, though the server answers."""
+    target = (response.headers.get(b"Location") or b"").decode("latin-1")
+    if response.status >= 300:
+        is_to_login = has_asked_for_login or asks_to_log_in(Address.of(response.urljoin(target)))
+        wall = Wall.LOGIN if is_to_login else None
+    else:
+        document = document_for(response)
+        wall = wall_of(response, document) if document else None
+    if wall is Wall.LOGIN:
+        return "the login was lost: the server now asks for it"
+    return f"the server now sends {wall.value}" if wall else None

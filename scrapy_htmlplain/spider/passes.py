@@ -9,14 +9,17 @@ from typing import TYPE_CHECKING, Final
 from scrapy import Request
 from scrapy.http import Response
 
-from scrapy_htmlplain.crawling.answers import FILTERED
+from scrapy_htmlplain.crawling.answers import FILTERED, NOINDEX
 from scrapy_htmlplain.crawling.harvest import Harvest, key_of
 from scrapy_htmlplain.crawling.run import LIMITS, Run
 from scrapy_htmlplain.ledger.assessment import Outcome
 from scrapy_htmlplain.ledger.pages import Version
 from scrapy_htmlplain.ledger.sightings import Answer, Coverage, Reach, Sighting
 from scrapy_htmlplain.ledger.verdict import Verdict
-from scrapy_htmlplain.spider.visits import FETCHED, Kind, Link, State, Visit
+from scrapy_htmlplain.spider.scope import Reason
+from scrapy_htmlplain.spider.shapes import Yield
+from scrapy_htmlplain.spider.sites import SiteProgress
+from scrapy_htmlplain.spider.visits import FETCHED, GUESSES, Kind, Link, State, Visit
 from scrapy_htmlplain.spider.walk import Failure, Walk
 from scrapy_htmlplain.urls import Site, page_key
 
@@ -59,6 +62,7 @@ class Passes:
         ledger.read_destinations(self._run.old_feeds())
         for root, name in walk.roots():
             self._sites.reach(root, name)
+        self._recall_noindex()
         if ledger.keeps_rows:
             self._count_stored_pages()
         if self._spider.frontier is not None:
@@ -73,8 +77,16 @@ class Passes:
         page = self._ledger.pages.latest(key) if self._ledger.keeps_rows else None
         return page if page and page.notes else None
 
+    def is_delivered(self, url: str) -> bool:
+        """Whether a dataset or an index has the page from an earlier crawl."""
+        page = (
+            self._ledger.pages.get(page_key(url), False) if self._ledger.has_known_pages else None
+        )
+        return bool(page and page.is_delivered)
+
     def finish(self, request: Request | None, result: object, harvest: Harvest) -> None:
         visits = self._visits.pop(request, []) if request else []
+        found = self._yield_of(visits[-1]) if visits else Yield.NOTHING
         if visits:
             self._take_harvest(visits[-1], harvest)
         elif harvest.items:
@@ -82,10 +94,29 @@ class Passes:
         for visit in visits:
             self._record(visit, harvest if visit is visits[-1] else Harvest())
         if request and self._spider.frontier is not None and self._spider.own_link(request):
-            self._spider.frontier.release(request)
+            self._spider.frontier.release(request, found)
 
     def note_indexed(self, response: Response, harvest: Harvest) -> None:
         """A page counts as done only once it is in the ledger, so there is nothing to hurry."""
+
+    def take_up_staging_sites(self) -> bool:
+        """When the links have run out: whether a site's noindex pages are to be fetched again."""
+        for site in self._sites.values():
+            site.noindex.is_staging |= site.noindex.is_in_doubt and site.noindex.pages_left_out > 0
+        return sum(map(self.take_up_noindex_pages, self._sites.values())) > 0
+
+    def take_up_noindex_pages(self, site: SiteProgress) -> int:
+        """Those that were left out before the site proved to be a staging site."""
+        frontier = self._spider.frontier
+        if frontier is None or not (site.noindex.is_staging and site.noindex.pages_left_out):
+            return 0
+        keys = self._walk.wait_again(site.name, State.LEFT_OUT, NOINDEX)
+        self._ledger.discard(keys)
+        site.noindex.pages_left_out = max(0, site.noindex.pages_left_out - len(keys))
+        self._spider.crawler.stats.inc_value("scheduler/enqueued", len(keys))
+        if keys:
+            frontier.wake(site)
+        return len(keys)
 
     def known_pages_to_fetch(self) -> Iterator[Link]:
         """When the links have run out: the known pages whose absence would prove nothing."""
@@ -131,7 +162,7 @@ class Passes:
 
         def reach(name: str, url: str) -> Reach:
             place = sites.around(url)
-            is_unwanted = place and not self._spider.navigator.wanted(url, Site.at(place[1]))
+            is_unwanted = place and self._spider.navigator.leaves(url, Site.at(place[1]))
             return Reach.OUTSIDE if is_unwanted else reaches.get(name, Reach.OUTSIDE)
 
         # Its turn had not come, or it only leads to another site of the crawl.
@@ -147,6 +178,12 @@ class Passes:
     def end(self, reason: str, verdict: Verdict | None) -> None:
         self.failures = list(islice(self._walk.failures(), _FAILURES_KEPT))
         self.states = sum(self._walk.tallies().values(), Counter[State]())
+        aside = self._walk.first_url(State.PUT_ASIDE)
+        self._spider.count(f"not_followed/{Reason.SHAPE}", self.states[State.PUT_ASIDE], aside)
+        for site in self._sites.values():
+            self._spider.count(
+                "left_out/noindex", site.noindex.pages_left_out, site.noindex.example
+            )
         if self._pages_lost:
             self._run.problems.append(f"{self._pages_lost:,} page(s) were lost to errors")
         if verdict is None:
@@ -158,6 +195,22 @@ class Passes:
         self._ledger.db.note("is_pass_over", is_over)
         for name in verdict.doubted:
             self._walk.clear(name)
+
+    def _recall_noindex(self) -> None:
+        """A pass that goes on has found out already which sites are staging sites."""
+        for name, state, cause in self._walk.causes_of_pages():
+            rule = self._sites[name].noindex
+            if state == State.PAGE:
+                rule.is_staging |= cause == NOINDEX
+                rule.has_indexable_page |= cause is None
+            elif cause == NOINDEX:
+                rule.pages_left_out += 1
+
+    def _yield_of(self, visit: Visit) -> Yield:
+        may_be_staging = self._sites[visit.link.site].noindex.is_in_doubt
+        if visit.state == State.COPY or (visit.state == State.LEFT_OUT and not may_be_staging):
+            return Yield.JUNK
+        return Yield.PAGE if visit.state == State.PAGE else Yield.NOTHING
 
     def _count_stored_pages(self) -> None:
         """Known pages keep their places under a refresh's limit. A resumed crawl adds as many."""
@@ -183,9 +236,7 @@ class Passes:
         self._walk.record(key, visit)
         seen = Sighting(key, link.url, _ANSWERS.get(visit.state, Answer.PAGE), link.site)
         seen.cause, seen.referrer = visit.cause or "", link.referrer and page_key(link.referrer)
-        seen.is_judged = link.kind not in (Kind.GUESSED_SITEMAP, Kind.CANONICAL) or bool(
-            visit.digest
-        )
+        seen.is_judged = link.kind not in GUESSES or bool(visit.digest)
         if visit.is_unchanged:
             seen.answer = Answer.SAME
         elif visit.state == State.MOVED:
@@ -196,10 +247,12 @@ class Passes:
             seen.title, seen.text, seen.links = visit.title, visit.text, visit.links
             seen.items, seen.indexed = harvest.items, harvest.indexed or visit.indexed
             seen.is_filtered = bool(harvest.dropped) or visit.state != State.PAGE
+            seen.is_filtered &= not (visit.state == State.LEFT_OUT and visit.cause == NOINDEX)
             seen.cause = visit.cause or (FILTERED if seen.is_filtered else "")
-            seen.notes = None if link.kind == Kind.CHECK else visit.notes()
+            has_notes = link.kind != Kind.CHECK and visit.state != State.LEFT_OUT
+            seen.notes = visit.notes() if has_notes else None
         seen.is_filtered |= visit.state == State.NO_PAGE  # no link to it is broken
-        if visit.state not in FETCHED:
+        if visit.state not in FETCHED or visit.state == State.LEFT_OUT:
             self._note_missing(key, visit)
         self._ledger.record(seen)
 

@@ -12,22 +12,29 @@ from scrapy.spidermiddlewares.httperror import HttpError
 from scrapy_htmlplain import Document
 from scrapy_htmlplain.crawling.answers import (
     NOINDEX,
+    answer_of_document,
     answer_of_error,
     answer_of_redirect,
     answer_of_wall,
 )
 from scrapy_htmlplain.crawling.harvest import Harvest
 from scrapy_htmlplain.crawling.run import SUMMED_UP
+from scrapy_htmlplain.documents.media_types import claimed_type
 from scrapy_htmlplain.fetching.errors import FetchError, Forbidden
 from scrapy_htmlplain.fetching.sitemaps import read_sitemap
-from scrapy_htmlplain.fetching.walls import wall_of
+from scrapy_htmlplain.fetching.walls import Wall, wall_of
 from scrapy_htmlplain.ledger.sightings import Answer
 from scrapy_htmlplain.outputs import content_hash, main_text
-from scrapy_htmlplain.scrapy_support.documents import document_for
-from scrapy_htmlplain.scrapy_support.robots_tags import product_token, robots_directives
+from scrapy_htmlplain.scrapy_support.documents import conversion_failure, document_for
+from scrapy_htmlplain.scrapy_support.robots_tags import robots_directives
+from scrapy_htmlplain.scrapy_support.user_agent import product_token
 from scrapy_htmlplain.search.pages import page_of
-from scrapy_htmlplain.spider.canonicals import check_canonical
-from scrapy_htmlplain.spider.visits import FAILED, Kind, Link, State, Visit
+from scrapy_htmlplain.spider.actions import asks_to_log_in, is_login
+from scrapy_htmlplain.spider.addresses import Address
+from scrapy_htmlplain.spider.page_links import PageLinks
+from scrapy_htmlplain.spider.page_rules import PageRules
+from scrapy_htmlplain.spider.scope import Reason
+from scrapy_htmlplain.spider.visits import FAILED, FETCHED, GUESSES, Kind, Link, State, Visit
 from scrapy_htmlplain.spider.walk import Walk
 from scrapy_htmlplain.statuses import NOT_MODIFIED
 from scrapy_htmlplain.urls import Site, page_key
@@ -52,9 +59,15 @@ class ResponseReader:
         self._sites, self._walk, self._count = spider.sites, walk, spider.count
         self._ledger, self._outputs = spider.run.ledger, spider.run.options.outputs
         self._agent = product_token(spider.settings)
+        self._rules = PageRules(spider, walk)
         self._obeys_robots = spider.settings.getbool("ROBOTSTXT_OBEY")
 
     def response(self, request: Request, asked: Link, response: Response) -> Iterator[Any]:
+        document = None if asked.is_sitemap else document_for(response)
+        # First, since a start URL's redirect to a login says nothing of where the site is.
+        if document and response.status != NOT_MODIFIED and (wall := wall_of(response, document)):
+            self._meet_wall(request, asked, wall)
+            return
         scope = self._scope(asked, response.url)
         if not (visit := self._arrive(request, asked._replace(root=scope.root), response.url)):
             return
@@ -74,10 +87,12 @@ class ResponseReader:
             visit.state = State.HUB
             response.meta["depth"] = -1  # for DEPTH_LIMIT too, what it lists is a start
             yield from self._navigator.from_sitemap(link, scope, sitemap)
-        elif not link.is_sitemap and (document := document_for(response)):
-            if wall := wall_of(response, document):
-                self._note_failure(visit, *answer_of_wall(wall))
-            elif self._has_room(request, link):
+        elif failure := conversion_failure(response):
+            answer, visit.cause = answer_of_document(failure)
+            if answer != Answer.GONE:  # a scan is no broken link
+                self._note_failure(visit, answer, visit.cause)
+        elif document:
+            if self._has_room(request, link):
                 yield from self._page(visit, scope, response, document)
             else:
                 visit.is_unchanged = True  # beyond the limit, so no news of it
@@ -98,12 +113,28 @@ class ResponseReader:
         if link.root is None or key == page_key(link.url):
             return
         objection = self._navigator.objection_to_redirect(link, request.url, Site.at(link.root))
-        if objection or self._walk.find(key):
-            self._count(f"not_followed/{objection}", bool(objection))
+        found = self._walk.find(key)
+        # What has refused another request may be a login form, which then stands for this page too.
+        if not objection and (found is None or found.state in (State.REFUSED, State.PUT_ASIDE)):
+            return
+        is_page = found is not None and found.state in FETCHED
+        if not is_page and asks_to_log_in(Address.of(request.url)):
+            self._meet_wall(request, link, Wall.LOGIN)
+        else:
+            self._count(f"not_followed/{objection}", bool(objection), request.url)
             self._sites[link.site].wrong_canonicals += link.kind == Kind.CANONICAL
             self._passes.visit(request, _moved(request, link, key))
-            self._passes.finish(request, None, Harvest())
-            raise IgnoreRequest(objection or "fetched already")
+        self._passes.finish(request, None, Harvest())
+        raise IgnoreRequest(objection or "fetched already")
+
+    def _meet_wall(self, request: Request, link: Link, wall: Wall) -> None:
+        """The failure is that of the URL that was asked for, wherever a redirect has led."""
+        visit = self._passes.visit(request, Visit(link, State.NO_PAGE))
+        if wall is Wall.LOGIN and link.kind != Kind.START and is_login(Address.of(link.url)):
+            self._count(f"not_followed/{Reason.LOGIN}", 1, link.url)
+            return
+        self._sites[link.site].has_asked_for_login |= wall is Wall.LOGIN
+        self._note_failure(visit, *answer_of_wall(wall))
 
     def _scope(self, link: Link, reached: str) -> Site:
         if link.root:
@@ -144,22 +175,29 @@ class ResponseReader:
             self._check(visit, response, document)
             return
         visit.state = State.HUB  # a start URL is fetched for its links, even if it is not wanted
-        canonical = None
+        directives = robots_directives(response, self._agent)
+        says_noindex = "noindex" in directives
         if link.kind != Kind.START or self._navigator.globs.allow(link.url):
             visit.state, visit.digest = State.PAGE, content_hash(visit.text)
-            canonical = document.canonical()
-            yield from self._canonical(visit, scope, canonical)
+            yield from self._rules.apply(visit, scope, document, says_noindex)
+        if visit.state == State.DEAD:
+            self._note_failure(visit, *answer_of_wall(Wall.NOT_FOUND))
+            return
+        if visit.state == State.SEEMS_A_COPY and not visit.original:  # it may not exist
+            return
         if visit.state in (State.PAGE, State.COPY):
-            self._count("pages" if visit.state == State.PAGE else "copies", 1)
             self._sites[link.site].pages += not self._passes.stored(page_key(link.url))
+        self._count("copies", visit.state == State.COPY, link.url)
         if visit.state == State.PAGE:
-            self._count("script_shells", document.needs_scripts())
-            if "noindex" in robots_directives(response, self._agent):
-                visit.cause = NOINDEX
+            self._count("pages", 1)
+            self._count("script_shells", document.needs_scripts(), link.url)
             yield from self._spider.items(response)
         if self._navigator.goes_on_from(link):
-            yield from self._navigator.from_page(visit, scope, self._links(response, document))
-        if self._ledger.keeps_rows:
+            page = PageLinks(response, document)
+            urls = self._links(page, scope, directives)
+            yield from self._navigator.from_page(visit, scope, urls, page)
+        if self._ledger.keeps_rows and not self._rules.depends_on_other_pages(visit, says_noindex):
+            canonical = document.canonical() if visit.state != State.HUB else None
             self._note_validators(visit, scope, response, canonical)
 
     def _check(self, visit: Visit, response: Response, document: Document) -> None:
@@ -181,22 +219,13 @@ class ResponseReader:
         values = {name: _header(response, header) for name, header in _VALIDATORS.items()}
         visit.validators = {name: value for name, value in values.items() if value}
 
-    def _canonical(self, visit: Visit, scope: Site, named: str | None) -> Iterator[Request]:
-        link, navigator = visit.link, self._navigator
-        if not named or named == link.url or self._spider.frontier is None:
-            return
-        url, site = navigator.wanted(named, scope), self._sites[link.site]
-        if url and check_canonical(visit, url, site, self._walk, navigator.max_depth != 0):
-            like = link._replace(kind=Kind.CANONICAL, referrer=link.url)
-            yield from navigator.requests([url], like)
-
-    def _links(self, response: Response, document: Document) -> list[str]:
-        followed, nofollow = document.link_urls()
+    def _links(self, page: PageLinks, scope: Site, directives: set[str]) -> list[str]:
+        followed, nofollow = page.followed, page.nofollow
         if not self._obeys_robots:
             return followed + nofollow
-        if "nofollow" in robots_directives(response, self._agent):
+        if "nofollow" in directives:
             followed, nofollow = [], followed + nofollow
-        self._count("not_followed/nofollow", len(nofollow))
+        self._navigator.count_nofollow(nofollow, scope)
         return followed
 
     def _unchanged(self, visit: Visit, scope: Site, response: Response) -> Iterator[Request]:
@@ -211,6 +240,9 @@ class ResponseReader:
         self._count("unchanged", 1)
         visit.original, visit.digest = notes["original"], notes["digest"]
         visit.state = State.SEEMS_A_COPY if visit.original else State.PAGE
+        # A page that says noindex is never asked for conditionally, and a file cannot say it.
+        is_file = bool(claimed_type("", visit.link.url))
+        self._sites[visit.link.site].noindex.has_indexable_page |= not is_file
         if self._navigator.goes_on_from(visit.link):
             yield from self._navigator.from_page(visit, scope, self._ledger.pages.links(stored))
 
@@ -223,7 +255,7 @@ class ResponseReader:
         link, site, stats = visit.link, self._sites[visit.link.site], self._spider.crawler.stats
         visit.state, visit.cause = _FAILED_STATES.get(answer, State.REFUSED), cause
         site.wrong_canonicals += link.kind == Kind.CANONICAL
-        is_unpromised = link.kind in (Kind.GUESSED_SITEMAP, Kind.CANONICAL, Kind.CHECK)
+        is_unpromised = link.kind in (*GUESSES, Kind.CHECK)
         if isinstance(error, Forbidden) or (is_unpromised and visit.state == State.DEAD):
             visit.state = State.NO_PAGE
         if visit.state not in FAILED or (is_unpromised and visit.state == State.REFUSED):

@@ -18,6 +18,7 @@ from scrapy_htmlplain.fetching import configure
 from scrapy_htmlplain.options import SPIDER_ARGUMENTS, read_values
 from scrapy_htmlplain.scrapy_support.scrapy_internals import check_scrapy, is_stopping
 from scrapy_htmlplain.scrapy_support.settings import read_options
+from scrapy_htmlplain.scrapy_support.stats import add_to_stat
 from scrapy_htmlplain.spider import arguments
 from scrapy_htmlplain.spider.frontier import Frontier, FrontierScheduler
 from scrapy_htmlplain.spider.health import SiteHealth
@@ -48,6 +49,7 @@ class SiteSpider(Spider):
     name = "site"
     run: Run
     passes: Passes
+    navigator: Navigator
 
     def __init__(
         self,
@@ -68,8 +70,6 @@ class SiteSpider(Spider):
         self.within, self.sitemap = values["within"], values["sitemap"]
         self.max_pages, self.max_depth = values["max_pages"], values["max_depth"]
         self.sites = Sites(self.start_urls, self.within, self.max_pages)
-        globs = UrlChoice(values["include_url"], values["exclude_url"])
-        self.navigator = Navigator(self.sites, globs, self.max_depth, self.failed, self.count)
         # Under another scheduler, such as scrapy-redis's, this worker sees only part of the crawl.
         self.frontier: Frontier | None = None
         self.health: SiteHealth | None = None
@@ -121,9 +121,9 @@ class SiteSpider(Spider):
         self.health = SiteHealth(self.crawler, self.frontier)
         return self.frontier
 
-    def count(self, event: str, count: int) -> None:
+    def count(self, event: str, count: int, example: str | None = None) -> None:
         if count:
-            self.crawler.stats.inc_value(f"htmlplain/site/{event}", int(count))
+            add_to_stat(self.crawler.stats, f"htmlplain/site/{event}", int(count), example)
 
     def _link(self, request: Request) -> Link:
         """A request from elsewhere, as from `scrapy parse`, is one more page of the first site."""
@@ -133,6 +133,10 @@ class SiteSpider(Spider):
     def _prepare(self, crawler: Crawler) -> None:
         settings, values = crawler.settings, self._values
         options = read_options(settings, even_if_disabled=True)
+        globs = UrlChoice(values["include_url"], values["exclude_url"])
+        self.navigator = Navigator(
+            self.sites, globs, self.max_depth, options.documents, self.failed, self.count
+        )
         # Not in update_settings: a runner then merges its own defaults over these.
         if not settings.frozen:
             configure(settings, polite=options.polite is not False)
@@ -182,6 +186,8 @@ class SiteSpider(Spider):
             if health.probe_those_that_last_failed(self.sites.values()) or frontier:
                 return
         with self.run.guard():
+            if self.passes.take_up_staging_sites():
+                return
             for link in list(self.passes.known_pages_to_fetch()):
                 self.crawler.engine.crawl(self.navigator.request(link))
             for link in self._walk.settle_copies() if frontier is not None and not frontier else ():

@@ -3,6 +3,9 @@
 from collections.abc import Iterable
 from dataclasses import dataclass, field
 
+from scrapy_htmlplain.spider.catch_all import CatchAll
+from scrapy_htmlplain.spider.noindex import NoindexRule
+from scrapy_htmlplain.spider.shapes import ShapeTrials
 from scrapy_htmlplain.spider.traps import TrapWatch
 from scrapy_htmlplain.urls import Site, SiteFinder
 
@@ -20,8 +23,12 @@ class SiteProgress:
     last_good_url: str | None = None
     failures_since_good: int = 0
     is_being_probed: bool = False
+    has_asked_for_login: bool = False  # since it was last probed
     wrong_canonicals: int = 0
     traps: TrapWatch = field(default_factory=TrapWatch)
+    shapes: ShapeTrials = field(default_factory=ShapeTrials)
+    noindex: NoindexRule = field(default_factory=NoindexRule)
+    catch_all: CatchAll = field(default_factory=CatchAll)
 
     def stop(self, fault: str) -> None:
         self.fault, self.is_stopped = self.fault or fault, True

@@ -1,9 +1,8 @@
 """What the spider asks for, and what came of it."""
 
-from collections.abc import Callable
 from dataclasses import dataclass, field
 from enum import IntEnum
-from typing import Any, Final, NamedTuple
+from typing import Any, Final, NamedTuple, Protocol
 
 from scrapy import Request
 
@@ -12,7 +11,10 @@ from scrapy_htmlplain.search.engine import Page
 
 LINK_KEY: Final = "htmlplain_link"
 
-Count = Callable[[str, int], None]  # adds to one of the spider's stats
+
+class Count(Protocol):
+    def __call__(self, event: str, count: int, example: str | None = None, /) -> None:
+        """Add to one of the spider's stats. Its first example is kept for the summary."""
 
 
 class Kind(IntEnum):
@@ -25,6 +27,7 @@ class Kind(IntEnum):
     PAGE = 4
     NO_COPY = 5  # a page that seemed to be a copy of another, and is not
     CHECK = 6  # a page that only the index has, so it gives no row and no links
+    GUESSED_PAGE = 7  # the page of which llms.txt lists the Markdown
 
 
 class State(IntEnum):
@@ -41,9 +44,13 @@ class State(IntEnum):
     REFUSED = 8  # any other failure that is the URL's own
     UNAVAILABLE = 9  # a failure that may be the server's, or ours
     HUB = 10  # a sitemap or a start page that is read only for its links
+    LEFT_OUT = 11  # a listing, or a page that says noindex: read for its links too
+    PUT_ASIDE = 12  # not fetched, unless another URL of its shape proves to be a page
 
 
-FETCHED: Final = (State.PAGE, State.SEEMS_A_COPY, State.COPY)
+#: No link promised these, so their absence is no failure.
+GUESSES: Final = (Kind.GUESSED_SITEMAP, Kind.CANONICAL, Kind.GUESSED_PAGE)
+FETCHED: Final = (State.PAGE, State.SEEMS_A_COPY, State.COPY, State.LEFT_OUT)
 FAILED: Final = (State.DEAD, State.REFUSED, State.UNAVAILABLE)
 
 

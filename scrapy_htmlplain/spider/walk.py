@@ -46,6 +46,8 @@ class Walk:
 
     def add(self, key: str, link: Link, request: bytes, is_known: bool) -> bool:
         """False if the URL is here already, unless it still waits and this way to it is shorter."""
+        if link.kind != Kind.PAGE or not link.depth:  # a sitemap or a canonical link vouches for it
+            self._run(f"DELETE FROM urls WHERE key = ? AND state = {State.PUT_ASIDE}", (key,))
         return bool(
             self._run(
                 f"INSERT INTO urls (key, {_LINK}, is_known, request, state) "
@@ -59,6 +61,7 @@ class Walk:
 
     def claim(self, key: str, link: Link) -> bool:
         """Enter a redirect's target as being fetched. False if it is here already."""
+        self._run(f"DELETE FROM urls WHERE key = ? AND state = {State.PUT_ASIDE}", (key,))
         insert = f"INSERT OR IGNORE INTO urls (key, {_LINK}, state) VALUES (?, ?, ?, ?, ?, ?, ?, ?)"
         return bool(self._run(insert, (key, *link, State.TAKEN)).rowcount)
 
@@ -71,8 +74,26 @@ class Walk:
         ).fetchone()
         return Waiting(row[0], Link(*row[2:]), row[1]) if row else None
 
-    def take(self, waiting: Waiting) -> None:
-        self._run(f"UPDATE urls SET state = {State.TAKEN} WHERE number = ?", (waiting.number,))
+    def mark(self, number: int, state: State) -> None:
+        """For a URL that has not been fetched."""
+        unfetched = f"state IN ({State.WAITING}, {State.PUT_ASIDE})"
+        self._run(f"UPDATE urls SET state = ? WHERE number = ? AND {unfetched}", (state, number))
+
+    def wait_again(self, site: str, state: State, cause: str) -> list[str]:
+        """Have a site's URLs with this state and cause fetched once more. Gives their keys."""
+        chosen, values = "WHERE state = ? AND site = ? AND cause = ?", (state, site, cause)
+        keys = [key for (key,) in self._run(f"SELECT key FROM urls {chosen}", values)]
+        self._run(f"UPDATE urls SET state = {State.WAITING}, cause = NULL {chosen}", values)
+        return keys
+
+    def causes_of_pages(self) -> list[tuple[str, State, str | None]]:
+        """For each site, the different causes that its pages and those left out have."""
+        chosen = f"state IN ({State.PAGE}, {State.LEFT_OUT})"
+        return self._run(f"SELECT DISTINCT site, state, cause FROM urls WHERE {chosen}").fetchall()
+
+    def first_url(self, state: State) -> str | None:
+        row = self._run("SELECT url FROM urls WHERE state = ? LIMIT 1", (state,)).fetchone()
+        return row[0] if row else None
 
     def record(self, key: str, visit: Visit) -> None:
         self._run(
@@ -107,6 +128,11 @@ class Walk:
         """
         fetched = f"SELECT site FROM urls WHERE state IN {tuple(map(int, FETCHED))}"
         unfinished = self._undo(f"{_FAILED} OR state = {State.TAKEN}")
+        # What the answers had shown of each shape is not stored, so an unfinished site tries anew.
+        self._undo(
+            f"state = {State.PUT_ASIDE} "
+            f"AND site IN (SELECT site FROM urls WHERE state = {State.WAITING})"
+        )
         return unfinished + self._undo(f"site NOT IN ({fetched}) AND state != {State.WAITING}")
 
     def clear(self, site: str | None = None) -> None:

@@ -118,6 +118,7 @@ def test_challenge_by_its_header():
             page("Write", "<form><textarea></textarea>I'm not a robot</form>", SCRIPT),
         ),
         ("/app", f"<title>Harbour</title><div id=root></div>{SCRIPT}"),
+        ("/t/7", f'<title>A thread</title><div style="display: none;">{FORM}</div>'),
         ("/empty", ""),
     ],
 )

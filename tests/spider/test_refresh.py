@@ -110,7 +110,7 @@ async def test_outage_of_one_site_holds_back_only_that_one(tmp_path):
         assert (nightly.changes, len(nightly.rows)) == ([("changed", "/p1")], 12)
         assert not (await nightly.run(HTMLPLAIN_ACCEPT_LOSS=True)).failed
     notices = [row["url"] for row in nightly.rows if row["url"].startswith(ill.url())]
-    assert (notices, len(nightly.rows)) == ([ill.url(), ill.url("/status")], 8)
+    assert (notices, len(nightly.rows)) == ([ill.url()], 7)  # any address gives what /status does
 
 
 @ensureDeferred

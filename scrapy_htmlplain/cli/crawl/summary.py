@@ -1,26 +1,45 @@
 """What `htmlplain crawl` says on standard error at its end."""
 
 import sys
-from collections import defaultdict
-from typing import Final
+from collections import Counter, defaultdict
+from typing import Any, Final
 
 from scrapy_htmlplain.cli.terminal import one_line, report
+from scrapy_htmlplain.documents.limits import Problem
+from scrapy_htmlplain.scrapy_support.stats import example_stat
 from scrapy_htmlplain.spider.site import SiteSpider
 from scrapy_htmlplain.spider.visits import State
 from scrapy_htmlplain.spider.walk import Failure
 
+_DOCUMENTS_LEFT: Final = "htmlplain/site/not_followed/document"
+_DOCUMENTS_FETCHED: Final = "htmlplain/skipped/documents"
+_NOT_HTML: Final = "htmlplain/skipped/non_html"
 _COUNTS: Final = {
     "htmlplain/site/unchanged": "not downloaded, as the site says they are unchanged",
     "htmlplain/site/failed": "could not be fetched",
     "robotstxt/forbidden": "forbidden by robots.txt",
-    "htmlplain/site/copies": "copies of their canonical page",
+    "htmlplain/site/copies": "copies of another page",
+    "htmlplain/site/left_out/noindex": "pages that say noindex (see --keep-noindex)",
+    "htmlplain/site/kept_noindex": "kept though they say noindex, as all of their site's pages do",
+    "htmlplain/site/left_out/listing": "pages that only list other pages (see --include-url)",
+    "htmlplain/site/not_followed/action": "links that act, as to log out or delete, not followed",
+    "htmlplain/site/not_followed/login": "links to login forms, not followed",
+    "htmlplain/site/not_followed/variant": "links to edit, history or print views, not followed",
+    "htmlplain/site/not_followed/shape": "links like others that gave no page, not followed",
     "htmlplain/site/not_followed/nofollow": "links marked nofollow, not followed",
     "htmlplain/site/not_followed/outside_folder": "links outside the folder (see --within)",
     "htmlplain/site/not_followed/excluded": "links left out by --include-url or --exclude-url",
     "htmlplain/site/not_followed/trap": "links that go on endlessly, not followed",
+    _DOCUMENTS_LEFT: "documents, not read (see --documents)",
+    "htmlplain/documents/converted": "documents converted",
+    **{
+        f"htmlplain/documents/{problem.name.lower()}": f"documents were {problem}"
+        for problem in Problem
+    },
+    "htmlplain/opt_outs": "pages opt out of AI or text mining (see --obey-opt-outs)",
     "htmlplain/browser/rendered": "rendered in the browser",
     "htmlplain/site/script_shells": "empty without JavaScript (see --browser)",
-    "htmlplain/skipped/non_html": "not HTML",
+    _NOT_HTML: "not HTML",
     "htmlplain/skipped/oversized": "above HTMLPLAIN_MAX_SIZE",
     "htmlplain/failed": "conversions failed",
     "htmlplain/dropped/duplicate": "dropped as duplicates",
@@ -53,7 +72,7 @@ def summarise(spider: SiteSpider, seconds: float) -> None:
     )
     ending = f" (stopped: {reason.replace('_', ' ')})" * (reason != "finished")
     report(f"{pages:,} page{'s' * (pages != 1)} from {source} in {seconds:.1f} s{ending}")
-    lines = [(stats.get(name, 0), label) for name, label in _COUNTS.items()]
+    lines = _counts(stats)
     lines.append((len(failed_sites), "of the sites failed"))
     if spider.passes.is_refresh and not run.error:
         lines += [(count, change) for change, count in run.changes.items()]
@@ -64,6 +83,22 @@ def summarise(spider: SiteSpider, seconds: float) -> None:
     for count, label in [*(line for line in lines if line[0]), *written]:
         print(f"{count:>9,} {one_line(label)}", file=sys.stderr)
     _say_what_is_left(spider, pages)
+
+
+def _counts(stats: dict[str, Any]) -> list[tuple[int, str]]:
+    """Each count with its label, and with an example where the crawl has kept one."""
+    counts = Counter({name: stats.get(name, 0) for name in _COUNTS})
+    examples = {name: stats.get(example_stat(name)) for name in _COUNTS if name.startswith("html")}
+    # A document is known by its link, or else only once it has been fetched.
+    counts[_DOCUMENTS_LEFT] += stats.get(_DOCUMENTS_FETCHED, 0)
+    counts[_NOT_HTML] -= stats.get(_DOCUMENTS_FETCHED, 0)
+    examples[_DOCUMENTS_LEFT] = examples[_DOCUMENTS_LEFT] or stats.get(
+        example_stat(_DOCUMENTS_FETCHED)
+    )
+    return [
+        (counts[name], f"{label}, such as {examples[name]}" if examples.get(name) else label)
+        for name, label in _COUNTS.items()
+    ]
 
 
 def _list_failures(failures: list[Failure]) -> None:
