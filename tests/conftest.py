@@ -3,6 +3,7 @@ import signal
 from pathlib import Path
 
 import pytest
+import scrapy
 from hypothesis import HealthCheck, settings
 
 import scrapy_htmlplain
@@ -36,3 +37,31 @@ def pytest_sessionstart():
         copy = LOADED / source.relative_to(CHECKOUT)
         if not copy.exists() or copy.read_bytes() != source.read_bytes():
             raise pytest.UsageError(f"{copy} is out of date: run `pip install .` again")
+
+
+def pytest_collection_modifyitems(config, items):
+    """Leave out the tests that are for another build or another Scrapy."""
+    lacking = {
+        "compiled": not scrapy_htmlplain.COMPILED,
+        "new_scrapy": scrapy.version_info < (2, 20),
+    }
+    marks = [name for name, is_lacking in lacking.items() if is_lacking]
+    others = [item for item in items if any(map(item.get_closest_marker, marks))]
+    config.hook.pytest_deselected(items=others)
+    items[:] = [item for item in items if item not in others]
+
+
+@pytest.hookimpl(wrapper=True)
+def pytest_runtest_makereport():
+    return _failed_if_skipped_in_ci((yield))
+
+
+@pytest.hookimpl(wrapper=True)
+def pytest_make_collect_report():
+    return _failed_if_skipped_in_ci((yield))
+
+
+def _failed_if_skipped_in_ci(report):
+    if report.skipped and os.environ.get("CI") == "true":
+        report.outcome, report.longrepr = "failed", f"no test may skip in CI: {report.longrepr}"
+    return report

@@ -21,7 +21,15 @@ from scrapy_htmlplain.datasets.targets import Target
 from scrapy_htmlplain.fetching.walls import wall_of
 from scrapy_htmlplain.fetching.whole_bodies import is_cut_off
 from scrapy_htmlplain.ledger.database import StateError
-from scrapy_htmlplain.ledger.sightings import Answer, Coverage, Reach, Sighting, answer_of_status
+from scrapy_htmlplain.ledger.sightings import (
+    FILTERED,
+    NOINDEX,
+    Answer,
+    Coverage,
+    Reach,
+    Sighting,
+    answer_of_status,
+)
 from scrapy_htmlplain.ledger.texts import text_hash
 from scrapy_htmlplain.ledger.verdict import Verdict
 from scrapy_htmlplain.options import OptionError, Options
@@ -225,8 +233,8 @@ class OwnSpider:
         seen.items = harvest.items if self._ledger.keeps_rows else []
         seen.indexed, seen.is_filtered = harvest.indexed, bool(harvest.dropped) and not is_noindex
         if is_noindex or not harvest.items:
-            dropped = answers.FILTERED if harvest.dropped else "give no item"
-            seen.cause = answers.NOINDEX if is_noindex else dropped
+            dropped = FILTERED if harvest.dropped else "give no item"
+            seen.cause = NOINDEX if is_noindex else dropped
         if self._ledger.keeps_rows and self._run.options.filters.drop_duplicates:
             self._note_copy(seen, request, harvest)
 

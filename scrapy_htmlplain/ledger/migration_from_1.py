@@ -104,6 +104,8 @@ def waiting_in_job(path: Path) -> Iterator[Sighting]:
             if sighting["target"]:
                 seen.answer = Answer.DIVERTED if sighting["is_temporary"] else Answer.MOVED
                 seen.target = page_key(sighting["target"])
+            elif sighting["fate"]:
+                seen.answer = Answer.GONE
             yield seen
 
 

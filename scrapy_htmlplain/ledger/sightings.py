@@ -3,12 +3,16 @@
 from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import dataclass, field
 from enum import Enum, IntEnum, auto
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, Final
 
 from scrapy_htmlplain.statuses import GONE_STATUSES, NOT_MODIFIED, TRANSIENT_STATUSES
 
 if TYPE_CHECKING:
     from scrapy_htmlplain.search.engine import Page
+
+# Why a page gives no row or no entry in the index. Each completes "12 pages ...".
+FILTERED: Final = "are dropped by the filter"
+NOINDEX: Final = "say noindex"
 
 
 class Answer(IntEnum):

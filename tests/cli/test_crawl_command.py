@@ -12,7 +12,6 @@ from pathlib import Path
 
 import pyarrow.parquet as pq
 import pytest
-import scrapy
 from support.crawls import ENVIRONMENT, HTMLPLAIN, htmlplain
 from support.datasets import read_rows
 from support.sites import Reply, Site, page
@@ -96,7 +95,7 @@ def test_ctrl_c_and_resume_give_every_page_once(tmp_path):
         assert site.paths(csv.DictReader(file)) == sorted(site.pages)
 
 
-@pytest.mark.skipif(scrapy.version_info < (2, 20), reason="a second Ctrl-C kills older versions")
+@pytest.mark.new_scrapy  # a second Ctrl-C kills older versions
 def test_downloads_cut_off_by_a_second_ctrl_c_are_resumed(tmp_path):
     slow = {f"/{n}": [Reply(delay=30), page("late")] for n in range(3)}
     with Site({"/": page("home", *slow), **slow}) as site:

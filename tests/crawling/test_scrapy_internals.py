@@ -4,7 +4,6 @@ import asyncio
 import sys
 
 import pytest
-import scrapy
 from pytest_twisted import ensureDeferred
 from scrapy.core.scraper import Scraper
 from support.crawls import UrlSpider, crawl, run
@@ -115,7 +114,7 @@ async def test_a_stop_shows():
     assert seen == [True, True]
 
 
-@pytest.mark.skipif(scrapy.version_info < (2, 20), reason="older versions always exit with 0")
+@pytest.mark.new_scrapy  # older versions always exit with 0
 def test_marked_crawl_exits_with_1(tmp_path):
     (tmp_path / "one.py").write_text(SPIDER)
     ports = ["-s", "TELNETCONSOLE_ENABLED=0", "-s", "REMOTE_CONTROL_ENABLED=0"]

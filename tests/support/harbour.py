@@ -17,7 +17,8 @@ def article(name, *links, menu="Home", head="", more=""):
     text = " ".join(random.Random(name).choices(WORDS, k=40))
     anchors = "".join(f'<a href="{link}"></a>' for link in links)
     return (
-        f"<!DOCTYPE html><title>{name}</title>{head}<nav><a href=/>{menu}</a>{anchors}</nav>"
+        f"<!DOCTYPE html><html lang=en><title>{name}</title>{head}"
+        f"<nav><a href=/>{menu}</a>{anchors}</nav>"
         f"<main><h1>{name}</h1><p>The ferry calls at {text}.{more}</p></main>"
     )
 

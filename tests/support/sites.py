@@ -97,7 +97,7 @@ class _Handler(BaseHTTPRequestHandler):
         if self.server.site.etags and reply.status == 200:
             tag = f'"{zlib.crc32(body)}"'
             if self.headers["If-None-Match"] == tag:
-                reply, body = Reply(status=304), b""
+                reply, body = Reply(status=304, headers=reply.headers), b""
             else:
                 reply = replace(reply, headers={**reply.headers, "ETag": tag})
                 self.server.site.downloads.append(self.path)

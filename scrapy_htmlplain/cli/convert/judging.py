@@ -15,7 +15,15 @@ from scrapy_htmlplain.ledger.index import IndexDelivery
 from scrapy_htmlplain.ledger.ledger import Ledger
 from scrapy_htmlplain.ledger.opening import open_database, open_writer
 from scrapy_htmlplain.ledger.records import Row
-from scrapy_htmlplain.ledger.sightings import Answer, Coverage, Reach, Sighting, answer_of_status
+from scrapy_htmlplain.ledger.sightings import (
+    FILTERED,
+    NOINDEX,
+    Answer,
+    Coverage,
+    Reach,
+    Sighting,
+    answer_of_status,
+)
 from scrapy_htmlplain.ledger.verdict import Verdict
 from scrapy_htmlplain.options import OptionError, Options
 from scrapy_htmlplain.saved import Skipped, SkipReason, Unreadable
@@ -46,7 +54,8 @@ class Judging:
         self._sites.add(seen.site or _OTHER_INPUTS)
         seen.items, seen.title, seen.text = rows, page.title, page.text
         seen.indexed, seen.is_filtered = None if is_dropped else page.indexed, is_dropped
-        seen.cause = "are dropped by the filter" if is_dropped else "say noindex"
+        if is_dropped or (self.ledger.index and not page.indexed):
+            seen.cause = FILTERED if is_dropped else NOINDEX
         self._record(seen)
 
     def skip(self, skipped: Skipped) -> None:

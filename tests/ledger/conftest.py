@@ -1,0 +1,3 @@
+from search.conftest import location, opensearch
+
+__all__ = ["location", "opensearch"]
