@@ -1,6 +1,7 @@
 """Indexing rate, memory and query latency, on generated text with a natural word distribution.
 
 python benchmarks/indexing.py bench.db
+python benchmarks/indexing.py bench-folder --tantivy
 python benchmarks/indexing.py http://127.0.0.1:9200/bench --chunks 100000
 """
 
@@ -104,7 +105,7 @@ def queries() -> dict[str, list[str]]:
 
 def measure_queries(config: IndexConfig) -> None:
     # A server works in its own process.
-    clock = time.process_time if Path(config.location).is_file() else time.perf_counter
+    clock = time.process_time if config.is_file else time.perf_counter
     times: dict[str, list[float]] = {}
     with config.open() as index:
         for kind, texts in queries().items():
@@ -123,8 +124,10 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
     parser.add_argument("index", help="a new SQLite file or OpenSearch index")
     parser.add_argument("--chunks", type=int, default=1_000_000, help="0 only runs the queries")
+    parser.add_argument("--tantivy", action="store_true", help="measure it, in a new folder")
     args = parser.parse_args()
-    config = IndexConfig.load(args.index)
+    engine = "tantivy_engine.TantivyEngine" if args.tantivy else None
+    config = IndexConfig.load(args.index, {"HTMLPLAIN_INDEX_ENGINE": engine})
     if args.chunks:
         measure_indexing(config, max(args.chunks // CHUNKS_A_PAGE, 1))
     measure_queries(config)

@@ -93,9 +93,6 @@ class Page:
         return ids
 
 
-page_id = page_key
-
-
 class Outcome(StrEnum):
     WRITTEN = "written"
     UNCHANGED = "unchanged"

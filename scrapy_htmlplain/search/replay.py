@@ -35,11 +35,14 @@ class ReplayFile:
         lines = set(self._waiting_lines().values())
         for number, record in self._records():
             if number in lines:
-                yield Page(**{key: record[key] for key in _PAGE_KEYS if key in record})
+                page = Page(**{key: record[key] for key in _PAGE_KEYS if key in record})
+                page.stale_ids = frozenset(record.get("stale_ids", ()))
+                yield page
 
     def save(self, failures: Iterable[tuple[Page, Exception]]) -> None:
         records = [
             {**{key: getattr(page, key) for key in _PAGE_KEYS}, "error": str(error)}
+            | ({"stale_ids": sorted(page.stale_ids)} if page.stale_ids else {})
             for page, error in failures
         ]
         self._append(records)

@@ -3,6 +3,7 @@
 import asyncio
 import json
 import os
+import re
 import shutil
 import socket
 import subprocess
@@ -141,8 +142,7 @@ def program(name):
 def nginx(server, tmp_path):
     """The port of a real nginx, with the docs' own configuration and two other common ones."""
     docs = (Path(__file__).parents[2] / "docs/search.md").read_text()
-    documented = docs.partition("```nginx\n")[2].partition("```")[0]
-    assert "location /find" in documented
+    [documented] = re.findall(r"^location /find .*?}", docs, re.M | re.S)
     with socket.create_server(("127.0.0.1", 0)) as probe:
         port = probe.getsockname()[1]
     scratch = ("client_body", "proxy", "fastcgi", "uwsgi", "scgi")
@@ -152,7 +152,7 @@ def nginx(server, tmp_path):
             access_log off; {" ".join(f"{kind}_temp_path {kind};" for kind in scratch)}
             server {{
                 listen 127.0.0.1:{port}; proxy_set_header Host $http_host;
-                {documented.replace("http://127.0.0.1:8000/", server)}
+                {documented.replace("http://127.0.0.1:8001/", server)}
                 location /search {{ proxy_pass {server.rstrip("/")}; }}
                 location /v1.2/help/ {{ proxy_pass {server}; }}
             }}

@@ -1,5 +1,7 @@
 """`langchain:module.function`, with a real Chroma server and Qdrant's local mode."""
 
+import os
+import subprocess
 import sys
 import uuid
 from dataclasses import replace
@@ -7,8 +9,11 @@ from pathlib import Path
 
 import pytest
 from support import stores
+from support.crawls import ENVIRONMENT, HTMLPLAIN
 from support.indexes import SITE, page
+from support.sites import Reply, Site
 
+from scrapy_htmlplain.cli import main
 from scrapy_htmlplain.search import IndexConfig, IndexingError, Outcome, Unavailable, open_index
 from scrapy_htmlplain.search.writer import BatchWriter
 
@@ -91,3 +96,73 @@ def test_a_wrong_name_or_function_is_explained(location, options, message, monke
     Path("here.py").write_text("text = lambda: 'store'\nbroken = lambda: 1 / 0")
     with pytest.raises(IndexingError, match=message):
         IndexConfig(location, **options).open(create=True)
+
+
+def article(number, last="It returns at dusk."):
+    prose = f"Ferry {number} leaves pier {number * 7} at dawn, and calls at each island. " * 4
+    return f"""<html lang=en><title>Ferry {number}</title><main><h1>Ferry {number}</h1>
+        <h2 id=out>Out</h2><p>{prose}<h2 id=back>Back</h2><p>{last} {prose}</main>"""
+
+
+def crawl(site):
+    command = [*HTMLPLAIN, "crawl", site.url(), "--index", CHROMA, "--chunk-size", "400"]
+    command += ["-s", "AUTOTHROTTLE_ENABLED=0", "-s", "DOWNLOAD_DELAY=0", "-s", "RETRY_ENABLED=0"]
+    path = os.pathsep.join([ENVIRONMENT["PYTHONPATH"], str(Path(stores.__file__).parents[1])])
+    return subprocess.run(command, env={**os.environ, "PYTHONPATH": path}).returncode
+
+
+def test_after_edits_removals_and_an_outage_chroma_holds_what_a_fresh_crawl_gives(monkeypatch):
+    links = "".join(f"<a href=/{n}></a>" for n in range(12))
+    pages = {"/": f"<html lang=en>{links}", **{f"/{n}": article(n) for n in range(12)}}
+    with Site(pages) as site:
+        assert crawl(site) == 0
+        before = stores.contents(stores.chroma())
+        assert len(before) == len(stores.embedded()) == 24
+
+        site.answer = lambda path: path[1:].isdigit() and Reply("Back soon.")
+        assert crawl(site) == 1
+        assert stores.contents(stores.chroma()) == before
+
+        site.answer = None
+        stores.embedded()
+        site.pages["/1"] = article(1, "It stays overnight.")
+        del site.pages["/2"]
+        assert crawl(site) == 0
+        after = stores.contents(stores.chroma())
+        [new] = stores.embedded()
+        assert (new[:24], len(after)) == ("Back\nIt stays overnight.", 22)
+
+        monkeypatch.setenv("COLLECTION", "fresh")
+        Path("elsewhere").mkdir()
+        monkeypatch.chdir("elsewhere")
+        assert crawl(site) == 0
+        assert stores.contents(stores.chroma()) == after
+
+
+def test_a_failed_write_and_an_emptied_store_are_made_good():
+    def convert():
+        return main(["convert", "site", "--url", SITE, "--index", CHROMA, "--chunk-size", "400"])
+
+    def texts():
+        return sorted(text[:14] for text, _ in stores.contents(stores.chroma()).values())
+
+    Path("site").mkdir()
+    Path("site/1.html").write_text(article(1))
+    assert convert() == 0
+    Path("site/1.html").write_text(article(1, "poison"))
+    assert convert() == 1
+    assert texts() == ["Back\nIt return", "Ferry 1\nOut\nFe"]
+    Path("site/1.html").write_text(article(1, "Cured now"))
+    assert convert() == 0
+    assert texts() == ["Back\nCured now", "Ferry 1\nOut\nFe"]
+
+    stores.chroma().reset_collection()
+    assert convert() == 0
+    assert texts() == ["Back\nCured now", "Ferry 1\nOut\nFe"]
+
+    Path("site/1.html").write_text(article(1, "Replayed."))
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(stores.LoggingEmbedding, "embed_documents", lambda *_: 1 / 0)
+        assert convert() == 1
+    assert main(["replay", CHROMA]) == 0
+    assert texts() == ["Back\nReplayed.", "Ferry 1\nOut\nFe"]
