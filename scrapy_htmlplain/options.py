@@ -223,6 +223,12 @@ _TABLE: Final = (
              "langchain:module.function"),
     _setting("embed", _INDEX, _text, "", "MODEL",
              "a Hugging Face name or a folder, for search by meaning", setting="INDEX_EMBED"),
+    _setting("query_prompt", _INDEX, str, None, "TEXT",
+             "what the model wants before a query, as 'query: '", setting="INDEX_QUERY_PROMPT"),
+    _setting("document_prompt", _INDEX, str, None, "TEXT",
+             "and before a chunk, as 'passage: '", setting="INDEX_DOCUMENT_PROMPT"),
+    _setting("full_weights", _INDEX, switch, False, None,
+             "embed with the full weights, not the quantised ones", setting="INDEX_FULL_WEIGHTS"),
 )
 # fmt: on
 OPTIONS: Final = {option.name: option for option in _TABLE}
@@ -257,7 +263,7 @@ def read_values(given: Mapping[str, Any], naming: Naming) -> dict[str, Any]:
     values = {}
     for name, option in OPTIONS.items():
         value = given.get(name)
-        is_absent = value is None or (value == "" and option.read not in (_fields, switch))
+        is_absent = value is None or (value == "" and option.read not in (_fields, switch, str))
         with _blaming(naming(option)):
             values[name] = option.default if is_absent else option.read(value)
     return values
@@ -276,7 +282,8 @@ def read_options(given: Mapping[str, Any], naming: Naming) -> Options:
 
     tags = {kind: values[f"{kind}_tags"] for kind in _TAG_KINDS if values[f"{kind}_tags"]}
     rules = values["rules"].with_tags(**tags) if tags else values["rules"]
-    outputs = OutputOptions(rules, embed=values["embed"], sites=values["site_rules"])
+    model = {n: values[n] for n in ("embed", "query_prompt", "document_prompt", "full_weights")}
+    outputs = OutputOptions(rules, sites=values["site_rules"], **model)
     for name in ("include", "keep", "exclude", "markdown"):
         outputs = with_options(outputs, **{name: name})
     outputs = with_options(outputs, **{n: n for n in OPTIONS if n.startswith("chunk_")})

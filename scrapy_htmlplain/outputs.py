@@ -33,6 +33,9 @@ class OutputOptions:
     embed: str = ""  # the model for `embedded_chunks`
     sites: SiteRules = field(default_factory=SiteRules)
     keep: tuple[str, ...] = ()
+    query_prompt: str | None = None  # these say how `embed` is used; None is the model's own
+    document_prompt: str | None = None
+    full_weights: bool = False
 
     def __post_init__(self) -> None:
         for name in ("include", "exclude", "keep"):
@@ -50,11 +53,27 @@ class OutputOptions:
         if "embedded_chunks" in outputs:
             if not self.embed:
                 raise ValueError("the output embedded_chunks needs a model; name one with --embed")
-            from scrapy_htmlplain.search.embedding import load_embedder
-
-            load_embedder(self.embed)
+            self.embedded([])
         elif self.embed and not has_index and not os.environ.get("HTMLPLAIN_INDEX_EMBED"):
             raise ValueError("a model needs an index or the output embedded_chunks to go into")
+        elif not (self.embed or has_index) and any(self.model_settings().values()):
+            raise ValueError("prompts and weights need a model; name one with --embed")
+
+    def model_settings(self) -> dict[str, Any]:
+        """The model and how it is used, as the settings of an index. None leaves one as it is."""
+        return {
+            "HTMLPLAIN_INDEX_EMBED": self.embed or None,
+            "HTMLPLAIN_INDEX_QUERY_PROMPT": self.query_prompt,
+            "HTMLPLAIN_INDEX_DOCUMENT_PROMPT": self.document_prompt,
+            "HTMLPLAIN_INDEX_FULL_WEIGHTS": self.full_weights or None,
+        }
+
+    def embedded(self, chunks: list[Any]) -> list[dict[str, Any]]:
+        from scrapy_htmlplain.search import IndexConfig
+        from scrapy_htmlplain.search.embedding import choices_of, embedded_chunks
+
+        choices = choices_of(IndexConfig.load("", self.model_settings()))
+        return embedded_chunks(chunks, self.embed, choices)
 
     def selectors(self, document: Document) -> dict[str, Any]:
         """The `include`, `exclude` and `keep` arguments of this document's methods."""
@@ -102,12 +121,6 @@ def _chunks(document: Document, options: OutputOptions, **markdown: Any) -> list
     )
 
 
-def _embedded_chunks(document: Document, options: OutputOptions) -> Any:
-    from scrapy_htmlplain.search.embedding import embedded_chunks
-
-    return embedded_chunks(OUTPUTS["chunks"](document, options), options.embed)
-
-
 def _utc_text(moment: datetime | None) -> str | None:
     return moment.astimezone(UTC).strftime("%Y-%m-%dT%H:%M:%SZ") if moment else None
 
@@ -140,7 +153,7 @@ OUTPUTS: Final[Mapping[str, Callable[[Document, OutputOptions], Any]]] = {
     "links": lambda doc, o: doc.links(**o.selectors(doc)),
     "chunks": _chunks,
     "markdown_chunks": lambda doc, o: _chunks(doc, o, markdown=True, **o.markdown),
-    "embedded_chunks": _embedded_chunks,
+    "embedded_chunks": lambda doc, o: o.embedded(_chunks(doc, o)),
     "content_hash": lambda doc, o: content_hash(main_text(doc, o)),
 }
 

@@ -23,6 +23,7 @@ if TYPE_CHECKING:
 
 # Embedding takes a thousand times as long as indexing, and Ctrl-C waits for the batch.
 EMBEDDED_BATCH_CHUNKS: Final = 32
+_DEFAULTS: Final = Choices()
 _PROBE: Final = "The ferry leaves the harbour at nine, weather permitting."
 _SAME_MODEL_COSINE: Final = 0.98  # Processors round quantised weights a little differently.
 # Each question has nothing to do with the other answers. They show the model's range of cosines.
@@ -106,7 +107,7 @@ class Embedder:
 _LOADED: Final[dict[tuple[str, Choices | None], Embedder]] = {}
 
 
-def load_embedder(model: str, choices: Choices | None = Choices()) -> Embedder:  # noqa: B008
+def load_embedder(model: str, choices: Choices | None = _DEFAULTS) -> Embedder:
     """The model in a folder, or of that name on Hugging Face. It is loaded once in a process."""
     if (model, choices) not in _LOADED:
         with _loading(model):
@@ -133,8 +134,8 @@ def choices_of(config: IndexConfig) -> Choices:
 
 
 def embedded_chunks(
-    chunks: Sequence[Chunk], model: str, choices: Choices | None = None
+    chunks: Sequence[Chunk], model: str, choices: Choices = _DEFAULTS
 ) -> list[dict[str, Any]]:
-    """The chunks, each with its `vector`. Without `choices`, those of the environment hold."""
-    embedder = load_embedder(model, choices or choices_of(IndexConfig.load("")))
+    """The chunks, each with its `vector` as a list of floats."""
+    embedder = load_embedder(model, choices)
     return [{**chunk, "vector": embedder.embed_chunk(chunk).tolist()} for chunk in chunks]

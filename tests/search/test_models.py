@@ -13,8 +13,9 @@ import onnx
 import pytest
 from onnx import TensorProto, helper, numpy_helper
 from support.crawls import ENVIRONMENT
-from support.indexes import names, page
+from support.indexes import names, page, sql
 
+from scrapy_htmlplain.cli import main
 from scrapy_htmlplain.search import IndexConfig, IndexingError
 from scrapy_htmlplain.search.embedding import load_embedder
 from scrapy_htmlplain.search.models.files import locate
@@ -114,6 +115,26 @@ def test_the_users_prompts_replace_the_models():
     embedder = load_embedder(folder, Choices(query_prompt="kite ", document_prompt=""))
     assert embedder.embed_query("red") == unit(states("kite red").mean(axis=0))
     assert embedder.embed_document("red") == unit(states("red").mean(axis=0))
+
+
+def test_the_flags_give_prompts_to_a_dataset_and_to_an_index(capsys):
+    Path("a.html").write_text("<p>red kite")
+    convert = [
+        "convert",
+        "a.html",
+        "--url",
+        "https://example.com/",
+        "--document-prompt",
+        "passage ",
+    ]
+    assert main(convert) == 1
+    assert "prompts and weights need a model" in capsys.readouterr().err
+    convert += ["--embed", model({}), "--query-prompt", "query ", "--index", "site.db"]
+    assert main([*convert, "--fields", "embedded_chunks", "-O", "rows.jsonl"]) == 0
+    [chunk] = json.loads(Path("rows.jsonl").read_text())["embedded_chunks"]
+    assert chunk["vector"] == unit(states("passage red kite").mean(axis=0))
+    [[choices]] = sql("site.db", "SELECT choices FROM model")
+    assert Choices(**json.loads(choices)) == ("query ", "passage ", True)
 
 
 def test_an_index_of_the_last_release_goes_on_with_the_plain_mean():

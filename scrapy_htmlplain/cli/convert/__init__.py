@@ -150,7 +150,7 @@ def _open_judging(
     from scrapy_htmlplain.cli.convert.judging import Judging, open_ledger  # slow to import
 
     settings = {name: value for name, value in args.set if name.startswith(_INDEX_SETTINGS)}
-    settings[f"{_INDEX_SETTINGS}EMBED"] = options.outputs.embed or None
+    settings |= options.outputs.model_settings()
     dataset = destination.writer if isinstance(destination, OneFile) else None
     ledger = stack.enter_context(open_ledger(options, settings, dataset))
     stack.callback(ledger.save_partial_results)
