@@ -1,6 +1,6 @@
 """CPU and memory of real crawls, and the speed of each exporter, on a folder of saved pages.
 
-    python benchmarks/crawls.py FOLDER [addon] [command] [memory] [exporters]
+    python benchmarks/crawls.py FOLDER [addon] [state] [command] [memory] [exporters]
 
 The pages are served on loopback, and each crawl is a process of its own. `command` needs
 trafilatura. Nothing leaves this machine: the pages' relative links are pointed at other served
@@ -77,7 +77,7 @@ def peak_megabytes():
     return int(re.search(r"VmHWM:\s*(\d+)", status.read_text())[1]) / 1024 if status.exists() else 0
 
 
-def crawl_list(url, count, fields, feed):
+def crawl_list(url, count, fields, feed, state=""):
     """In a child: fetch `count` pages. Prints CPU seconds and peak MB at each tenth of the way."""
     count = int(count)
 
@@ -100,6 +100,7 @@ def crawl_list(url, count, fields, feed):
             yield {"url": response.url}
 
     addon = {"ADDONS": {"scrapy_htmlplain.Addon": 500}, "HTMLPLAIN_FIELDS": fields}
+    addon["HTMLPLAIN_STATE"] = state
     run_spider(ListSpider, feed, addon if fields else {})
 
 
@@ -158,6 +159,15 @@ def addon(pages, url, scratch, args):
         )
 
 
+def state(pages, url, scratch, args):
+    """CPU of an ordinary spider's crawl to main text, without and with HTMLPLAIN_STATE."""
+    feed, folder = scratch / "pages.jsonl", scratch / "state"
+    for name, place in {"no state": "", "first night": folder, "quiet night": folder}.items():
+        total, rows = child(__file__, "crawl_list", url, args.long, "title,main_text", feed, place)
+        print(f"{name:12} {total / args.long * 1000:5.2f} ms a page, {rows[-1][1]:.0f} MB")
+        feed.unlink()
+
+
 def command(pages, url, scratch, args):
     """Pages per CPU second to a main-text dataset, following links, start-up included."""
     feed, rates = scratch / "pages.jsonl", []
@@ -210,12 +220,12 @@ def exporters(pages, url, scratch, args):
 
 
 def main():
-    jobs = {job.__name__: job for job in (addon, command, memory, exporters)}
+    jobs = {job.__name__: job for job in (addon, state, command, memory, exporters)}
     parser = argparse.ArgumentParser(description=__doc__.partition("\n")[0])
     parser.add_argument("folder", type=Path, help="a folder of .html files, in UTF-8")
     parser.add_argument("jobs", nargs="*", help=f"any of {', '.join(jobs)} (default: all)")
     parser.add_argument("--repeat", type=int, default=3, help="runs of `addon`; the best counts")
-    parser.add_argument("--long", type=int, default=20_000, help="pages in the `memory` crawl")
+    parser.add_argument("--long", type=int, default=10_000, help="pages for `state` and `memory`")
     args = parser.parse_args()
     pages = [path.read_bytes() for path in sorted(args.folder.rglob("*.html"))]
     if not pages or set(args.jobs) - set(jobs):

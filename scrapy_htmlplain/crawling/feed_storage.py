@@ -15,7 +15,7 @@ from scrapy.settings import BaseSettings
 from scrapy_htmlplain.datasets.drafts import FileDraft
 from scrapy_htmlplain.datasets.targets import Target, is_stream
 from scrapy_htmlplain.options import switch
-from scrapy_htmlplain.scrapy_support.scrapy_internals import feed_exporter, mark_failed
+from scrapy_htmlplain.scrapy_support.scrapy_internals import feed_exporter, is_stopping, mark_failed
 
 logger = logging.getLogger(__name__)
 
@@ -108,11 +108,7 @@ class FileFeedStorage(feedexport.FileFeedStorage):
         if self.draft:
             self.draft.finish()
         if self.draft and self._crawler not in _DRAFTING_CRAWLS:
-            if self._has_items() or switch(self._crawler.settings["HTMLPLAIN_ACCEPT_LOSS"]):
-                self.publish()
-            else:
-                logger.warning("The crawl gave no item, so %s is as it was", self.path)
-                self.abandon()
+            self._replace_old_file(self.draft)
         self.is_whole = True
 
     def publish(self) -> None:
@@ -124,6 +120,19 @@ class FileFeedStorage(feedexport.FileFeedStorage):
         if self.draft:
             self.draft.abandon(keep=False)
             self.draft = None
+
+    def _replace_old_file(self, draft: FileDraft) -> None:
+        has_items = self._has_items()
+        is_good = has_items and not is_stopping(self._crawler)
+        if is_good or switch(self._crawler.settings["HTMLPLAIN_ACCEPT_LOSS"]):
+            self.publish()
+        elif has_items:
+            message = "The crawl was stopped, so %s is as it was. Its items are in %s"
+            logger.warning(message, self.path, draft.abandon(keep=True))
+            self.draft = None
+        else:
+            logger.warning("The crawl gave no item, so %s is as it was", self.path)
+            self.abandon()
 
     def _has_items(self) -> bool:
         """A batch whose slot is gone was closed because it was full."""

@@ -15,7 +15,7 @@ from scrapy.utils.defer import ensure_awaitable
 
 from scrapy_htmlplain.byte_formats.compressed_files import compression_of
 from scrapy_htmlplain.crawling.feed_storage import FileFeedStorage, hold_drafts, release_drafts
-from scrapy_htmlplain.crawling.onlookers import Onlookers
+from scrapy_htmlplain.crawling.item_visibility import ItemVisibility
 from scrapy_htmlplain.datasets.formats import Layout
 from scrapy_htmlplain.datasets.formats.appending import OldFile
 from scrapy_htmlplain.datasets.targets import FORMATS, DatasetError, Target
@@ -95,7 +95,7 @@ class LedgerFeeds:
 
     async def _export(self, slots: list[Any], records: Iterable[bytes]) -> list[Any]:
         """Gives the slots that are open afterwards, since each batch has its own."""
-        self._exporter.slots, is_seen = slots, bool(Onlookers(self._crawler))
+        self._exporter.slots, is_seen = slots, ItemVisibility(self._crawler).reaches_user_code()
         for record in records if slots else ():
             item = item_of(record) if is_seen or not is_of_a_dict(record) else row_of(record)
             try:

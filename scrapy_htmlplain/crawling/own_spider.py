@@ -10,6 +10,7 @@ from typing import Any, Final
 from itemadapter import ItemAdapter
 from scrapy import Request, signals
 from scrapy.crawler import Crawler
+from scrapy.exceptions import IgnoreRequest
 from scrapy.http import Response
 from scrapy.http.request import NO_CALLBACK
 from scrapy.utils.defer import deferred_from_coro
@@ -36,6 +37,7 @@ from scrapy_htmlplain.options import OptionError, Options
 from scrapy_htmlplain.outputs import content_hash, main_text
 from scrapy_htmlplain.scrapy_support.documents import conversion_failure, document_for
 from scrapy_htmlplain.scrapy_support.robots_tags import robots_directives
+from scrapy_htmlplain.scrapy_support.scrapy_internals import is_from_robots_txt
 from scrapy_htmlplain.scrapy_support.settings import shares_its_queue
 from scrapy_htmlplain.scrapy_support.state import JOB_FILE
 from scrapy_htmlplain.scrapy_support.user_agent import product_token
@@ -192,7 +194,7 @@ class OwnSpider:
         seen.referrer = page_key(referrer) if referrer else None
         self._sites_reached.add(site := self._sites.name_for(url))
         if response is None:
-            seen.answer, seen.cause = answers.answer_of_error(result.value)  # type: ignore[attr-defined]
+            self._describe_failure(seen, result.value)  # type: ignore[attr-defined]
         elif (answer := answer_of_status(response.status)) != Answer.PAGE:
             seen.answer, seen.cause = answer, f"HTTP status {response.status}"
         else:
@@ -204,11 +206,19 @@ class OwnSpider:
         seen.is_filtered |= seen.answer == Answer.GONE
         if seen.answer == Answer.GONE:
             self._run.note_gone(seen.key, url)
-        self._ledger.record(seen, adds=True)
+        # A resumed job asks for its start URLs again, and they may have changed since.
+        is_start_again = self._is_continuing and seen.items and not request.meta.get("depth")
+        self._ledger.record(seen, adds=not is_start_again)
         if harvest.items:  # of an errback, or about an error page
             key = page_key(url, b"failed")
             extra = Sighting(key, url, Answer.PAGE, items=harvest.items, is_judged=False)
             self._ledger.record(extra, adds=True)
+
+    def _describe_failure(self, seen: Sighting, error: BaseException) -> None:
+        seen.answer, seen.cause = answers.answer_of_error(error)
+        if is_from_robots_txt(error):
+            seen.answer = Answer.GONE
+        seen.is_filtered = type(error) is IgnoreRequest  # a middleware of the project's chose that
 
     def _describe_page(
         self, seen: Sighting, request: Request, response: Response, harvest: Harvest

@@ -8,8 +8,8 @@ from scrapy.crawler import Crawler
 from scrapy.utils.asyncio import CallLaterResult, call_later
 
 from scrapy_htmlplain import COMPILED, Document
+from scrapy_htmlplain.crawling.item_visibility import ItemVisibility
 from scrapy_htmlplain.crawling.logs import SCRAPER_LOGGER, BriefItems
-from scrapy_htmlplain.crawling.onlookers import Onlookers
 from scrapy_htmlplain.datasets.formats.values import EncodedJson
 from scrapy_htmlplain.garbage_collection import COLLECTION_PAUSE
 from scrapy_htmlplain.outputs import OUTPUTS, Hit
@@ -59,7 +59,7 @@ class HtmlPlainPipeline(DocumentPipeline):
 
     def open_spider(self) -> None:
         super().open_spider()
-        self._onlookers = Onlookers(self.crawler)
+        self._visibility = ItemVisibility(self.crawler)
         SCRAPER_LOGGER.addFilter(self._brief_items)
         if not COMPILED:
             logger.warning(
@@ -101,7 +101,8 @@ class HtmlPlainPipeline(DocumentPipeline):
 
     def _xexp(self, document: Document, item: Any) -> object:
         selectors = self.options.outputs.selectors(document)
-        if type(item) is dict and not (current_origin().is_in_callback or self._onlookers):
+        is_seen = current_origin().is_in_callback or self._visibility.reaches_user_code()
+        if type(item) is dict and not is_seen:
             return EncodedJson(document.xexp_json(**selectors))
         if not self._pause:
             COLLECTION_PAUSE.begin()

@@ -184,7 +184,7 @@ class Assessment:
             self._pages.get(k, False) for k, is_new in self._short_rewrites.items() if is_new
         )
         may_show_a_notice = {self._own_site(page) for page in retitled if page}
-        has_rows_elsewhere = self._pages.pending_row_ids()
+        todays_rows = self._pages.pending_row_ids()
         referrers = {page.key: page.referrer for page in self.unreached}
         hidden = self._hidden_by_failures(referrers)
         for page in self.unreached:
@@ -195,8 +195,10 @@ class Assessment:
                 or page.key in hidden
                 or (page.referrer is None and site in may_show_a_notice)
             )
-            if page.basis == Basis.DATASET and page.key in has_rows_elsewhere:
-                reach = Reach.OUTSIDE  # the row named a link, and not the page that it was on
+            # Its rows may have come from another address, as when pages go by a cursor.
+            ids = [id for id, _ in self._pages.stored_rows(page.key)] or [page.key]
+            if sum(id in todays_rows for id in ids) * 2 > len(ids) and not is_in_doubt:
+                reach = Reach.OUTSIDE if reach is Reach.UNLINKED else reach
             self._judge_by_reach(page, reach, is_in_doubt and page.is_judged)
 
     def _judge_by_reach(self, page: Version, reach: Reach, is_in_doubt: bool) -> None:

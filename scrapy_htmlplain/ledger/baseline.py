@@ -12,6 +12,7 @@ from scrapy_htmlplain.datasets.formats.values import json_text
 from scrapy_htmlplain.datasets.reading import read_rows
 from scrapy_htmlplain.datasets.targets import CannotAppend
 from scrapy_htmlplain.ledger.records import Row
+from scrapy_htmlplain.ledger.texts import Sketch
 
 #: A row's URL and site, or None if it does not say which page it is from.
 Locator = Callable[[Row], tuple[str, str | None] | None]
@@ -66,6 +67,9 @@ class Baseline:
             return ""
         names = sorted(self._old_names - {self._fields.get(name, name) for name in _NOT_CONTENT})
         return "\n".join(json_text(row.get(name) or "") for row in rows for name in names)
+
+    def sketch_of(self, url: str, rows: Sequence[Row]) -> Sketch:
+        return Sketch.of(url, self.title_of(rows), self.text_of(rows))
 
     def _rows(self) -> Iterator[Row]:
         return read_rows(self._dataset.file, self._dataset.format, self._dataset.columns)

@@ -1,6 +1,5 @@
 """One run's dealings with the store: it records what it finds, and publishes what is good."""
 
-import time
 from collections.abc import Sequence
 from typing import Final
 
@@ -10,7 +9,6 @@ from scrapy_htmlplain.ledger.assessment import (
     FAILURES,
     REDIRECTS,
     Assessment,
-    Outcome,
     has_changed,
 )
 from scrapy_htmlplain.ledger.baseline import Baseline, Locator, OldDataset
@@ -19,6 +17,7 @@ from scrapy_htmlplain.ledger.datasets import Datasets
 from scrapy_htmlplain.ledger.history import History
 from scrapy_htmlplain.ledger.index import IndexDelivery, page_record, text_of
 from scrapy_htmlplain.ledger.pages import Basis, Pages, Version
+from scrapy_htmlplain.ledger.publication import Publication
 from scrapy_htmlplain.ledger.records import Row, as_row, row_of, to_record
 from scrapy_htmlplain.ledger.row_identity import row_ids, row_signatures
 from scrapy_htmlplain.ledger.sightings import Answer, Coverage, Sighting
@@ -47,8 +46,8 @@ class Ledger:
         self.db, self.datasets, self.index, self.keeps_rows = db, datasets, index, keeps_rows
         self.pages, self.history = Pages(db), History(db)
         self.pass_number: int = db.fact("pass", 1)
-        self._options = options
-        self._baseline: Baseline | None = None
+        self.options = options
+        self.baseline: Baseline | None = None
         self._unread: str | None = None  # a dataset that would be replaced, and cannot be read
         self._is_writing_through = not keeps_rows
         self.has_known_pages = False
@@ -116,7 +115,7 @@ class Ledger:
 
     def assess(self, coverage: Coverage) -> Assessment:
         self._sketch_old_texts()
-        return Assessment(self.pages, coverage, self.pass_number, self._options.accept_loss)
+        return Assessment(self.pages, coverage, self.pass_number, self.options.accept_loss)
 
     def has_unreached_pages(self) -> bool:
         return self.pages.has_any(
@@ -132,9 +131,9 @@ class Ledger:
         is_any_good = any(t.site not in verdict.held for t in found.tallies if t.pages or t.known)
         if not verdict.problem and (is_any_good or not verdict.held):
             self.db.run("SAVEPOINT publishing")
-            self._publish(found, verdict)
+            Publication(self, found, verdict).carry_out()
             replaces = replaces_a_dataset or bool(self.datasets.replaced)
-            if replaces and not (self._options.accept_loss or self.pages.has_any(_HAS_ROWS)):
+            if replaces and not (self.options.accept_loss or self.pages.has_any(_HAS_ROWS)):
                 verdict.problem = verdict.problem or "no page was left to write"
             verdict.is_published = not verdict.problem
             if verdict.problem:
@@ -173,13 +172,13 @@ class Ledger:
         for dataset in datasets:
             baseline = Baseline(dataset, locate)
             for url, site, rows in baseline.pages():
-                self._baseline, key = baseline, page_key(url)
+                self.baseline, key = baseline, page_key(url)
                 old = self.pages.get(key, False) or Version(key, False, url, site)
                 hashed = text_hash(baseline.text_of(rows))
                 self.pages.save(
                     old._replace(basis=Basis.DATASET, text_hash=hashed, sketch=None, has_rows=True)
                 )
-            if self._baseline:
+            if self.baseline:
                 return
         remote = (w.target.name for w in self.datasets.replaced if w.target.is_remote)
         self._unread = str(datasets[0].file.path) if datasets else next(remote, None)
@@ -195,11 +194,11 @@ class Ledger:
             own = old.sketch
         elif self.db.folder:
             own = sketch(seen.title, seen.text)
-        basis = old.basis if old else Basis.DATASET if self._baseline else Basis.OWN
-        if basis == Basis.DATASET and self._baseline and rows:
-            text = self._baseline.text_of(rows)
+        basis = old.basis if old else Basis.DATASET if self.baseline else Basis.OWN
+        if basis == Basis.DATASET and self.baseline and rows:
+            text = self.baseline.text_of(rows)
             if not old or old.text_hash != text_hash(text):
-                compared = sketch(self._baseline.title_of(rows), text)
+                compared = sketch(self.baseline.title_of(rows), text)
         elif basis == Basis.INDEX and seen.indexed:
             assert old
             if old.index_digest != seen.indexed.digest():
@@ -237,10 +236,13 @@ class Ledger:
         if not self.keeps_rows:
             self.datasets.write(rows, to_streams=True, to_files=self._is_writing_through)
         if self.keeps_rows:
-            signed = row_signatures(seen, rows, self._options.fields, self._options.source_field)
+            signed = row_signatures(seen, rows, self.options.fields, self.options.source_field)
             ids = row_ids(seen.key, seen.url, rows, signed)
             records = map(to_record, seen.items)
-            self.pages.add_rows(seen.key, True, zip(ids, signed, records, strict=True))
+            # A page that is fetched twice in a pass gives its rows once.
+            earlier = set(self.pages.stored_rows(seen.key, True))
+            stored = zip(ids, signed, records, strict=True)
+            self.pages.add_rows(seen.key, True, (row for row in stored if row[:2] not in earlier))
         elif not self._is_writing_through:
             self.pages.add_rows(seen.key, True, (("", "", to_record(row)) for row in rows))
         return new._replace(has_rows=True, is_written=self._is_writing_through)
@@ -260,111 +262,21 @@ class Ledger:
                     wanted[page.basis].add(page.key)
         found = self.index.sketches(sorted(wanted[Basis.INDEX])) if self.index else ()
         for key, sketch in found:
-            self._save_sketch(key, sketch)
-        if self._baseline and wanted[Basis.DATASET]:
-            for url, _, rows in self._baseline.pages():
+            self.pages.save_sketch(key, sketch)
+        if self.baseline and wanted[Basis.DATASET]:
+            for url, _, rows in self.baseline.pages():
                 if (key := page_key(url)) in wanted[Basis.DATASET]:
-                    self._save_sketch(key, self._baseline_sketch(url, rows))
-
-    def _baseline_sketch(self, url: str, rows: list[Row]) -> Sketch:
-        assert self._baseline
-        return Sketch.of(url, self._baseline.title_of(rows), self._baseline.text_of(rows))
-
-    def _save_sketch(self, key: str, sketch: Sketch) -> None:
-        self.pages.update(key, False, sketch=self.db.put(sketch.to_bytes()))
+                    self.pages.save_sketch(key, self.baseline.sketch_of(url, rows))
 
     def _judge(self, found: Assessment, coverage: Coverage) -> Verdict:
-        verdict = judge_sites(found, coverage, self._options.accept_loss)
+        verdict = judge_sites(found, coverage, self.options.accept_loss)
         has_missed_pages = verdict.failed or self.pages.has_any(f"answer = {Answer.FAILED}")
-        if self._unread and has_missed_pages and not (verdict.problem or self._options.accept_loss):
+        if self._unread and has_missed_pages and not (verdict.problem or self.options.accept_loss):
             verdict.problem = (
                 f"some pages could not be read, and their old rows cannot be taken from "
                 f"{self._unread}; a state folder would keep them, and --accept-loss leaves them out"
             )
         return verdict
-
-    def _publish(self, found: Assessment, verdict: Verdict) -> None:
-        kept: set[str] = set()  # the pages whose old rows stay
-        for key, outcome in found.outcomes.items():
-            old, new = self.pages.get(key, False), self.pages.get(key, True)
-            assert old
-            if outcome is Outcome.UNAVAILABLE and self._options.accept_loss and old.is_delivered:
-                is_transient = new and new.answer == Answer.FAILED and self.keeps_rows
-                outcome = outcome if is_transient else Outcome.GONE if new else Outcome.OUTSIDE
-            is_held = found.site_of(old) in verdict.held and outcome is not Outcome.OUTSIDE
-            if is_held or outcome is Outcome.UNAVAILABLE:
-                kept.update([] if new and new.is_written else [key])
-                if not is_held:
-                    self._keep_unavailable(old, verdict)
-            elif new and new.answer == Answer.PAGE:
-                self._publish_page(new)
-            elif outcome is Outcome.SAME:
-                kept.add(key)
-                self.pages.delete(old.key, True)
-                referrer = new.referrer if new and new.referrer else old.referrer
-                seen = {"pass_number": self.pass_number, "unavailable_since": None}
-                self.pages.update(old.key, False, referrer=referrer, **seen)
-            elif outcome is Outcome.UNTRIED:
-                kept.update([old.key] if self.keeps_rows else [])
-            else:
-                self._remove(old, is_proven=bool(new) or key in found.absent)
-        for key in [page.key for page in self.pages.new_ones() if page.key not in found.outcomes]:
-            new = self.pages.get(key, True)
-            assert new
-            if found.site_of(new) in verdict.held:
-                continue
-            if new.key in found.notices:
-                self.discard([new.key])
-            elif new.answer == Answer.PAGE:
-                self._publish_page(new)
-            elif new.answer in FAILURES:  # remembered, so that it casts doubt on one pass only
-                self.pages.publish(key)
-                self.pages.update(key, False, unavailable_since=time.time())
-            else:
-                self.pages.delete(new.key, True)
-                if self.index and new.answer != Answer.SAME:
-                    self.index.want(new.key, new.url, False)
-        self._restore_rows(kept, verdict)
-
-    def _publish_page(self, new: Version) -> None:
-        self.pages.publish(new.key)
-        if self.index:
-            self.index.want(new.key, new.url, bool(new.index_digest))
-
-    def _keep_unavailable(self, old: Version, verdict: Verdict) -> None:
-        self.discard([old.key])
-        self.pages.update(old.key, False, unavailable_since=old.unavailable_since or time.time())
-        verdict.kept += [old.url] if old.is_delivered else []
-
-    def _remove(self, old: Version, is_proven: bool) -> None:
-        """Without a state folder, a page that only lost its links may be another run's."""
-        leaves_index = is_proven or (self.keeps_rows and old.has_rows)
-        self.pages.delete(old.key, True)
-        if leaves_index or not old.index_digest:
-            self.pages.delete(old.key, False)
-            if self.index and old.index_digest:
-                self.index.want(old.key, old.url, False)
-        else:
-            self.pages.update(old.key, False, has_rows=False)
-
-    def _restore_rows(self, keys: set[str], verdict: Verdict) -> None:
-        """Take the rows of pages that are only known from the old dataset into the store."""
-        pages = (self.pages.get(key, False) for key in keys)
-        lacking = {
-            p.key for p in pages if p and p.has_rows and not self.pages.has_stored_rows(p.key)
-        }
-        if not (lacking and self._baseline):
-            return
-        if not self._baseline.has_todays_fields:
-            verdict.problem = (
-                f"{len(lacking):,} page(s) could not be read, and their old rows lack some of "
-                "today's fields; --accept-loss leaves them out"
-            )
-            return
-        for url, _, rows in self._baseline.pages():
-            if (key := page_key(url)) in lacking:
-                self.pages.add_rows(key, False, ((key, "old", to_record(row)) for row in rows))
-                self._save_sketch(key, self._baseline_sketch(url, rows))
 
 
 def _outranks(earlier: Version, seen: Sighting, old: Version | None) -> bool:

@@ -118,9 +118,10 @@ class Pages:
     def delete_rows(self, key: str, is_pending: bool) -> None:
         self._run("DELETE FROM rows WHERE page = ? AND is_pending = ?", (key, is_pending))
 
-    def has_stored_rows(self, key: str) -> bool:
-        query = "SELECT 1 FROM rows WHERE page = ? AND is_pending = 0"
-        return bool(self._run(query, (key,)).fetchone())
+    def stored_rows(self, key: str, is_pending: bool = False) -> list[tuple[str, str]]:
+        """The id and the signature of each of the page's rows that the store has."""
+        query = "SELECT id, signature FROM rows WHERE page = ? AND is_pending = ?"
+        return self._run(query, (key, is_pending)).fetchall()
 
     def pending_row_ids(self) -> set[str]:
         return {id for [id] in self._run("SELECT id FROM rows WHERE is_pending")}
@@ -132,6 +133,10 @@ class Pages:
     def sketch(self, version: Version) -> Sketch | None:
         number = version.compared or version.sketch
         return Sketch.from_bytes(self._db.get(number)) if number else None
+
+    def save_sketch(self, key: str, sketch: Sketch) -> None:
+        """Of the published version."""
+        self.update(key, False, sketch=self._db.put(sketch.to_bytes()))
 
     def notes(self, version: Version) -> dict[str, Any]:
         return orjson.loads(version.notes) if version.notes else {}

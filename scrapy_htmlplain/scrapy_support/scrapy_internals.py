@@ -4,6 +4,8 @@ Each has a contract test. On a release that lacks one, the crawl stops at start-
 """
 
 import inspect
+import sys
+import traceback
 from collections.abc import Awaitable, Callable, Iterable
 from typing import Any, Final
 from weakref import WeakSet
@@ -13,6 +15,7 @@ from pydispatch import dispatcher
 from scrapy import Request
 from scrapy.core.scraper import Scraper
 from scrapy.crawler import Crawler
+from scrapy.downloadermiddlewares import robotstxt
 from scrapy.extensions.feedexport import FeedExporter
 from scrapy.utils.defer import ensure_awaitable
 
@@ -149,6 +152,22 @@ def is_stopping(crawler: Crawler) -> bool:
 def is_closing(crawler: Crawler) -> bool:
     """Whether the engine has stopped taking requests, for any reason."""
     return not crawler.engine.running
+
+
+def is_inspecting() -> bool:
+    """Whether this is a `scrapy` command that looks at a page or two, and is no crawl."""
+    # Python, the program and the command. Scrapy has taken the last out of `sys.argv`.
+    words = [word for word in sys.orig_argv if not word.startswith("-")]
+    is_one_of_them = any(
+        name in words[2:3] for name in ("check", "fetch", "parse", "shell", "view")
+    )
+    return is_one_of_them and "scrapy.cmdline" in sys.modules
+
+
+def is_from_robots_txt(error: BaseException) -> bool:
+    """Whether Scrapy's own robots.txt middleware raised this, which no class tells."""
+    frames = [frame for frame, _ in traceback.walk_tb(error.__traceback__)]
+    return bool(frames) and frames[-1].f_globals.get("__name__") == robotstxt.__name__
 
 
 def mark_failed(crawler: Crawler, reason: str) -> None:

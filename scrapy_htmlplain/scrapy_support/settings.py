@@ -11,6 +11,7 @@ from scrapy.utils.misc import load_object
 from scrapy_htmlplain import options
 from scrapy_htmlplain.options import SETTINGS, OptionError, Options
 from scrapy_htmlplain.outputs import check_choices
+from scrapy_htmlplain.scrapy_support.scrapy_internals import is_inspecting
 from scrapy_htmlplain.search.config import read_index_settings
 from scrapy_htmlplain.search.engine import IndexingError
 
@@ -29,6 +30,8 @@ def read_options(settings: BaseSettings, even_if_disabled: bool = False) -> Opti
         given["embed"] = read_index_settings(settings).get("embed")
     except (IndexingError, ValueError) as error:
         raise OptionError(f"Bad setting: {error}") from None
+    if is_inspecting():  # one page must not pass for a night's crawl
+        given["state"] = given["changes"] = None
     return options.read_options(given, _setting_name)
 
 

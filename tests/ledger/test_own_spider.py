@@ -3,6 +3,7 @@
 import asyncio
 import gzip
 import json
+import sys
 from dataclasses import dataclass
 from datetime import UTC, datetime
 from decimal import Decimal
@@ -13,7 +14,7 @@ import scrapy
 from pytest_twisted import ensureDeferred
 from scrapy.exporters import JsonLinesItemExporter
 from support.commands import Command
-from support.crawls import UrlSpider, crawl
+from support.crawls import UrlSpider, crawl, run
 from support.datasets import read_rows
 from support.harbour import article, harbour
 from support.sites import Reply, Site
@@ -183,6 +184,55 @@ async def test_a_paused_job_goes_on_and_a_finished_one_starts_over():
 
 
 @ensureDeferred
+async def test_a_page_that_scrapys_own_robots_txt_forbids_is_removed():
+    settings = {"FEEDS": {"p.jsonl": WHOLE}, "ROBOTSTXT_OBEY": True}
+    with Site(harbour(5)) as site:
+        await night(site, settings)
+        site.pages["/robots.txt"] = Reply("User-agent: *\nDisallow: /p1", content_type="text/plain")
+        assert await night(site, settings) == "finished"
+    assert site.paths(read_rows("p.jsonl")) == ["/", "/p2", "/p3", "/p4"]
+
+
+@ensureDeferred
+async def test_a_page_that_is_fetched_twice_gives_its_rows_once():
+    class Twice(UrlSpider):
+        async def start(self):
+            for _ in range(2):
+                yield scrapy.Request(self.urls[0], dont_filter=True)
+
+    with Site(harbour(1)) as site:
+        await night(site, {"FEEDS": {"p.jsonl": WHOLE}}, Twice)
+    assert (len(site.hits), len(read_rows("p.jsonl"))) == (2, 1)
+
+
+@ensureDeferred
+async def test_pages_whose_addresses_change_every_night_are_no_loss():
+    def pages(token):
+        links = "".join(f"<a href=/p{n}?{token}></a>" for n in range(9))
+        return {"/": f"<nav>{links}</nav>", **{f"/p{n}?{token}": f"<li>{n}" for n in range(9)}}
+
+    def make_items(response):
+        return [{"id": text} for text in response.css("li::text").getall()]
+
+    settings = {"HTMLPLAIN_FIELDS": "", **listening(told := [])}
+    with Site(pages("monday")) as site:
+        await night(site, settings, make_items=make_items)
+        site.pages = pages("tuesday")
+        assert await night(site, settings, make_items=make_items) == "finished"
+    assert len(told) == 9
+
+
+def test_looking_at_one_page_leaves_the_state_alone(tmp_path):
+    settings = ['ADDONS={"scrapy_htmlplain.Addon": 500}', "HTMLPLAIN_STATE=state"]
+    settings += ["TELNETCONSOLE_ENABLED=0", "REMOTE_CONTROL_ENABLED=0"]
+    with Site(harbour(1)) as site:
+        options = [f"--set={each}" for each in settings]
+        done = run([sys.executable, "-m", "scrapy", "fetch", *options, site.url()], tmp_path)
+    assert "ferry" in done.stdout
+    assert not Path("state").exists()
+
+
+@ensureDeferred
 async def test_what_cannot_work_is_refused(caplog):
     class Other(Follower):
         name = "other"
@@ -222,14 +272,15 @@ class Own(scrapy.Spider):
 """
 
 
-@pytest.mark.parametrize("night", ["killed", "full disk", "no items", "good"])
+@pytest.mark.parametrize("night", ["killed", "stopped", "full disk", "no items", "good"])
 def test_without_state_a_feed_replaces_its_file_only_with_a_whole_one(tmp_path, night):
     Path("own.py").write_text(SPIDER)
     Path("p.jsonl").write_text("last night's\n")
     with Site(harbour(40)) as site:
         url = site.url("/nothing" if night == "no items" else "/")
         arguments = ["scrapy", "runspider", "own.py", "-a", f"url={url}", "-O", "p.jsonl"]
-        site.answer = lambda path: night == "killed" and path == "/p30" and command.process.kill()
+        end = {"killed": "kill", "stopped": "terminate"}.get(night)
+        site.answer = lambda path: end and path == "/p30" and getattr(command.process, end)()
         command = Command(arguments, tmp_path, file_size=10_000 if night == "full disk" else None)
         status = command.wait()
     if night == "good":
@@ -237,4 +288,5 @@ def test_without_state_a_feed_replaces_its_file_only_with_a_whole_one(tmp_path, 
     else:
         assert Path("p.jsonl").read_text() == "last night's\n"
     assert night != "full disk" or status == 1 or scrapy.version_info < (2, 20)
+    assert night != "stopped" or read_rows("p.jsonl.partial", "p.jsonl")
     assert night == "killed" or not list(Path().glob(".*draft"))

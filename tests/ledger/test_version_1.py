@@ -71,6 +71,7 @@ def test_a_killed_first_crawl_fetches_only_the_rest(go_on, tmp_path):
     assert urls(tmp_path / "log.jsonl") == sorted(original())
 
 
+@pytest.mark.new_scrapy  # which wrote the job's queue
 def test_an_ordinary_spiders_job_keeps_its_waiting_changes(go_on, tmp_path):
     assert HOME + "p1" not in go_on("job", ["scrapy", "runspider", "own.py"], edited())
     with open_index(tmp_path / "site.db") as index:

@@ -25,7 +25,7 @@ _BLIND: Final = (
 _ITEM_SIGNALS: Final = (signals.item_scraped, signals.item_dropped, signals.item_error)
 
 
-class Onlookers:
+class ItemVisibility:
     def __init__(self, crawler: Crawler) -> None:
         check_signals(crawler)
         self._crawler = crawler
@@ -42,7 +42,7 @@ class Onlookers:
             and not any(feed.keys() & {"item_filter", "item_processor"} for feed in feeds)
         )
 
-    def __bool__(self) -> bool:
+    def reaches_user_code(self) -> bool:
         """Asked for each item, since a spider may connect to a signal at any time."""
         return self._are_in_settings or not all(
             type(getattr(receiver, "__self__", None)).__module__.startswith(_BLIND)
