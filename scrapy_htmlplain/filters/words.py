@@ -13,8 +13,11 @@ _TO_SPACES: Final = bytes.maketrans(_PUNCTUATION, b" " * len(_PUNCTUATION))
 
 def words(text: str) -> list[str]:
     # Splitting the ASCII first takes less than half the time of the pattern alone.
+    pieces = text.casefold().encode(errors="replace").translate(_TO_SPACES).decode().split()
+    if text.isascii():
+        return pieces
     found: list[str] = []
-    for piece in text.casefold().encode(errors="replace").translate(_TO_SPACES).decode().split():
+    for piece in pieces:
         if piece.isascii():
             found.append(piece)
         else:

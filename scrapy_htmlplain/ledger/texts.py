@@ -6,6 +6,7 @@ No rule reads the words themselves, so they hold in any language.
 import re
 import struct
 from dataclasses import dataclass, field
+from itertools import filterfalse
 from typing import Final, NamedTuple, Self
 from urllib.parse import unquote
 from zlib import crc32
@@ -39,9 +40,7 @@ class Sketch(NamedTuple):
     def of(cls, url: str, title: str | None, text: str) -> Self:
         distinct = " ".join(set(text[:_SKETCHED_CHARS].split()))
         own = set(words(distinct)).difference(words(f"{unquote(url)} {title or ''}"))
-        hashes = frozenset(
-            text_hash(word) for word in own if word.isalpha() or not _DIGIT.search(word)
-        )
+        hashes = frozenset(map(crc32, map(str.encode, filterfalse(_DIGIT.search, own))))
         return cls(text_hash(text), text_hash(title or ""), len(text), hashes)
 
     @classmethod
