@@ -74,7 +74,7 @@ class _FixFinder:
 
     def describe(self, passage: Passage, chance: i64) -> dict[str, Any]:
         is_hidden, is_kept = passage.state == NOT_SHOWN, passage.state == KEPT
-        element = self._holder(passage)
+        element = self._holder(passage) if passage.can_be_kept else i64(0)
         own = group = self._selectors.of(element) if element else None
         if own and not is_hidden:
             own, group = self._own(element), self._group(element, is_kept)
@@ -118,6 +118,8 @@ class _FixFinder:
         for outer in self._ancestry(element):
             if self._within(self._kept, outer) != self._within(self._shown, outer) * is_kept:
                 break
+            if is_kept and self._is_the_content(outer):
+                break
             choice = self._selectors.of(outer)
             if choice.basis != BY_NAME:  # such as one of several `div.advert`
                 for shared in self._selectors.of_its_kind(outer):
@@ -127,6 +129,11 @@ class _FixFinder:
                         break
             choices.insert(0, choice)
         return min(choices, key=_rank) if choices else self._own(element)
+
+    def _is_the_content(self, element: i64) -> bool:
+        """It has the start of the kept text and most of it. Nobody wants to exclude that."""
+        has_start = element <= self._kept[0] and self._kept[0] < self._tree.after(element)
+        return has_start and 2 * self._within(self._kept, element) > len(self._kept)
 
     def _ancestry(self, element: i64) -> list[int]:
         """The element and those around it, but not the page as a whole."""

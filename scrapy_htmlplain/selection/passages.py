@@ -17,6 +17,7 @@ from ..render.text import text_with_offsets
 from .model.segmentation import Segmentation
 from .permalinks import is_permalink
 from .pruning import KEEP
+from .revealing import revealed
 
 KEPT: Final = "kept"
 DROPPED: Final = "dropped"
@@ -32,6 +33,7 @@ class Passage:
         self.block: Final = block  # -1 for hidden text
         self.first: Final = first  # the first and the last node with text
         self.last = last
+        self.can_be_kept = True
 
 
 def find_passages(parts: Segmentation, verdicts: vec[u8], pruned: Tree) -> list[Passage]:
@@ -122,7 +124,14 @@ def _hidden_passages(layout: Layout) -> list[Passage]:
         elif owner and (display & (BLOCK | CELL | LINE_BREAK) or not tree.is_element(node)):
             pieces.setdefault(owner, []).append(" ")
         node += 1
-    return [
-        Passage(" ".join("".join(texts).split()), NOT_SHOWN, -1, element, element)
-        for element, texts in pieces.items()
-    ]
+    wanted = vec[u8]([0] * tree.size)
+    for element in pieces:
+        wanted[element] = 1
+    shown = Layout(revealed(tree, wanted), layout.stylesheet)
+    passages = []
+    for element, texts in pieces.items():
+        passage = Passage(" ".join("".join(texts).split()), NOT_SHOWN, -1, element, element)
+        # No selector brings back what the text rules leave out, such as a code block's gutter.
+        passage.can_be_kept = not shown.display(element) & HIDDEN
+        passages.append(passage)
+    return passages

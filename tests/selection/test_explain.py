@@ -103,9 +103,15 @@ def test_a_selector_says_whether_it_will_hold_on_other_pages(html, selector, bas
 
 
 def test_a_selector_says_how_much_it_takes():
-    html = "<div id=a>It<p>More</div><p class=ad>Buy<p>Tides<p class=ad>Sell"
+    html = "<main><h1>Tides</h1><div id=a>It<p>More</div></main><p class=ad>Buy<p class=ad>Sell"
     found = fixes(html, "selector_blocks", "group", "group_blocks", exclude=".ad")
     assert (found["It"], found["Buy"]) == ((2, "#a", 2), (1, "p.ad", 2))
+    assert found["Tides"] == (1, "main > h1", 1)
+
+
+def test_no_selector_is_offered_that_would_change_nothing():
+    found = fixes("<p><ruby>潮<rt>しお</rt></ruby>", "hidden", "selector")
+    assert found["しお"] == (True, None)
 
 
 def test_the_users_selectors_show_in_the_verdicts():
