@@ -2,26 +2,23 @@
 
 import sys
 from argparse import ArgumentParser, Namespace
-from http.client import HTTPException
+from contextlib import suppress
 from itertools import islice
 from pathlib import Path
-from typing import Final
-from urllib.request import Request, urlopen
+from typing import Any, Final
 
-from w3lib.url import safe_url_string
-
-from scrapy_htmlplain.byte_formats.sniffing import is_html
+from scrapy_htmlplain import Document, parse
 from scrapy_htmlplain.cli.errors import CommandError
 from scrapy_htmlplain.cli.explain_report import write_report
 from scrapy_htmlplain.cli.explain_rule import starting_rule
-from scrapy_htmlplain.cli.flags import add_selection_options, selection_options
+from scrapy_htmlplain.cli.flags import add_flags, selection_options
 from scrapy_htmlplain.cli.terminal import report
-from scrapy_htmlplain.parser.limits import MAX_PAGE_BYTES
+from scrapy_htmlplain.documents.limits import DocumentError
+from scrapy_htmlplain.options import OPTIONS, Group
 from scrapy_htmlplain.saved import SavedPage, Skipped, read_pages
 from scrapy_htmlplain.saved.files import identity
 
 _DEFAULT_FILE: Final = "explain.html"
-_TIMEOUT: Final = 30  # seconds
 
 
 def add_arguments(parser: ArgumentParser) -> None:
@@ -35,7 +32,9 @@ def add_arguments(parser: ArgumentParser) -> None:
     )
     parser.add_argument("--url", help="a saved page's address, by which site rules are chosen")
     parser.add_argument("--encoding", help="the page's encoding, if it declares a wrong one")
-    add_selection_options(parser.add_argument)
+    browser = OPTIONS["browser"]
+    parser.add_argument(browser.flag, choices=browser.choices, help=browser.help)
+    add_flags(parser, [Group.SELECTING], "set a Scrapy setting for fetching a URL, as in crawl")
 
 
 def run(args: Namespace) -> int:
@@ -44,18 +43,14 @@ def run(args: Namespace) -> int:
     if identity(output) and identity(output) == identity(args.page):
         raise CommandError(f"{output}: the report would replace the page; name another with -o")
     is_url = args.page.lower().startswith(("http://", "https://"))
-    page = _fetch(args.page) if is_url else _read(args.page, args.url)
-    try:
-        document = page.parse(args.encoding)
-    except (LookupError, ValueError) as error:
-        raise CommandError(f"{page.name}: {error}") from error
+    document = _fetch(args) if is_url else _read(args)
     selectors = options.selectors(document)
     explanation = document.explain(rules=options.rules, **selectors)
     given = [selector for each in selectors.values() for selector in each]
     for selector in sorted(set(given) - set(document.matching(given))):
         report(f"the selector {selector!r} matches nothing on this page")
     rule = starting_rule(document.url, selectors, options.sites, args.site_rules)
-    html = write_report(explanation, document.title() or page.name, document.url, rule)
+    html = write_report(explanation, document.title() or args.page, document.url, rule)
     if output == "-":
         sys.stdout.buffer.write(html.encode())
     else:
@@ -64,25 +59,40 @@ def run(args: Namespace) -> int:
     return 0
 
 
-def _read(name: str, url: str | None) -> SavedPage:
-    found = list(islice(read_pages(name, url=url), 2))
+def _read(args: Namespace) -> Document:
+    found = list(islice(read_pages(args.page, url=args.url), 2))
     if len(found) != 1:
-        raise CommandError(f"{name}: explain takes exactly one page")
+        raise CommandError(f"{args.page}: explain takes exactly one page")
     if not isinstance(page := found[0], SavedPage):
-        raise CommandError(f"{name}: {page.reason if isinstance(page, Skipped) else page.cause}")
-    return page
-
-
-def _fetch(url: str) -> SavedPage:
+        cause = page.reason if isinstance(page, Skipped) else page.cause
+        raise CommandError(f"{args.page}: {cause}")
     try:
-        request = Request(safe_url_string(url), headers={"User-Agent": "htmlplain"})
-        with urlopen(request, timeout=_TIMEOUT) as response:
-            body = response.read(MAX_PAGE_BYTES + 1)
-            is_cut_off = bool(getattr(response, "length", 0))
-    except (OSError, HTTPException, ValueError) as error:
-        raise CommandError(f"{url}: {error}") from error
-    if len(body) > MAX_PAGE_BYTES:
-        raise CommandError(f"{url}: the page has more than {MAX_PAGE_BYTES:,} bytes")
-    if is_cut_off or not is_html(response.headers.get("Content-Type", ""), body):
-        raise CommandError(f"{url}: {'the page was cut off' if is_cut_off else 'not HTML'}")
-    return SavedPage(url, "", body, response.url, response.headers.get_content_charset())
+        return page.parse(args.encoding)
+    except (LookupError, ValueError) as error:
+        raise CommandError(f"{page.name}: {error}") from error
+
+
+def _fetch(args: Namespace) -> Document:
+    """By a crawl of that one page, so that the report is about what a crawl would get."""
+    # These are slow to import.
+    from scrapy_htmlplain.documents.converter import check_installed
+    from scrapy_htmlplain.spider.rows import CrawlError, crawl
+
+    if args.url or args.encoding:
+        raise CommandError("--url and --encoding are for a saved page")
+    options: dict[str, Any] = {"max_depth": 0, "keep_noindex": True, "browser": args.browser}
+    with suppress(DocumentError):  # a document that is named needs no option, only the extra
+        check_installed()
+        options["documents"] = True
+    settings = {"LOG_ENABLED": False, **dict(args.set)}
+    fields = ["url", "content_type", "html"]
+    try:
+        rows = list(crawl(args.page, settings=settings, fields=fields, **options))
+    except (CrawlError, ValueError) as error:
+        raise CommandError(error) from error
+    if not rows:
+        raise CommandError(f"{args.page}: a crawl gets no page from it")
+    row = rows[0]
+    document = parse(row["html"], row["url"], is_region=row["content_type"] != "text/html")
+    document.content_type = row["content_type"]
+    return document

@@ -16,6 +16,7 @@ import pytest
 from support.archives import html_response, warc
 from support.crawls import ENVIRONMENT, HTMLPLAIN, htmlplain, run
 from support.datasets import read_rows
+from support.documents import docx_of, pdf_of
 
 from scrapy_htmlplain import from_xexp
 from scrapy_htmlplain.cli import main
@@ -370,3 +371,26 @@ def test_it_starts_without_the_heavy_libraries():
     loaded = run([sys.executable, "-c", script]).stdout.split()
     assert "Menu" in loaded
     assert not {"scrapy", "twisted", "pyarrow", "opensearchpy"} & set(loaded)
+
+
+def test_documents_on_several_cores_and_a_bad_one_costs_only_itself():
+    papers = {"in/a.pdf": pdf_of("Mooring"), "in/b.pdf": pdf_of("Fees", encrypt="secret")}
+    save(
+        papers | {"in/c.docx": docx_of("Leave"), "in/d.markdown": "*Fuel*", "in/e.html": "<p>Home"}
+    )
+    assert "4 document(s), which --documents converts" in htmlplain("convert", "in").stderr
+    for _ in range(2):  # the second run must not take the first one's files for documents
+        result = htmlplain(
+            "convert", "in", "--documents", "-t", "markdown", "-d", "in/out", "-j", "2"
+        )
+        assert result.returncode == 1
+        assert "b.pdf: the PDF is locked with a password" in result.stderr
+        written = {path.name: path.read_text().strip() for path in Path("in/out").iterdir()}
+        assert written == {"a.md": "Mooring", "c.md": "Leave", "d.md": "*Fuel*", "e.md": "Home"}
+
+
+def test_a_named_markdown_file_is_read_as_markdown_and_never_written_over(convert):
+    save({"a.md": "Title\n=====\n\n* one\n* two\n"})
+    assert convert("a.md", "-t", "markdown").out == "# Title\n\n- one\n- two\n"
+    assert "is an input too" in convert("a.md", "-t", "markdown", "-d", ".", status=1).err
+    assert Path("a.md").read_text().startswith("Title\n=")

@@ -1,4 +1,5 @@
 import asyncio
+import gzip
 import json
 import shutil
 from concurrent.futures import ThreadPoolExecutor
@@ -10,7 +11,7 @@ from playwright.async_api import async_playwright
 from selection.written_pages import BRIDGE, NEWS, html_of
 from support.sites import Reply, Site, redirect
 
-from scrapy_htmlplain.cli import explain, main
+from scrapy_htmlplain.cli import main
 
 
 @pytest.fixture
@@ -46,7 +47,9 @@ def test_a_url_is_fetched_and_its_sites_rule_applied(tmp_path, capsys):
     body = "<nav>Home</nav><p>Marée haute".encode("latin-1")
     pages = {
         "/": redirect("/new/a"),
-        "/new/a": Reply(body, content_type="text/html; charset=latin1"),
+        "/new/a": Reply(
+            gzip.compress(body), 200, "text/html; charset=latin1", {"Content-Encoding": "gzip"}
+        ),
     }
     rules, report = tmp_path / "rules.json", tmp_path / "report.html"
     rules.write_text(json.dumps({"*/new/*": {"include": "nav", "exclude": ".gone"}}))
@@ -56,16 +59,24 @@ def test_a_url_is_fetched_and_its_sites_rule_applied(tmp_path, capsys):
     assert "'.gone' matches nothing" in capsys.readouterr().err
 
 
-@pytest.mark.parametrize(
-    ("path", "message"), [("/gone", "404"), ("/pdf", "not HTML"), ("/big", "more than 100 bytes")]
-)
-def test_a_url_without_a_page_fails(path, message, capsys, monkeypatch):
-    monkeypatch.setattr(explain, "MAX_PAGE_BYTES", 100)
-    with Site({"/pdf": Reply("%PDF", content_type="application/pdf"), "/big": "<p>" * 99}) as site:
+@pytest.mark.parametrize(("path", "message"), [("/gone", "404"), ("/private", "robots.txt")])
+def test_a_url_without_a_page_fails(path, message, capsys):
+    robots = Reply("User-agent: *\nDisallow: /private", content_type="text/plain")
+    with Site({"/robots.txt": robots, "/private": "<p>Tides"}) as site:
         assert main(["explain", site.url(path)]) == 1
     out, err = capsys.readouterr()
     assert not out
     assert message in err
+
+
+def test_a_page_is_explained_though_it_is_an_empty_shell_and_says_noindex(capsys):
+    shell = (
+        "<meta name=robots content=noindex><nav><a href=/a>Home</a></nav><script src=a.js></script>"
+    )
+    with Site({"/": shell}) as site:
+        assert main(["explain", site.url()]) == 0
+    assert "/a" not in site.hits
+    assert "an empty shell" in capsys.readouterr().out
 
 
 def test_the_report_never_replaces_the_page(page, capsys):

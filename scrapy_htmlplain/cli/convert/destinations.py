@@ -23,8 +23,9 @@ from scrapy_htmlplain.datasets.formats.json import on_one_line
 from scrapy_htmlplain.datasets.formats.values import EncodedJson, json_bytes
 from scrapy_htmlplain.datasets.targets import STANDARD_OUTPUT, Target
 from scrapy_htmlplain.datasets.writer import DatasetWriter
+from scrapy_htmlplain.documents.media_types import DOCUMENT_SUFFIXES
 from scrapy_htmlplain.saved import Unreadable
-from scrapy_htmlplain.saved.files import STANDARD_INPUT, Identity, identity
+from scrapy_htmlplain.saved.files import PAGE_SUFFIXES, STANDARD_INPUT, Identity, identity
 
 Row = dict[str, Any]
 _TEXT: Final = "text"
@@ -37,7 +38,7 @@ _SUFFIXES: Final = {
     "sexp": ".sexp",
 }
 _PAGE_SUFFIX: Final = re.compile(
-    r"\.([sx]?html?|mht(ml)?|pdf|docx|odt|pptx|xlsx|epub|md|txt)$", re.IGNORECASE
+    f"({'|'.join(map(re.escape, [*PAGE_SUFFIXES, *DOCUMENT_SUFFIXES]))})$", re.IGNORECASE
 )
 _UNSAFE_IN_NAME: Final = re.compile(r'[\x00-\x1f\x7f-\x9f<>:"\\|?*]')
 _MAX_NAME_BYTES: Final = 200
