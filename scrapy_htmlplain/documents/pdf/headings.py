@@ -15,6 +15,7 @@ _NOT_LETTERS: Final = re.compile(r"[\W_]+")
 _SECTION_NUMBER: Final = re.compile(r"(?:[A-Z][a-z]+ )?(?:\d+|[A-Z]|[IVX]+)(?:\.\d+)*[.:]? ")
 _CHAPTER_LABEL: Final = re.compile(r"(?:\w+ )?(?:\d+|[A-Z]|[IVX]+|[A-Z]{3,5})\.?")
 _HAS_WORD: Final = re.compile(r"[^\W\d_]{2}")
+_LONGEST_NUMBER: Final = 20  # as in "Appendix B.12.3"
 _MOST_LINES: Final = 3
 _MOST_LETTERS: Final = 200
 _MOST_BOLD_LETTERS: Final = 70
@@ -25,11 +26,14 @@ def mark_bookmarked(content: Sequence[Line | Table], bookmarks: Sequence[Bookmar
     """Gives its level to the line that each bookmark names, and -1 to the lines that it runs on."""
     if not bookmarks:
         return
-    lines = [line for line in content if isinstance(line, Line) and len(line.text) < _MOST_LETTERS]
-    wordings = [_wordings(line.text) for line in lines]
+    lines = [line for line in content if isinstance(line, Line)]
+    longest = max(len(title) for _, title in bookmarks) + _LONGEST_NUMBER
+    wordings = {
+        n: _wordings(line.text) for n, line in enumerate(lines) if len(line.text) <= longest
+    }
     for level, title in bookmarks:
         wanted, matches = _wordings(title), []
-        for first, starts in enumerate(wordings):
+        for first, starts in wordings.items():
             if any(whole.startswith(start) for start in starts for whole in wanted):
                 for end in range(first + 1, min(first + _MOST_LINES, len(lines)) + 1):
                     if wanted & _wordings(" ".join(line.text for line in lines[first:end])):

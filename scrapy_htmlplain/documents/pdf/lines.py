@@ -24,6 +24,7 @@ _SPACE: Final = 0.12
 _LETTER_WIDTHS: Final = dict.fromkeys(" !'(),-./:;I[]fijlrt", 0.3) | dict.fromkeys(
     "ABCDEFGHKLMNOPQRSTUVWXYZmw@", 0.72
 )
+_FIRST_WIDE: Final = "\u2e80"  # Chinese and Japanese characters start here
 
 
 @dataclass(slots=True)
@@ -64,23 +65,32 @@ def rows_of(pieces: Iterable[Piece]) -> list[list[Piece]]:
 
 def make_line(row: list[Piece], links: Sequence[Link] = ()) -> Line:
     """liteparse gives each piece the font of its first letter, so the longest piece decides."""
-    longest = row[0] if len(row) == 1 else max(row, key=lambda piece: len(piece.text))
-    size = longest.size
-    left, right = row[0].x, max(piece.x + piece.width for piece in row)
-    if len(row) > 1 and _RIGHT_TO_LEFT.search(longest.text):
-        row = row[::-1]
+    longest = row[0]
+    left, right, is_fixed_width = longest.x, longest.x + longest.width, longest.is_fixed_width
+    if len(row) == 1:  # as most are
+        text, markup = longest.text, _linked(longest, links)
+    else:
+        longest = max(row, key=lambda piece: len(piece.text))
+        right = max(piece.x + piece.width for piece in row)
+        is_fixed_width = all(piece.is_fixed_width for piece in row)
+        row = row[::-1] if _RIGHT_TO_LEFT.search(longest.text) else row
+        text, markup = _joined(row, longest, links)
+    top, bottom = longest.y, longest.y + longest.height
+    return Line(
+        row, text, markup, left, right, top, bottom, longest.size, longest.is_bold, is_fixed_width
+    )
+
+
+def _joined(row: list[Piece], longest: Piece, links: Sequence[Link]) -> tuple[str, str]:
+    """A row's text and its markup."""
     text = markup = ""
     for before, piece in zip([None, *row], row, strict=False):
-        if before and max(gap(before, piece), gap(piece, before)) > _SPACE * size:
+        if before and max(gap(before, piece), gap(piece, before)) > _SPACE * longest.size:
             text, markup = text + " ", markup + " "
         text += piece.text
-        own = _linked(piece, links) if links else text_markup(piece.text)
-        markup += (
-            f"<sup>{own}</sup>" if piece is not longest and _is_raised(piece, longest) else own
-        )
-    top, bottom = longest.y, longest.y + longest.height
-    fonts = longest.is_bold, all(piece.is_fixed_width for piece in row)
-    return Line(row, text, markup, left, right, top, bottom, size, *fonts)
+        own = _linked(piece, links)
+        markup += f"<sup>{own}</sup>" if _is_raised(piece, longest) else own
+    return text, markup
 
 
 def gap(before: Piece, after: Piece) -> float:
@@ -95,18 +105,14 @@ def _is_raised(piece: Piece, neighbour: Piece) -> bool:
 def _linked(piece: Piece, links: Sequence[Link]) -> str:
     """A link is a rectangle on the page. It takes the words whose middle should be in it."""
     text, middle = piece.text, piece.middle
-    over = [(box, url) for box, url in links if box.y <= middle <= box.y + box.height]
+    over = links and [(box, url) for box, url in links if box.y <= middle <= box.y + box.height]
     if not over:
         return text_markup(text)
-    edges = [
-        0.0,
-        *accumulate(_LETTER_WIDTHS.get(sign, 0.5 + (sign > "\u2e80") / 2) for sign in text),
-    ]
-    places = {
-        word.span(): piece.x
-        + piece.width * (edges[word.start()] + edges[word.end()]) / 2 / edges[-1]
-        for word in _WORD.finditer(text)
-    }
+    widths = (_LETTER_WIDTHS.get(sign, 0.5 if sign < _FIRST_WIDE else 1.0) for sign in text)
+    edges = [0.0, *accumulate(widths)]
+    scale = piece.width / edges[-1]
+    spans = [word.span() for word in _WORD.finditer(text)]
+    places = {span: piece.x + scale * (edges[span[0]] + edges[span[1]]) / 2 for span in spans}
     markup, done = "", 0
     for box, url in sorted(over, key=lambda link: link[0].x):
         inside = [

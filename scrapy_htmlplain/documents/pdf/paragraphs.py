@@ -34,16 +34,16 @@ class Paragraph:
 def find_paragraphs(
     content: Sequence[Line | Table], typography: Typography
 ) -> list[Paragraph | Table]:
-    column_ends = _column_ends([part for part in content if isinstance(part, Line)])
     parts: list[Paragraph | Table] = []
-    for line in content:
+    for number, line in enumerate(content):
         last = parts[-1] if parts else None
         if isinstance(line, Table):
             parts.append(line)
             continue
         is_code = line.is_fixed_width and typography.has_code
         if isinstance(last, Paragraph):
-            is_full = _is_full(last.lines[-1], line, column_ends)
+            above = last.lines[-1]
+            is_full = _is_full(above, line, _column_end(content, number - 1, above))
             if _continues(last, line, is_code, is_full, typography):
                 if not is_full:
                     last.line_ends.add(len(last.lines))
@@ -99,25 +99,21 @@ def _starts_item(line: Line, first: Line, may_start: bool) -> bool:
     return may_start or is_next or not marker[0].isascii()
 
 
-def _column_ends(lines: list[Line]) -> dict[int, float]:
-    """By a line's id, the right end of the longest nearby line of the same size."""
-    return {
-        id(line): max(
-            other.right
-            for other in lines[max(number - _NEIGHBOURS, 0) : number + _NEIGHBOURS + 1]
-            if other.left <= line.right and abs(other.top - line.top) <= 2 * _NEIGHBOURS * line.size
-            if other.size == line.size
-        )
-        for number, line in enumerate(lines)
-    }
+def _column_end(content: Sequence[Line | Table], number: int, line: Line) -> float:
+    """The right end of the longest nearby line of the same size."""
+    end, reach = line.right, 2 * _NEIGHBOURS * line.size
+    for other in content[max(number - _NEIGHBOURS, 0) : number + _NEIGHBOURS + 1]:
+        if isinstance(other, Line) and other.right > end and other.size == line.size:
+            is_near = other.left <= line.right and abs(other.top - line.top) <= reach
+            end = other.right if is_near else end
+    return end
 
 
-def _is_full(line: Line, following: Line, column_ends: dict[int, float]) -> bool:
-    """Whether a line ended because the next word would not fit."""
+def _is_full(line: Line, following: Line, end: float) -> bool:
+    """Whether a line ended because the next word would not fit before its column's `end`."""
     is_tabbed = len(line.pieces) > 1 and gap(*line.pieces[-2:]) > 2.5 * line.size
     if is_tabbed or LEADER.search(line.text):
         return False
-    end = column_ends[id(line)]
     word = min(len(following.text.partition(" ")[0]), 30 if following.text.isascii() else 12)
     room = end - line.right - (word + 1) * line.size / 2
     is_narrow = end - line.left < 9 * line.size
