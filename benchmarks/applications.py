@@ -26,9 +26,9 @@ PHP = [
     "disable_functions=fsockopen,pfsockopen,stream_socket_client,curl_exec,curl_multi_exec,mail",
 ]
 PASSWORD = "only-for-this-benchmark"
-THINGS = "ferry pier buoy tide anchor beacon cargo pilot crane quay mast rudder channel".split()
-KINDS = "old northern narrow busy quiet tall rusty new tidal small".split()
-VERBS = "guards passes follows marks serves shelters crosses".split()
+THINGS = ["ferry", "pier", "buoy", "tide", "anchor", "beacon", "cargo", "pilot", "crane", "quay"]
+KINDS = ["old", "northern", "narrow", "busy", "quiet", "tall", "rusty", "new", "tidal", "small"]
+VERBS = ["guards", "passes", "follows", "marks", "serves", "shelters", "crosses"]
 LOOK_ALIKES = ["Logging out", "Print shop", "History of the harbour"]
 FILL_WORDPRESS = """<?php
 define('WP_INSTALLING', true);
@@ -89,6 +89,10 @@ def mediawiki(folder, origin, articles, _):
     for edit in ("", "\n\nUpdated last spring."):  # so that each page has a history
         for title, text in wiki_pages(articles, "Main Page"):
             (folder / f"{title}.txt").write_text(f"{text}{edit}\n[[Category:Harbour]]")
+        for title, _ in articles[::5]:
+            (folder / f"The {title}.txt").write_text(f"#REDIRECT [[{title}]]")
+        with (folder / "Main Page.txt").open("a") as home:
+            home.writelines(f"\n[[The {title}]]" for title, _ in articles[::5])
         importer = program / "maintenance/importTextFiles.php"
         run([*PHP, importer, "--overwrite", "--rc", *folder.glob("*.txt")])
     return program
@@ -115,9 +119,14 @@ def wordpress(theme, permalinks, folder, origin, articles, processes):
     processes.enter_context(running(server, plug.exists))
     site = shutil.copytree("/usr/share/wordpress", folder / "site", ignore_dangling_symlinks=True)
     constants = {
-        **{"DB_NAME": "test", "DB_USER": "root", "DB_PASSWORD": "", "DB_HOST": f"localhost:{plug}"},
-        **{"WP_HOME": origin, "WP_SITEURL": origin},
-        **{"WP_HTTP_BLOCK_EXTERNAL": "1", "DISABLE_WP_CRON": "1"},
+        "DB_NAME": "test",
+        "DB_USER": "root",
+        "DB_PASSWORD": "",
+        "DB_HOST": f"localhost:{plug}",
+        "WP_HOME": origin,
+        "WP_SITEURL": origin,
+        "WP_HTTP_BLOCK_EXTERNAL": "1",
+        "DISABLE_WP_CRON": "1",
     }
     lines = "".join(f"define('{name}', '{value}');" for name, value in constants.items())
     start = "$table_prefix = 'wp_'; require __DIR__ . '/wp-settings.php';"

@@ -36,11 +36,13 @@ class OptOutReader:
         headers = response.headers
         pairs = [(n, value.decode("latin-1")) for n in _HEADERS for value in headers.getlist(n)]
         found = header_opt_outs(pairs, self._agent) if pairs else []
-        if self._signals and (of_site := self._signals.get(origin_of(response.url))):
-            found += of_site.opt_outs("/" + "".join(response.url.split("/", 3)[3:]))
-        document.outside_opt_outs = found
+        document.outside_opt_outs = found + self.in_robots_txt(response.url)
         # An output names no agent, so it would miss a `meta` tag that is addressed to this one.
         document.outside_opt_outs = document.opt_outs(self._agent)
+
+    def in_robots_txt(self, url: str) -> list[str]:
+        of_site = self._signals.get(origin_of(url)) if self._signals else None
+        return of_site.opt_outs("/" + "".join(url.split("/", 3)[3:])) if of_site else []
 
     def _received(self, response: Response, request: Request) -> None:
         asked = (request.meta.get("redirect_urls") or [request.url])[0]

@@ -10,8 +10,8 @@ VERB_PARAMETERS: Final = frozenset(
 )
 # Below these folders, a page named "delete" or "logout" is about deleting or logging out.
 _MANUAL_FOLDER: Final = re.compile(
-    r"docs?|documentation|help|hilfe|manuals?|handbook|guides?|tutorials?|how-?tos?|learn|faqs?"
-    r"|kb|support|reference|ref|commands|cli|man|sdk|library|functions|methods|glossary"
+    r"(?:\w+[-_])?(?:docs?|documentation|manuals?|handbook|guides?|reference|tutorials?)|how-?tos?"
+    r"|help|hilfe|learn|faqs?|kb|support|ref|commands|cli|man|sdk|functions|methods|glossary"
 )
 _MANUAL_HOST: Final = re.compile(r"(?:docs?|help|support|developers?|learn|manual|kb)\.")
 # What lies directly in one of these has a title for its name.

@@ -3,8 +3,10 @@
 Many sites name the wrong page, so the claim counts only once that page has been fetched.
 """
 
+from collections.abc import Iterator
 from typing import Final
 
+from scrapy_htmlplain.outputs import content_hash
 from scrapy_htmlplain.spider.addresses import Address
 from scrapy_htmlplain.spider.shapes import is_paging
 from scrapy_htmlplain.spider.sites import SiteProgress
@@ -13,6 +15,8 @@ from scrapy_htmlplain.spider.visits import Kind, State, Visit
 from scrapy_htmlplain.spider.walk import Walk
 from scrapy_htmlplain.urls import page_key
 
+_LINES_AT_THE_TOP: Final = 8
+_LONGEST_NOTE: Final = 120
 _WRONG_CANONICALS_BORNE: Final = 5  # each costs two more fetches
 
 
@@ -21,19 +25,32 @@ def check_canonical(
 ) -> bool:
     """Mark the visit if it is a copy, or seems one. True if the canonical URL must be fetched."""
     key = page_key(canonical)
-    if key == page_key(visit.link.url) or visit.link.kind == Kind.NO_COPY:
+    if key == page_key(visit.link.url):
         return False
     found = walk.find(key)
     if found and found.state == State.PUT_ASIDE:
         found = None
     if found and found.state > State.TAKEN:
-        if found == (State.PAGE, visit.digest):
-            visit.state, visit.original = State.COPY, key
+        if found.state == State.PAGE and found.digest in _digests(visit):
+            visit.state, visit.original, visit.digest = State.COPY, key, found.digest
+        return False
+    if visit.link.kind == Kind.NO_COPY:
         return False
     if site.wrong_canonicals > _WRONG_CANONICALS_BORNE or not (found or may_fetch):
         return False
     visit.state, visit.original = State.SEEMS_A_COPY, key
     return found is None
+
+
+def _digests(visit: Visit) -> Iterator[str | None]:
+    """Its text's, and those of its text without a note at the top such as "Redirected from X"."""
+    yield visit.digest
+    lines = visit.text.split("\n")
+    for place, line in enumerate(lines[:_LINES_AT_THE_TOP]):
+        if line.startswith(("(", "\uff08")) and len(line) <= min(
+            _LONGEST_NOTE, len(visit.text) / 2
+        ):
+            yield content_hash("\n".join(lines[:place] + lines[place + 1 :]))
 
 
 def check_spellings(visit: Visit, walk: Walk) -> None:

@@ -16,6 +16,13 @@ from scrapy_htmlplain.spider.scope import Reason
 from scrapy_htmlplain.urls import page_url, route_of
 
 _FOR_ONE_VISITOR: Final = re.compile(rb"private|no-store|cookie", re.IGNORECASE)
+_SITE_GENERATORS: Final = (
+    *("Antora", "Asciidoctor", "DocBook", "Docusaurus", "Docutils", "Doxygen", "Eleventy", "Hexo"),
+    *("Hugo", "Jekyll", "mkdocs", "Sphinx", "Starlight", "VitePress", "VuePress"),
+)
+_FROM_A_SITE_GENERATOR: Final = ", ".join(
+    f"meta[name=generator][content^={name}]" for name in _SITE_GENERATORS
+)
 _SIGNS_OF_ACTING_MARKUP: Final = (b"-method=", b"confirm", b"hx-")
 
 
@@ -33,8 +40,13 @@ class PageLinks:
         """Why a link is left, where its address alone would not tell."""
         if url in self._marked_as_acting:
             return Reason.ACTION
+        # The neighbours of a plain file are plain files, as a rule, and those do nothing.
         if self._is_a_file or url == self._response.url:
-            return None  # the neighbours of a file are files, as a rule, and files do nothing
+            return None
+        reason = self._suspicion(url)
+        return None if reason and self._is_generated else reason
+
+    def _suspicion(self, url: str) -> Reason | None:
         address = Address.of(url)
         # A product's title and its "Add to cart" button may both lead to the product's page.
         labels = list(filter(None, self._labels.get(url, ()))) or [""]
@@ -86,6 +98,11 @@ class PageLinks:
     def _has_session(self) -> bool:
         request = self._response.request
         return bool(request and {b"Cookie", b"Authorization"} & request.headers.keys())
+
+    @cached_property
+    def _is_generated(self) -> bool:
+        """Whether it is a plain file by its own account, whatever its headers say."""
+        return not self._has_session and bool(self._document.matching(_FROM_A_SITE_GENERATOR))
 
     @cached_property
     def _is_a_file(self) -> bool:

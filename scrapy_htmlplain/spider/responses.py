@@ -26,6 +26,7 @@ from scrapy_htmlplain.fetching.walls import Wall, wall_of
 from scrapy_htmlplain.ledger.sightings import Answer
 from scrapy_htmlplain.outputs import content_hash, main_text
 from scrapy_htmlplain.scrapy_support.documents import conversion_failure, document_for
+from scrapy_htmlplain.scrapy_support.opt_outs import OptOutReader
 from scrapy_htmlplain.scrapy_support.robots_tags import robots_directives
 from scrapy_htmlplain.scrapy_support.user_agent import product_token
 from scrapy_htmlplain.search.pages import page_of
@@ -59,6 +60,7 @@ class ResponseReader:
         self._sites, self._walk, self._count = spider.sites, walk, spider.count
         self._ledger, self._outputs = spider.run.ledger, spider.run.options.outputs
         self._agent = product_token(spider.settings)
+        self._opt_outs = OptOutReader.of(spider.crawler)
         self._rules = PageRules(spider, walk)
         self._obeys_robots = spider.settings.getbool("ROBOTSTXT_OBEY")
 
@@ -217,7 +219,12 @@ class ResponseReader:
                 return
             visit.links = [*visit.links, named]
         values = {name: _header(response, header) for name, header in _VALIDATORS.items()}
+        values["signals"] = self._signals(visit)
         visit.validators = {name: value for name, value in values.items() if value}
+
+    def _signals(self, visit: Visit) -> str:
+        """What robots.txt reserves of a page, which may change while the page does not."""
+        return ",".join(self._opt_outs.in_robots_txt(visit.link.url))
 
     def _links(self, page: PageLinks, scope: Site, directives: set[str]) -> list[str]:
         followed, nofollow = page.followed, page.nofollow
@@ -235,7 +242,8 @@ class ResponseReader:
             return
         notes = self._ledger.pages.notes(stored)
         visit.is_unchanged, visit.state = True, State.SEEMS_A_COPY
-        if _header(response, _VALIDATORS["robots"]) != notes.get("robots", ""):
+        wishes = (_header(response, _VALIDATORS["robots"]), self._signals(visit))
+        if wishes != (notes.get("robots", ""), notes.get("signals", "")):
             return  # as a copy of no page, it is fetched again, whole
         self._count("unchanged", 1)
         visit.original, visit.digest = notes["original"], notes["digest"]

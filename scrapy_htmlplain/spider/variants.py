@@ -16,7 +16,7 @@ _VIEW: Final = re.compile(
     r"|print(?:able|view|page)?|reply|quote|export\w*)"
 )
 _VIEW_SEGMENT: Final = re.compile(r"_?(?:edit|diff|revisions?|print|reply|quote)|_history")
-_VIEW_PARAMETER: Final = re.compile(r"diff=.+|(?:oldid|rev|revision)=\d+")
+_VIEW_PARAMETER: Final = re.compile(r"diff=.+|(?:oldid|rev|revision)=\d+|redirect=(?:no|false)")
 # The page is the same without these, so the link is followed without them.
 _NEEDLESS_PARAMETER: Final = re.compile(
     r"(?:sort|order)[-_]?(?:by|order|dir|direction|key|field)=.*|(?:sort|order)=-?[a-z_].*"

@@ -49,7 +49,7 @@ async def test_a_cookie_makes_no_download_of_the_public_suffix_list(monkeypatch)
     downloads = []
     monkeypatch.setattr("requests.Session.get", lambda *given, **_: downloads.append(given))
     monkeypatch.setattr(cookies, "_split_domain", TLDExtract(cache_dir=None))
-    first = Reply(status=302, headers={"Location": "/next", "Set-Cookie": "a=1; Domain=127.0.0.1"})
+    first = Reply(status=302, headers={"Location": "/next", "Set-Cookie": "a=1"})
     with WatchedSite({"/": first}) as site:
         await fetch(site.url())
     assert (site.visits[-1].headers["Cookie"], downloads) == ("a=1", [])

@@ -61,6 +61,7 @@ def test_links_that_act(link):
     "link",
     [
         *("/w?title=Tides&action=edit", "/w?title=Tides&action=history", "/w?title=A&oldid=7"),
+        "/w?title=Boat&redirect=no",
         *("/w?diff=7", "/doku.php?id=a&do=revisions", "/posting.php?mode=reply&t=7"),
         *("/notes/tides/edit", "/notes/tides/print", "/notes/tides/history", "/node/7/revisions"),
     ],
@@ -119,6 +120,7 @@ def test_pages_about_such_things_are_followed(link):
 def test_a_manual_of_plain_files_has_no_links_that_act(name):
     link = f"/notes/tides/{name}/"
     assert verdict(link, name, headers=FROM_A_FILE) == link
+    assert verdict(link, f"{name}<meta name=generator content=mkdocs-1.6>") == link
     assert verdict("/logout", headers=FROM_A_FILE) == "action"
 
 

@@ -117,6 +117,25 @@ async def test_a_page_for_any_address_breeds_no_pages(missing, rows):
     assert len(site.hits) < 20
 
 
+@pytest.mark.parametrize(("note", "rows"), [("(Redirected from Boat)", 2), ("Page 2 of 9", 3)])
+@ensureDeferred
+async def test_a_note_in_brackets_does_not_make_a_copy_a_page(note, rows):
+    ferry = article("ferry", head="<link rel=canonical href=/ferry>")
+    boat = ferry.replace("</h1>", f"</h1><p>{note}</p>")
+    with Site({"/": article("home", "/boat"), "/boat": boat, "/ferry": ferry}) as site:
+        assert len((await kept_crawl(site.url())).items) == rows
+
+
+@ensureDeferred
+async def test_a_new_content_signal_reaches_pages_that_have_not_changed(tmp_path):
+    kept = {"refresh": tmp_path / "state", "overwrite_output": tmp_path / "a.jsonl"}
+    with Site(harbour(6), etags=True) as site:
+        await kept_crawl(site.url(), {"HTMLPLAIN_OBEY_OPT_OUTS": True}, **kept)
+        site.pages["/robots.txt"] = "User-agent: *\nContent-Signal: /p1 ai-train=no"
+        await kept_crawl(site.url(), {"HTMLPLAIN_OBEY_OPT_OUTS": True}, **kept)
+    assert site.paths(read_rows(tmp_path / "a.jsonl")) == [p for p in PATHS if p != "/p1"]
+
+
 @ensureDeferred
 async def test_pages_with_one_text_stay_on_a_site_that_has_a_real_404():
     pages = {"/": article("home", "/a", "/b", "/c"), **dict.fromkeys(["/a", "/b", "/c"], "<p>Soon")}
