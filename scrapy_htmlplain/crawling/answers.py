@@ -1,7 +1,5 @@
 """What a status, a wall or a failed download means to the ledger, whichever spider met it."""
 
-from typing import Final
-
 from scrapy.exceptions import IgnoreRequest
 from scrapy.spidermiddlewares.httperror import HttpError
 
@@ -10,9 +8,6 @@ from scrapy_htmlplain.fetching.errors import CutOff, Forbidden, HostClosed, Rend
 from scrapy_htmlplain.fetching.gate import CrawlStopping
 from scrapy_htmlplain.fetching.walls import Wall
 from scrapy_htmlplain.ledger.sightings import Answer, answer_of_status
-
-FILTERED: Final = "are dropped by the filter"
-NOINDEX: Final = "say noindex"
 
 
 def answer_of_error(error: BaseException) -> tuple[Answer, str]:

@@ -6,7 +6,7 @@ from urllib.parse import unquote, unquote_plus
 
 #: Parameters whose value says what the server should do, as in `?action=edit`.
 VERB_PARAMETERS: Final = frozenset(
-    "act action cmd controller do func mode op operation route task".split()
+    ["act", "action", "cmd", "controller", "do", "func", "mode", "op", "operation", "route", "task"]
 )
 # Below these folders, a page named "delete" or "logout" is about deleting or logging out.
 _MANUAL_FOLDER: Final = re.compile(
@@ -46,7 +46,7 @@ class Address(NamedTuple):
 
     @property
     def verbs(self) -> list[str]:
-        """What the query tells the server to do. `account/logout` and `user.logout` give `logout`."""
+        """What the query tells the server to do. Of `account/logout`, that is `logout`."""
         values = (value for name, value in self.parameters if name in VERB_PARAMETERS)
         return [re.split("[/.]", value)[-1] for value in values]
 
@@ -59,7 +59,9 @@ class Address(NamedTuple):
         if any(name == "title" and ":" not in value for name, value in self.parameters):
             return True
         is_title = bool(folders and _FOLDER_OF_TITLES.fullmatch(folders[-1]))
-        return (is_title and ":" not in self.name) or bool(folders and _MANUAL_HOST.match(self.host))
+        return (is_title and ":" not in self.name) or bool(
+            folders and _MANUAL_HOST.match(self.host)
+        )
 
     def has_on_a_record(self, verb: re.Pattern[str]) -> bool:
         """As in `/posts/7/delete` and `/posts/delete/7`."""

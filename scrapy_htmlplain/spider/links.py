@@ -27,7 +27,7 @@ class UrlChoice:
         return not self._included or matches_any(self._included, url)
 
     def overrules(self, reason: Reason, url: str) -> bool:
-        """`/shop/*` is no wish to empty the cart, so a link that acts needs a pattern of its own."""
+        """`/shop/*` is no wish to empty the cart, so a link that acts needs its own pattern."""
         patterns = [pattern.text for pattern in self._included if pattern.matches(url)]
         if reason is Reason.ACTION:
             is_named = (url.rstrip("/").endswith(text.rstrip("/")) for text in patterns)

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING
 from scrapy import Request
 
 from scrapy_htmlplain import Document
-from scrapy_htmlplain.crawling.answers import NOINDEX
+from scrapy_htmlplain.ledger.sightings import NOINDEX
 from scrapy_htmlplain.spider.canonicals import check_canonical, check_spellings, has_index_twin
 from scrapy_htmlplain.spider.catch_all import Finding
 from scrapy_htmlplain.spider.listings import is_listing

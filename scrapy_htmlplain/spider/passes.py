@@ -9,12 +9,11 @@ from typing import TYPE_CHECKING, Final
 from scrapy import Request
 from scrapy.http import Response
 
-from scrapy_htmlplain.crawling.answers import FILTERED, NOINDEX
 from scrapy_htmlplain.crawling.harvest import Harvest, key_of
 from scrapy_htmlplain.crawling.run import LIMITS, Run
 from scrapy_htmlplain.ledger.assessment import Outcome
 from scrapy_htmlplain.ledger.pages import Version
-from scrapy_htmlplain.ledger.sightings import Answer, Coverage, Reach, Sighting
+from scrapy_htmlplain.ledger.sightings import FILTERED, NOINDEX, Answer, Coverage, Reach, Sighting
 from scrapy_htmlplain.ledger.verdict import Verdict
 from scrapy_htmlplain.spider.scope import Reason
 from scrapy_htmlplain.spider.shapes import Yield
@@ -208,7 +207,8 @@ class Passes:
 
     def _yield_of(self, visit: Visit) -> Yield:
         may_be_staging = self._sites[visit.link.site].noindex.is_in_doubt
-        if visit.state == State.COPY or (visit.state == State.LEFT_OUT and not may_be_staging):
+        is_copy = visit.state == State.COPY or (visit.is_unchanged and visit.original)
+        if is_copy or (visit.state == State.LEFT_OUT and not may_be_staging):
             return Yield.JUNK
         return Yield.PAGE if visit.state == State.PAGE else Yield.NOTHING
 

@@ -11,7 +11,6 @@ from scrapy.spidermiddlewares.httperror import HttpError
 
 from scrapy_htmlplain import Document
 from scrapy_htmlplain.crawling.answers import (
-    NOINDEX,
     answer_of_document,
     answer_of_error,
     answer_of_redirect,
@@ -23,7 +22,7 @@ from scrapy_htmlplain.documents.media_types import claimed_type
 from scrapy_htmlplain.fetching.errors import FetchError, Forbidden
 from scrapy_htmlplain.fetching.sitemaps import read_sitemap
 from scrapy_htmlplain.fetching.walls import Wall, wall_of
-from scrapy_htmlplain.ledger.sightings import Answer
+from scrapy_htmlplain.ledger.sightings import NOINDEX, Answer
 from scrapy_htmlplain.outputs import content_hash, main_text
 from scrapy_htmlplain.scrapy_support.documents import conversion_failure, document_for
 from scrapy_htmlplain.scrapy_support.opt_outs import OptOutReader

@@ -67,6 +67,22 @@ async def test_a_shape_that_gives_only_noindex_or_copies_is_soon_left(variant):
     assert sum("tab" in path for path in site.hits) == 3
 
 
+@pytest.mark.parametrize("variant", [lambda path: article(f"on {path}", head=NOINDEX), article])
+@ensureDeferred
+async def test_junk_disturbs_neither_a_resumed_crawl_nor_a_refresh(variant, tmp_path):
+    output, changed = tmp_path / "a.jsonl", tmp_path / "changes.jsonl"
+    resumed = {"resume": tmp_path / "job", "overwrite_output": tmp_path / "b.jsonl"}
+    nightly = {"refresh": tmp_path / "state", "overwrite_output": output, "changes": changed}
+    with Site(with_variants(8, variant), etags=True) as site:
+        for kept in ({**resumed, "max_pages": 5}, resumed, nightly, nightly):
+            site.hits.clear()
+            assert not (await kept_crawl(site.url(), **kept)).failed
+            assert sum("tab" in path for path in site.hits) <= 4
+    expected = sorted(path for path in site.pages if "tab" not in path)
+    assert site.paths(read_rows(output)) == site.paths(read_rows(tmp_path / "b.jsonl")) == expected
+    assert read_rows(changed) == []
+
+
 @ensureDeferred
 async def test_one_page_of_a_shape_brings_the_others():
     def variant(path):
@@ -183,7 +199,6 @@ async def test_archive_page_gives_its_posts_and_a_row_only_on_request(patterns):
     assert site.paths(result.items) == (["/p1", "/tag/boats"] if patterns else ["/", "/p1"])
 
 
-@pytest.mark.xfail
 @ensureDeferred
 async def test_iframes_of_the_site_are_followed():
     with Site({"/inner": article("inner")}) as site, Site() as other:
