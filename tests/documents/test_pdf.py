@@ -31,6 +31,13 @@ def test_headings_paragraphs_lists_and_code(convert):
     ]
 
 
+def test_numbers_give_levels_and_a_tab_after_a_bullet_ends_no_line(convert):
+    pdf = Pdf().lines("2 Berths", font="Times-Bold").lines("2.1 Visitors", font="Times-Bold")
+    pdf.lines("•").line(SENTENCE[:-1], x=108, y=pdf.y).line("on the quay.", x=108)
+    expected = f"# 2 Berths\n\n## 2.1 Visitors\n\n- {SENTENCE[:-1]} on the quay."
+    assert convert(pdf.save()).markdown() == expected
+
+
 def test_bookmarks_name_headings_that_no_font_shows(convert):
     pdf = Pdf().lines("1 Mooring").line(SENTENCE).lines("1.1 At night").line(SENTENCE)
     pdf.canvas.bookmarkPage("first")

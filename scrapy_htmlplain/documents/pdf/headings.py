@@ -13,6 +13,7 @@ from scrapy_htmlplain.documents.pdf.typography import Typography
 
 _NOT_LETTERS: Final = re.compile(r"[\W_]+")
 _SECTION_NUMBER: Final = re.compile(r"(?:[A-Z][a-z]+ )?(?:\d+|[A-Z]|[IVX]+)(?:\.\d+)*[.:]? ")
+_OUTLINE_NUMBER: Final = re.compile(r"(\d{1,2}(?:\.\d{1,2})*)\.? ")
 _CHAPTER_LABEL: Final = re.compile(r"(?:\w+ )?(?:\d+|[A-Z]|[IVX]+|[A-Z]{3,5})\.?")
 _HAS_WORD: Final = re.compile(r"[^\W\d_]{2}")
 _LONGEST_NUMBER: Final = 20  # as in "Appendix B.12.3"
@@ -73,16 +74,31 @@ def set_heading_levels(pages: Sequence[list[Paragraph | Table]], typography: Typ
         else:
             levels[size] = min(level + 1, _DEEPEST)
             level += not bookmarked
+    # Where "2" and "2.1" have one size, their numbers tell their levels apart.
+    least_depths: dict[float, int] = defaultdict(lambda: _DEEPEST)
+    for paragraph in filter(_depth, others):
+        size = paragraph.lines[0].size
+        least_depths[size] = min(least_depths[size], _depth(paragraph))
     for paragraph in others:
-        paragraph.heading_level = levels[paragraph.lines[0].size]
+        size = paragraph.lines[0].size
+        below = 0 if size in bookmarked else max(_depth(paragraph) - least_depths[size], 0)
+        paragraph.heading_level = min(levels[size] + below, _DEEPEST)
     for page in pages:
         _join_chapter_labels(page)
+
+
+def _depth(heading: Paragraph) -> int:
+    """2 for section "3.1", and 0 for one without a number."""
+    number = _OUTLINE_NUMBER.match(heading.text)
+    return number[1].count(".") + 1 if number else 0
 
 
 def _looks_like_heading(paragraph: Paragraph, typography: Typography) -> bool:
     line = paragraph.lines[0]
     is_large = typography.is_large(line.size)
-    if not (is_large or line.is_bold) or len(paragraph.lines) > (_MOST_LINES if is_large else 1):
+    if not (is_large or all(each.is_bold for each in paragraph.lines)):
+        return False
+    if len(paragraph.lines) > (_MOST_LINES if is_large or _depth(paragraph) else 1):
         return False
     text = paragraph.text
     if line.pieces[0].rotation or BULLET.match(text) or LEADER.search(text):

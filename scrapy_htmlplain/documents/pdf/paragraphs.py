@@ -111,7 +111,9 @@ def _column_end(content: Sequence[Line | Table], number: int, line: Line) -> flo
 
 def _is_full(line: Line, following: Line, end: float) -> bool:
     """Whether a line ended because the next word would not fit before its column's `end`."""
-    is_tabbed = len(line.pieces) > 1 and gap(*line.pieces[-2:]) > 2.5 * line.size
+    # A wide gap sets off a page number or a value, unless it only follows a list's marker.
+    words = [piece for piece in line.pieces[:1] if len(piece.text) > 4] + line.pieces[1:]
+    is_tabbed = len(words) > 1 and gap(*words[-2:]) > 2.5 * line.size
     if is_tabbed or LEADER.search(line.text):
         return False
     word = min(len(following.text.partition(" ")[0]), 30 if following.text.isascii() else 12)

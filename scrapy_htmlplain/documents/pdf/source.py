@@ -19,6 +19,7 @@ _FIXED_WIDTH: Final = re.compile(
     re.I,
 )
 _NARROWEST_CELL: Final = 0.49  # of a fixed-width font, in ems
+_WIDEST_LETTERS: Final = 0.56  # on average, in ems
 _PROSE_LETTERS: Final = 25
 
 
@@ -44,10 +45,11 @@ class Piece(Box):
         self.rotation: float = item.rotation
         #: As long as a line of running text. Cells and labels are mostly shorter.
         self.is_prose = len(self.text) >= _PROSE_LETTERS
-        # The stated size is wrong if the text is scaled, or starts with a superscript. A formula
-        # is really taller than its font.
-        size, height = item.font_size or 0.0, self.width if self.rotation else self.height
-        is_wrong = height > 1.5 * size and "$" not in self.text
+        # The stated size is wrong if the text is scaled, or starts with a superscript. Then the
+        # letters are too wide for it as well, unlike those of a formula, which is merely tall.
+        size = item.font_size or 0.0
+        width, height = (self.height, self.width) if self.rotation else (self.width, self.height)
+        is_wrong = height > 1.5 * size and width > _WIDEST_LETTERS * size * len(self.text)
         self.size: float = round(height / 1.1 if is_wrong else size, 1) or 1.0
         self.is_bold, starts_fixed = _font_traits(item.font_name)
         # The width shows whether the other letters are in that font too.
