@@ -27,10 +27,6 @@ def add_flags(parser: ArgumentParser, groups: Iterable[Group], set_help: str) ->
     )
 
 
-def add_selection_options(add: Callable[..., object]) -> None:
-    _add_group(add, Group.SELECTING)
-
-
 def given_options(args: Namespace) -> dict[str, Any]:
     """The options that the flags give, by their names in the table."""
     given = {name: getattr(args, name, None) for name, option in OPTIONS.items() if option.help}
