@@ -82,9 +82,7 @@ class Document:
     ) -> str:
         """The plain text."""
         stylesheet = _stylesheet(rules)
-        return render_text(
-            self._part(stylesheet, main, include, exclude, keep), stylesheet, not main
-        )
+        return render_text(self._part(stylesheet, main, include, exclude, keep), stylesheet)
 
     def xexp(
         self, *, include: Selectors = (), exclude: Selectors = (), keep: Selectors = ()

@@ -4,9 +4,10 @@ from typing import Any, Final
 
 from mypy_extensions import i64
 
+from ..parser.attributes import Attributes
 from ..parser.references import decode
 from ..parser.tags import tag_id
-from ..parser.tree import Tree
+from ..parser.tree import STYLED, Tree
 from ..render.display import CELL, HIDDEN, LAYOUT_TABLE, REPLACED
 from ..render.tables.grid import Grid
 from ..render.tables.purpose import PAGE_LAYOUT, purpose_of
@@ -16,6 +17,7 @@ _CAPTION: Final = tag_id("caption")
 _FIGCAPTION: Final = tag_id("figcaption")
 _FIGURE: Final = tag_id("figure")
 _TABLE: Final = tag_id("table")
+_TABLE_ROLES: Final = ("table", "grid", "treegrid")
 
 
 def read_tables(tree: Tree) -> list[dict[str, Any]]:
@@ -30,7 +32,7 @@ def read_tables(tree: Tree) -> list[dict[str, Any]]:
         if display & (HIDDEN | REPLACED):
             node = tree.after(node)
             continue
-        is_table = tree.kind(node) == _TABLE and not display & LAYOUT_TABLE
+        is_table = layout.tag(node) == _TABLE and not display & LAYOUT_TABLE
         if is_table and purpose_of(layout, node) != PAGE_LAYOUT:
             table = _read_table(texts, node)
             if table is not None:
@@ -40,10 +42,13 @@ def read_tables(tree: Tree) -> list[dict[str, Any]]:
 
 
 def _may_have_tables(tree: Tree) -> bool:
-    node: i64 = 1
-    while node < tree.size and tree.kind(node) != _TABLE:
-        node += 1
-    return node < tree.size
+    attributes = Attributes(tree)
+    for node in range(1, tree.size):
+        if tree.kind(node) == _TABLE:
+            return True
+        if tree.marks(node) & STYLED and attributes.get(node, b"role") in _TABLE_ROLES:
+            return True
+    return False
 
 
 def _read_table(texts: ElementText, table: i64) -> dict[str, Any] | None:

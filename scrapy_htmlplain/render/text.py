@@ -18,7 +18,7 @@ from .walk import END_LINE, END_WORD, Walk
 _END_ROW: Final = 4
 
 
-def render_text(tree: Tree, stylesheet: Stylesheet, _unused: bool = False) -> str:
+def render_text(tree: Tree, stylesheet: Stylesheet) -> str:
     return decode(TextWalk(Layout(tree, stylesheet)).render().strip(b"\n"))
 
 

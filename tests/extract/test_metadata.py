@@ -153,6 +153,14 @@ def test_title(html, title):
         ("<p>By the end of the day</p>", None),
         ("<p>Call <code>f</code> by binding</p>", None),
         ("<h2>Author</h2><p>The <code>isn</code> module is new.</p>", None),
+        ("<p>By default, it copies <code>template1</code>.</p>", None),
+        ("<p>By Christmas, the river had <em>gone down</em>.</p>", None),
+        ("<p>By New Year, the river had gone down again.</p>", None),
+        ("<p>Set it with a statement, by editing the <code>conf</code> file, or so.</p>", None),
+        ("<p><a href=#a>F.3.2. Author</a></p><p><code>auth_delay</code> waits</p>", None),
+        ("<h2>2.1 Author</h2><h2>2.2 Availability</h2>", None),
+        ("<p><a href=authoring.html>Emacs Setup</a></p>", None),
+        ("<p>Posted by <a href=x>ann_42</a> in the weather forum, with two replies.</p>", "ann_42"),
         ("<p>Door Handles</p>", None),
         (meta("article:author", "https://example.com/ann"), None),
         (meta("author", "admin"), None),
@@ -179,6 +187,14 @@ def test_author(byline, author):
         (meta("Published-Date", "2024-03-05"), "2024-03-05"),
         ("<div class=date><b>5</b><i>Mar</i><i>2024</i></div>", "2024-03-05"),
         (PROSE.replace("<p>", "<p>Leeds, 5 March 2024 – "), "2024-03-05"),
+        ("<p>This entry was posted on 5 March 2024 and is filed under weather.</p>", "2024-03-05"),
+        (PROSE.replace("<p>", "<p><b>Ann Lee</b> (born July 18, 1999) is a pilot. "), None),
+        (PROSE.replace("<p>", "<p>Lee (8 May 1999 – 2 May 2020) was a pilot. "), None),
+        ("<p>Posted by <a href=x>ann</a> on 5 March 2024 from the weather desk.</p>", "2024-03-05"),
+        ("<table><tr><th>Born<td>July 18, 1999</table>", None),
+        ("<p>Her <i>Floods</i> was first published on 5 March 2004 in two volumes.</p>", None),
+        ("<p>With <a href=v>version 3</a> (2024-03-05), this check can be turned off.</p>", None),
+        ("<pre>SELECT '2024-03-05 02:30'::timestamptz;</pre>", None),
         ("<p>05/03/2024</p>", None),
         ("<p>05.03.2024</p>", None),
         ("<p>February 30, 2024</p>", None),
@@ -207,6 +223,15 @@ def test_published(byline, published):
         ("ru", "Автор: Анна Ли, 5 марта 2024 г.", "Анна Ли"),
         ("ja", "2024年3月5日 著者：山田太郎", "山田太郎"),
         ("ko", "2024년 3월 5일", None),
+        ("ar", "٥ مارس، ٢٠٢٤", None),
+        ("ar", "٥\u200f/٣\u200f/٢٠٢٤", None),
+        ("hi", "५ मार्च २०२४", None),
+        ("bn", "৫ মার্চ ২০২৪", None),
+        ("ja", "２０２４／０３／０５", None),
+        ("th", "๕ มีนาคม ๒๕๖๗", None),
+        ("fa", "۱۴۰۲/۱۲/۱۵", None),
+        ("", "۱۵ اسفند ۱۴۰۲", None),
+        ("fr", "05/03/24", None),
         ("hu", "2024. március 5.", None),
         ("vi", "ngày 5 tháng 3 năm 2024", None),
     ],
@@ -279,6 +304,20 @@ def test_an_image_is_absolute_or_none():
     assert article(meta("og:image", "/a.jpg"))["image"] is None
     canonical = "<link rel=canonical href=https://example.com/flood>"
     assert article(meta("og:image", "/a.jpg") + canonical)["image"] == "https://example.com/a.jpg"
+
+
+@pytest.mark.parametrize(
+    ("language", "declared", "published"),
+    [
+        ("fa-IR", "1403-12-30T10:30:00+03:30", "2025-03-20"),
+        ("fa-IR", "1403-01-01", "2024-03-20"),
+        ("fa-IR", "1402-12-30", None),
+        ("fa-IR", "2024-03-05", "2024-03-05"),
+        ("ar", "1445-08-24", None),
+    ],
+)
+def test_other_calendars(language, declared, published):
+    assert article(meta("article:published_time", declared), language)["published"] == published
 
 
 def test_a_signature_after_a_long_text():

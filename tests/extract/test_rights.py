@@ -22,6 +22,7 @@ def linked(thing):
         (linked(f'{{"@type": "Article", "license": "{BY}"}}'), BY),
         (linked(f'{{"@type": "WebPage", "license": {{"url": "{BY}"}}}}'), BY),
         (f'<footer>Text and photos are under <a href="{BY}">CC BY</a></footer>', BY),
+        (f'<a rel="license" href="{BY}">CC BY</a> <a rel="license" href="/why">Why</a>', BY),
         ('<meta name="DC.rights" content="All rights reserved">', None),
         (linked(f'{{"@type": "ImageObject", "license": "{BY}"}}'), None),
         (f'<figure><figcaption>Ann Lee, <a rel="license" href="{BY}">CC BY</a></figure>', None),

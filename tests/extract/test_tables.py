@@ -125,6 +125,14 @@ def test_layout_tables_give_nothing(html):
     assert parse(html).tables() == []
 
 
+def test_a_table_of_divs_with_roles():
+    html = """<div role=grid><div role=rowgroup><div role=row><div role=columnheader>Route</div>
+        <div role=columnheader aria-colspan=2>Fare</div></div></div><div role=row>
+        <div role=rowheader><p>North</div><span role=gridcell>9</span><span role=cell>4</span>"""
+    [table] = parse(html).tables()
+    assert (table["columns"], table["rows"]) == (["Route", "Fare", "Fare"], [["North", "9", "4"]])
+
+
 def test_a_data_table_inside_a_layout_table():
     inner = "<table><tr><th>a<th>b<tr><td>1<td>2</table>"
     html = f"<table><tr><td>x<td>y<tr><td>z<td>{inner}</table>"

@@ -38,6 +38,7 @@ LABELS = {"title": "title", "author": "author", "published": "publish_date"}
 # As many ordinary pages.
 FAVOURED_WEIGHT = 2.0
 CONVENTION_WEIGHT = 3.0
+UNSIGNED_PAGES = 100  # at most, from each folder
 
 
 @dataclass
@@ -65,6 +66,16 @@ def read_examples(folder: Path, weight: float) -> list[Example]:
     if not examples:
         raise SystemExit(f"{folder} has no html/*.html with a labelled title")
     return examples
+
+
+def read_unsigned(folder: Path) -> list[Example]:
+    """Some pages of a manual, which name neither an author nor a date of their own."""
+    paths = [path for path in sorted(folder.rglob("*.html")) if path.is_file()]
+    if not paths:
+        raise SystemExit(f"{folder} has no *.html")
+    trees = [parse_tree(path.read_bytes()) for path in paths[:: 1 + len(paths) // UNSIGNED_PAGES]]
+    wanted = {"author": "", "published": ""}
+    return [Example(PageFacts(tree, None), wanted, 1.0, "unsigned", folder.name) for tree in trees]
 
 
 def fit_model(labelled: list[Example]) -> Model:
@@ -108,7 +119,8 @@ def cross_validate(examples: list[Example], folds: int) -> None:
         model = fit_model([one for one in examples if fold_of(one) != fold])
         for example in (one for one in examples if fold_of(one) == fold):
             for field, value in choose(example.page, model).items():
-                verdicts[example.source][field].append(is_right(value, example.wanted[field]))
+                if field in example.wanted:
+                    verdicts[example.source][field].append(is_right(value, example.wanted[field]))
     for source, fields in verdicts.items():
         shares = {field: fmean(right) for field, right in fields.items()}
         each = ", ".join(f"{field} {share:.3f}" for field, share in shares.items())
@@ -119,12 +131,16 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("folders", type=Path, nargs="+")
     parser.add_argument("--favour", type=Path, help="one more folder, whose pages count double")
+    parser.add_argument(
+        "--unsigned", type=Path, nargs="+", default=[], help="manuals with no author or date"
+    )
     parser.add_argument("--folds", type=int, help="cross-validate instead of writing weights")
     parser.add_argument("--output", type=Path, default=WEIGHTS)
     args = parser.parse_args()
     examples = [example for folder in args.folders for example in read_examples(folder, 1.0)]
     if args.favour:
         examples += read_examples(args.favour, FAVOURED_WEIGHT)
+    examples += [example for folder in args.unsigned for example in read_unsigned(folder)]
     if args.folds:
         cross_validate(examples, args.folds)
     else:

@@ -16,7 +16,7 @@ from scrapy_htmlplain.datasets.formats.appending import OldFile
 from scrapy_htmlplain.datasets.formats.parquet_columns import (
     JSON,
     Cell,
-    Kind,
+    ColumnType,
     common_kind,
     make_cell,
     make_column,
@@ -113,9 +113,9 @@ class Parquet(Format):
             message = "No Parquet column fits some values, first of %s; they are in %s, as JSON"
             logger.warning(message, ", ".join(map(repr, names)), _EXTRA)
 
-    def _choose_kinds(self) -> dict[str, Kind]:
+    def _choose_kinds(self) -> dict[str, ColumnType]:
         """The old file's columns, and then those of the outputs and the rows so far."""
-        kinds = {field.name: Kind.of_field(field) for field in self._old_schema}
+        kinds = {field.name: ColumnType.of_field(field) for field in self._old_schema}
         outputs = self.layout.outputs
         for name in self.layout.columns(self._names):
             cells = [row[name] for row in self._rows if name in row]
@@ -125,7 +125,7 @@ class Parquet(Format):
                 kinds[name] = _joined(name, old, new)
         kinds.pop(_EXTRA, None)
         if _EXTRA in self._old_schema.names:
-            _joined(_EXTRA, Kind.of_field(self._old_schema.field(_EXTRA)), JSON)
+            _joined(_EXTRA, ColumnType.of_field(self._old_schema.field(_EXTRA)), JSON)
         return kinds
 
     def _start_table(self) -> None:
@@ -170,14 +170,14 @@ def _read_schema(old: OldFile) -> Any:
     return schema
 
 
-def _joined(name: str, old: Kind, new: Kind) -> Kind:
+def _joined(name: str, old: ColumnType, new: ColumnType) -> ColumnType:
     kind = old.joined(new)
     if kind is None:
         raise CannotAppend(f"it has {old.type} in the column {name}, where we write {new.type}")
     return kind
 
 
-def _take_column(rows: list[dict[str, Cell]], name: str, kind: Kind) -> Any:
+def _take_column(rows: list[dict[str, Cell]], name: str, kind: ColumnType) -> Any:
     """Move each row's value into one array, if it fits."""
     values = [row[name].fitted(kind) if name in row else None for row in rows]
     for row, value in zip(rows, values, strict=True):

@@ -57,18 +57,18 @@ _JSON_MARK: Final = {b"htmlplain.encoding": b"json"}
 _LARGEST_EXACT_FLOAT: Final = 2**53
 
 
-class Kind(NamedTuple):
+class ColumnType(NamedTuple):
     type: Any
     is_json: bool = False
 
     @classmethod
-    def of_field(cls, field: Any) -> "Kind":
+    def of_field(cls, field: Any) -> "ColumnType":
         return cls(_plain(field.type), _JSON_MARK.items() <= (field.metadata or {}).items())
 
     def field(self, name: str) -> Any:
         return pa.field(name, self.type, metadata=_JSON_MARK if self.is_json else None)
 
-    def joined(self, new: "Kind") -> "Kind | None":
+    def joined(self, new: "ColumnType") -> "ColumnType | None":
         """The kind that holds an old column of this kind and new values too, if there is one."""
         if self.type == pa.null() or (self == TEXT and new == JSON):  # pandas drops the mark
             return new
@@ -76,25 +76,25 @@ class Kind(NamedTuple):
             return self
         try:
             schemas = [pa.schema([kind.field("column")]) for kind in (self, new)]
-            return Kind(pa.unify_schemas(schemas).field(0).type) if not new.is_json else None
+            return ColumnType(pa.unify_schemas(schemas).field(0).type) if not new.is_json else None
         except pa.ArrowException:
             return None
 
 
-TEXT: Final = Kind(_TEXT)
-JSON: Final = Kind(_TEXT, is_json=True)
-_INTEGER: Final = Kind(pa.int64())
-_FLOAT: Final = Kind(pa.float64())
+TEXT: Final = ColumnType(_TEXT)
+JSON: Final = ColumnType(_TEXT, is_json=True)
+_INTEGER: Final = ColumnType(pa.int64())
+_FLOAT: Final = ColumnType(pa.float64())
 
 
 class Cell(NamedTuple):
     """One value, copied so that the item itself can go: text as UTF-8, the rest as an array."""
 
-    kind: Kind
+    kind: ColumnType
     value: Any
     size: int
 
-    def fitted(self, kind: Kind) -> Any:
+    def fitted(self, kind: ColumnType) -> Any:
         """The value for a column of that kind, or None if it would not survive there."""
         if self.kind == kind:
             return self.value
@@ -113,11 +113,11 @@ class Cell(NamedTuple):
         return EncodedJson(json_bytes(value))
 
 
-def output_kind(output: str) -> Kind:
-    return JSON if output in _JSON_OUTPUTS else Kind(_OUTPUT_TYPES.get(output, _TEXT))
+def output_kind(output: str) -> ColumnType:
+    return JSON if output in _JSON_OUTPUTS else ColumnType(_OUTPUT_TYPES.get(output, _TEXT))
 
 
-def common_kind(cells: Sequence[Cell]) -> Kind:
+def common_kind(cells: Sequence[Cell]) -> ColumnType:
     """The first value decides a column's type, but whole numbers widen to hold fractions."""
     first = cells[0].kind if cells else TEXT
     return _FLOAT if first == _INTEGER and any(cell.kind == _FLOAT for cell in cells) else first
@@ -132,14 +132,14 @@ def make_cell(value: Any, output: str | None) -> Cell:
             value = decoded(value)
         if (arrow_type := _type_of(value, _OUTPUT_TYPES.get(output or ""))) is not None:
             cell = pa.array([value], arrow_type)
-            return Cell(Kind(arrow_type), cell, cell.get_total_buffer_size())
+            return Cell(ColumnType(arrow_type), cell, cell.get_total_buffer_size())
     except (pa.ArrowException, OverflowError, TypeError, ValueError):
         pass  # a huge integer, a lone surrogate: JSON holds these
     data = json_bytes(value)
     return Cell(JSON, data, len(data))
 
 
-def make_column(values: Sequence[Any], kind: Kind) -> Any:
+def make_column(values: Sequence[Any], kind: ColumnType) -> Any:
     """One array from the values of fitted cells, and Nones."""
     if kind.type != _TEXT:
         null = pa.nulls(1, kind.type)

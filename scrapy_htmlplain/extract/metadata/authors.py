@@ -25,6 +25,7 @@ from .people import (
     split_words,
 )
 from .ranking import Candidate, Cues, Weights, best_value, merged
+from .sentences import ShownLine
 from .wording import squeezed
 
 _METAS: Final = {
@@ -80,6 +81,9 @@ def author_candidates(page: PageFacts, byline: Byline, is_dated: bool) -> list[C
         cues["a full name"] = is_full_name(first)
         cues["one word"] = " " not in names and not cues["a full name"]
         cues["capitals"] = names.isupper()
+        cues["on a product's page"] = page.kind.startswith("product")
+        cues["on a page that is no work"] = page.kind == "website"
+        cues["on a page without prose"] = not page.text_start
     return shown + declared
 
 
@@ -107,7 +111,22 @@ def _shown_authors(byline: Byline) -> list[Candidate]:
         name, label = _labelled_name(byline, index)
         if not name or name in coauthors or not squeezed(name):
             continue
+        is_only_labelled = bool(label) and not phrase.own & hints.PERSON
+        line = byline.line(phrase) if is_only_labelled else None
+        if line is not None and not _may_sign(line, phrase, name, label):
+            continue
         cues = _phrase_cues(byline, index, name, label)
+        if line is not None and _is_bare(label):
+            cues["in a sentence"] = line.is_sentence
+            cues["after a work's title"] = (
+                phrase.text.startswith(", ") and not byline.phrases[index - 1].date
+            )
+        cues["under its own heading"] = (
+            bool(label)
+            and is_author_word(label[-1])
+            and not phrase.label_end
+            and byline.phrases[index - 1].near & hints.HEADING != 0
+        )
         cues["after other people"] = min(len(people) - (name in people), 2)
         if not cues["unmarked"]:
             people.add(name)
@@ -120,6 +139,19 @@ def _shown_authors(byline: Byline) -> list[Candidate]:
         is_user = candidate.cues["marked as a user"]
         candidate.cues["among many people"] = len(people) >= _MANY_PEOPLE and not is_user
     return found
+
+
+def _may_sign(line: ShownLine, phrase: Phrase, name: str, label: list[str]) -> bool:
+    """`By default, it copies…` only looks like a label and a name."""
+    if line.is_code or (line.is_sentence and _is_bare(label)):
+        return is_full_name(name.partition(",")[0])
+    return not (line.is_sentence and name.islower()) or phrase.near & hints.LINK != 0
+
+
+def _is_bare(label: list[str]) -> bool:
+    """A lone "by" has many other uses, unlike "written by" or "Author:"."""
+    is_alone = len(label) == 1 or not label[-2][-1].isalnum()
+    return is_alone and not is_author_word(label[-1])
 
 
 def _phrase_cues(byline: Byline, index: i64, name: str, label: list[str]) -> Cues:
@@ -153,14 +185,18 @@ def _labelled_name(byline: Byline, index: i64) -> tuple[str, list[str]]:
     phrase = byline.phrases[index]
     start = phrase.label_end
     label = phrase.words[:start]
+    is_under_heading = False
     if not start and byline.has_neighbour(index):
         previous = byline.phrases[index - 1]
         if is_other_role(previous.words):
             return "", []
-        if previous.label_end == len(previous.words):
+        # In a table of contents, "Author" is a link, and what follows it is not the author.
+        if previous.label_end == len(previous.words) and not previous.near & hints.INNER_LINK:
             label = previous.words
+            is_under_heading = previous.near & hints.HEADING != 0
     is_mid_sentence = phrase.words[:start] == ["by"]  # `…call <code>f</code> by binding it`
-    is_expected = (bool(label) and not is_mid_sentence) or phrase.own & hints.PERSON != 0
+    is_labelled = bool(label) and not (is_mid_sentence or is_under_heading)
+    is_expected = is_labelled or phrase.own & hints.PERSON != 0
     words = after_date(phrase.words) if phrase.date and not start else phrase.words[start:]
     return leading_names(words, is_expected), label
 

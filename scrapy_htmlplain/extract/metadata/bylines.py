@@ -14,6 +14,7 @@ from .dates import find_date, read_date
 from .page import PageFacts
 from .people import label_end, split_words
 from .ranking import Cues
+from .sentences import ShownLine
 
 # In texts.
 _BEFORE_HEADLINE: Final = 12
@@ -41,7 +42,7 @@ _DATELINE: Final = 40
 _TITLE_START: Final = 24
 # In words.
 _SHORTEST_SENTENCE: Final = 5
-_LONGEST_PLACE: Final = 1
+_LONGEST_PLACE: Final = 2
 
 _IMG: Final = tag_id("img")
 _NAV: Final = tag_id("nav")
@@ -120,6 +121,10 @@ class Byline:
             "in another article": phrase.outer & hints.ARTICLE != 0,
         }
 
+    def line(self, phrase: Phrase) -> ShownLine:
+        """Read only for candidates, as it costs as much as the rest of a phrase."""
+        return ShownLine(self._page, phrase.node)
+
     def around(self, index: i64) -> list[Phrase]:
         """A phrase with the two before it and the three after it."""
         return self.phrases[max(index - 2, 0) : index + 4]
@@ -190,8 +195,15 @@ class Byline:
         phrase.is_in_prose = True
         date, before, after = find_date(text[:_DATELINE] if is_first else "", self.language)
         is_set_off = after.lstrip().startswith((")", "-", "–", "—", ".", ":", "|"))
-        if is_set_off and len(before.split()) <= _LONGEST_PLACE:
-            phrase.date = date
+        if not (date and is_set_off):
+            return phrase
+        # In "Ann Lee (18 July 1969 – 2 May 2020) was…", no new sentence follows the date.
+        following = text[min(len(text), _DATELINE) - len(after) :].lstrip(" )-–—.:|")[:1]
+        place = f"{self.line(phrase).lead} {before}"
+        if len(place.split()) <= _LONGEST_PLACE and not (
+            following.islower() or following.isdigit()
+        ):
+            phrase.date, phrase.before_date = date, before
         return phrase
 
     def _short(self, node: i64, text: str) -> Phrase:

@@ -30,12 +30,20 @@ _MODIFIED_LABEL: Final = re.compile(
 )
 _OTHER_LABEL: Final = re.compile(
     r"reviewed|joined|since|regist|expire|until|deadline|effective|deliver|\bseit\b|\bbis\b"
+    r"|\bborn\b|birth|\bdied\b|death|founded|established|geboren|gestorben|gegründet|†"
+    r"|\bnée?\b|naissance|décès|nacid|nacim|nascid|\bnat[ao]\b|родил|рожден|出生|生年|출생"
+)
+# "This post was published on…" dates the page, and "Her novel was published on…" does not.
+_ABOUT_THE_PAGE: Final = re.compile(
+    r"\b(?:this|originally|diese[rs]?|ursprünglich|cet(?:te)?|est[ae]|quest[ao]|dit)\b|本文"
 )
 _IN_URL: Final = re.compile(r"(?<=[/_-])(\d{4})([/-]?)(\d\d)\2(\d\d)(?=[/_.-]|$)")
 
 _LONGEST_NON_LABEL: Final = 5  # in characters: "on", "am", a weekday's first letters
 _LONGEST_LABEL: Final = 24
+_LABEL_WORDS: Final = 2  # in a label that starts its line, as "First published" does
 _MANY_DATES: Final = 4
+_FIRST_WEB_YEAR: Final = "1991"
 # In words: a weekday may stand before a page's date, and a time and its zone after it.
 _USUAL_BEFORE: Final = 1
 _USUAL_AFTER: Final = 3
@@ -55,7 +63,7 @@ def find_modified(page: PageFacts, byline: Byline) -> str:
         return date
     for index, phrase in enumerate(byline.phrases):
         is_own = not phrase.outer & (hints.COMMENT | hints.CARD) and not phrase.is_in_prose
-        if not (phrase.date and is_own):
+        if not (phrase.date and is_own and _may_date_page(byline, phrase, True)):
             continue
         if _MODIFIED_LABEL.search(_label(byline, index)):
             return phrase.date
@@ -80,6 +88,7 @@ def _first_date(page: PageFacts, linked: str, meta: re.Pattern[str]) -> str:
 
 def date_candidates(page: PageFacts, byline: Byline) -> list[Candidate]:
     shown, declared = _shown_dates(page, byline), _declared_dates(page)
+    is_english = page.declared.language.lower().startswith("en")
     changed = _declared_modified(page)[:10]
     shown_days, declared_days = {one.key for one in shown}, {one.key for one in declared}
     for candidate in shown + declared:
@@ -88,6 +97,8 @@ def date_candidates(page: PageFacts, byline: Byline) -> list[Candidate]:
         cues["in the URL's month"] = f"/{day[:4]}/{day[5:7]}/" in page.url
         cues["the day of the last change"] = day == changed
         cues["on an article"] = page.is_article
+        cues["in English"] = is_english
+        cues["shown in English"] = is_english and "shown" in cues
     return shown + declared
 
 
@@ -110,7 +121,10 @@ def _shown_dates(page: PageFacts, byline: Byline) -> list[Candidate]:
         label = _label(byline, index) if phrase.date else ""
         if not phrase.date or _MODIFIED_LABEL.search(label) or _OTHER_LABEL.search(label):
             continue
-        cues = _phrase_cues(byline, index, _PUBLISHED_LABEL.search(label) is not None)
+        is_labelled = _PUBLISHED_LABEL.search(label) is not None
+        if not _may_date_page(byline, phrase, is_labelled):
+            continue
+        cues = _phrase_cues(byline, index, is_labelled)
         is_narrated = cues["in a sentence"] and phrase.text.endswith(".")
         if is_narrated or (cues["in running text"] and not cues["labelled"]):
             continue
@@ -119,6 +133,22 @@ def _shown_dates(page: PageFacts, byline: Byline) -> list[Candidate]:
         cues["the only date"] = len(days) == 1
         found.append(Candidate(phrase.date, phrase.date[:10], cues))
     return found
+
+
+def _may_date_page(byline: Byline, phrase: Phrase, is_labelled: bool) -> bool:
+    """Not so if the date is an example in code, or a part of what the text tells."""
+    if phrase.near & hints.EVENT_DATE:
+        return False
+    if phrase.is_in_prose:
+        return True
+    line = byline.line(phrase)
+    lead = f"{line.lead.lower()} {phrase.before_date}"
+    opening = " ".join(lead.split()[:_LABEL_WORDS])
+    if _PUBLISHED_LABEL.search(opening) or _MODIFIED_LABEL.search(opening):
+        return True
+    if is_labelled:
+        return not line.is_sentence or _ABOUT_THE_PAGE.search(lead) is not None
+    return not (line.is_code or (line.is_sentence and not phrase.own & hints.PUBLISHED))
 
 
 def _label(byline: Byline, index: i64) -> str:
@@ -145,6 +175,7 @@ def _phrase_cues(byline: Byline, index: i64, is_labelled: bool) -> Cues:
     cues["in a sentence"] = not is_explained and _unexplained_words(phrase) > 1
     cues["labelled after the text"] = is_labelled and phrase.prose > 1
     cues["opens a paragraph"] = phrase.is_in_prose
+    cues["before the web"] = phrase.date < _FIRST_WEB_YEAR
     cues["has a time"] = len(phrase.date) > len("2024-03-05") or ":" in phrase.after_date
     return cues
 

@@ -6,7 +6,7 @@ from librt.vecs import vec
 from mypy_extensions import i32, i64
 
 from ...parser.attributes import Attributes
-from ...parser.scanning import matches
+from ...parser.scanning import HASH, find_byte_before, matches
 from ...parser.tags import flags_of, tag_id, tag_table
 from ...parser.tree import Tree
 
@@ -31,7 +31,10 @@ DETAILS: Final = 1 << 17  # a post's line of author, date and categories
 FOOTER: Final = 1 << 18
 _CONTACT_CARD: Final = 1 << 19  # `vcard`, which is no teaser's card
 PERSON: Final = AUTHOR | PROFILE | USER
-_KNOWN: Final = 1 << 20
+INNER_LINK: Final = 1 << 20  # a link to a section
+EVENT_DATE: Final = 1 << 21  # of a birth or the like
+_NOT_AUTHOR: Final = 1 << 22
+_KNOWN: Final = 1 << 23
 
 ARTICLE_TAG: Final = tag_id("article")
 # A larger element's class names describe a layout or a whole post, as in `has-sidebar`.
@@ -49,7 +52,10 @@ _OF_TAGS: Final = tag_table(
         ARTICLE: "article",
     }
 )
+_LIKE_AUTHOR: Final = "authoring authoris authorit authoriz autoris autoriz"
 _IN_NAMES: Final = {
+    _NOT_AUTHOR: _LIKE_AUTHOR,
+    EVENT_DATE: "bday birthdate birth-date deathdate death-date startdate enddate dtstart dtend",
     AUTHOR: "author autor auteur byline by-line writer written creator contributor posted-by "
     "verfasser firma signature",
     NAME: "name",
@@ -68,6 +74,7 @@ _IN_NAMES: Final = {
     DETAILS: "meta info submitted dateline",
 }
 _IN_LINKS: Final = {
+    _NOT_AUTHOR: _LIKE_AUTHOR,
     PROFILE: "author autor auteur contributor writer /people/ /staff/ /team/ /by/ "
     "/redak /journalist",
     USER: "/user /member /profile /u/ /@",
@@ -142,7 +149,11 @@ class Hints:
             start, end = attributes.value_start, attributes.value_end
             if attributes.is_named(b"href"):
                 hints |= _LINK_STEMS.hints(attributes.source, start, end)
+                is_inner = find_byte_before(attributes.source, HASH, start, end) < end - 1
+                hints |= INNER_LINK * i64(is_inner)
             for name in _NAMING:
                 if attributes.is_named(name):
                     hints |= _NAME_STEMS.hints(attributes.source, start, end)
+        if hints & _NOT_AUTHOR:
+            hints &= ~(AUTHOR | PROFILE)
         return hints & ~CARD if hints & _CONTACT_CARD else hints

@@ -49,7 +49,8 @@ def _linked_license(page: PageFacts, resolver: UrlResolver) -> str | None:
             continue
         href = (attributes.get(node, b"href") or "").strip()
         if "license" in (attributes.get(node, b"rel") or "").lower().split():
-            marked = marked if _credits_other_work(page, node) else href
+            is_vaguer = _CREATIVE_COMMONS.match(marked) and not _CREATIVE_COMMONS.match(href)
+            marked = marked if is_vaguer or _credits_other_work(page, node) else href
         elif _CREATIVE_COMMONS.match(href) and _is_in_footer(page, node):
             in_footer = in_footer or ("" if _credits_other_work(page, node) else href)
     return web_url(resolver, marked or in_footer)

@@ -28,8 +28,8 @@ class PageFacts:
         own_url = self.declared.link("canonical") or self.declared.first(["og:url"])
         self.url: Final = own_url if "//" in own_url else url or ""
         self.site: Final = SiteNames(self.declared, url or own_url)
-        kind = self.declared.first(["og:type"]).lower()
-        self.is_article: Final = kind == "article" or bool(self.declared.linked.work())
+        self.kind: Final = self.declared.first(["og:type"]).lower()
+        self.is_article: Final = self.kind == "article" or bool(self.declared.linked.work())
         self.text_start: Final[i64] = self._find_text_start()
 
     def is_prose(self, node: i64) -> bool:

@@ -61,6 +61,7 @@ _COMPANY: Final = re.compile(
     r"\b(?:GmbH|AG|KG|Inc|Ltd|LLC|Corp|e\. ?V|S\.A|Media|Group|Online|Universit\w+|Institut\w*)\b"
     r"|\w\.(?:com|org|net|info|[a-z]{2})\b"
 )
+_SECTION_NUMBER: Final = re.compile(r"\w{1,2}\.\d")
 _BETWEEN_NAMES: Final = re.compile(rf",? (?:{'|'.join(sorted(_JOINERS))}) |[,;] ")
 
 _MOST_WORDS: Final = 5  # in a name
@@ -175,7 +176,16 @@ def leading_names(words: list[str], is_expected: bool) -> str:
             continue
         is_common = lower.strip(".,") in _NOT_NAMES and (length == 1 or not is_expected)
         is_sentence = word >= _FIRST_UNSPACED and len(word) > _LONGEST_UNSPACED
-        if is_common or is_sentence or length > _MOST_WORDS or word[-1] in "?!:。" or "/" in word:
+        if (
+            is_common
+            or is_sentence
+            or length > _MOST_WORDS
+            or word[-1] in "?!:。"
+            or "/" in word
+            or "()" in word
+        ):
+            return ""
+        if "." in word and _SECTION_NUMBER.match(word):
             return ""
         is_handle = is_expected and end == 1 and word[0].isalnum() and not word.isdigit()
         if not (_is_capitalised(word) or is_handle or word in _PARTICLES):

@@ -11,7 +11,7 @@ from mypy_extensions import i64
 
 from ...parser.attributes import Attributes
 from ...parser.scanning import matches
-from ...parser.tree import HAS_ATTRIBUTES, Tree
+from ...parser.tree import NAMED, Tree
 from ...parser.urls import UrlResolver
 from .json_ld import DEEPEST
 from .property_values import PropertyValues
@@ -179,7 +179,7 @@ class Microdata:
         tree = self._tree
         while node < end:
             self._budget -= 1
-            marked = self._marked.get(node) if tree.marks(node) & HAS_ATTRIBUTES else None
+            marked = self._marked.get(node) if tree.marks(node) & NAMED else None
             if marked is not None and marked.names:
                 found.append(marked)
             node = tree.after(node) if marked is not None and marked.is_item else node + 1
@@ -188,7 +188,7 @@ class Microdata:
         if self._by_id is None:
             self._by_id = {}
             for node in range(1, self._tree.size):
-                if self._attributes.seek(node, b"id"):
+                if self._tree.marks(node) & NAMED and self._attributes.seek(node, b"id"):
                     self._by_id.setdefault(self._attributes.value(), node)
         return self._by_id.get(name, 0)
 

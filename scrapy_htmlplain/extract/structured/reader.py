@@ -6,7 +6,7 @@ from mypy_extensions import i64
 
 from ...parser.attributes import Attributes
 from ...parser.tags import flags_of, tag_table
-from ...parser.tree import HAS_ATTRIBUTES, Tree
+from ...parser.tree import NAMED, Tree
 from ...parser.urls import UrlResolver
 from .json_ld import read_script
 from .microdata import Microdata
@@ -37,7 +37,7 @@ def read_structured_data(tree: Tree, resolver: UrlResolver) -> dict[str, list[di
         elif role == _TEMPLATE and not attributes.seek(node, b"shadowrootmode"):
             node = tree.after(node)  # It holds placeholders for a script to fill in.
             continue
-        if tree.marks(node) & HAS_ATTRIBUTES:
+        if tree.marks(node) & NAMED:
             microdata.note(node)
         node += 1
     return {"json-ld": linked, "microdata": microdata.items(), "opengraph": open_graph.objects()}

@@ -27,9 +27,6 @@ class Table:
         self._layout: Final = layout
         self._grid = Grid(layout)
 
-    def end_row(self) -> None:
-        """The grid finds each cell's row itself."""
-
     def add(self, element: i64, text: bytes) -> None:
         self._grid.add(element, text)
 

@@ -8,7 +8,7 @@ from mypy_extensions import i64
 from ...parser.tags import flags_of, tag_id, tag_table
 from ...parser.tree import HAS_ATTRIBUTES
 from ..constructs.findings import MOST_LABEL_NODES, Findings
-from ..display import HIDDEN
+from ..display import BOLD_STYLE, HIDDEN, NORMAL_WEIGHT
 from ..markdown.values import integer
 
 _TH: Final = tag_id("th")
@@ -16,7 +16,6 @@ _TITLE: Final = tag_id("title")
 _BOLD: Final = 1
 _FIELD: Final = 2  # its label says what to enter, and is no value
 _TRAITS: Final = tag_table({_BOLD: "b strong h1 h2 h3 h4 h5 h6", _FIELD: "input select textarea"})
-_BOLD_STYLE: Final = re.compile(r"font(?:-weight)?\s*:\s*(?:bold|[6-9]00\b)", re.I)
 _LABELS: Final = [b"aria-label", b"alt", b"title"]
 _UNPRINTED: Final = re.compile(r"[\0- \x7f-\xa0\u2028\u2029\ufffe\uffff]+")
 _WIDEST_SPAN: Final = 1000  # as in the HTML standard
@@ -27,7 +26,7 @@ class Cell:
     def __init__(self, page: Findings, element: i64, text: bytes) -> None:
         self.element: Final = element
         self.text = text if len(text) else _icon_label(page, element)
-        self.is_header = page.tree.kind(element) == _TH
+        self.is_header = page.tag(element) == _TH
         self.column_span: i64 = 1
         self.row_span: i64 = 1
         # The grid fills these in: its first column and row, and those after its last.
@@ -47,8 +46,6 @@ class Cell:
                 columns = attributes.name().encode()
             elif attributes.is_named(b"rowspan") or attributes.is_named(b"aria-rowspan"):
                 rows = attributes.name().encode()
-            elif attributes.is_named(b"role"):
-                self.is_header = self.is_header or attributes.value().lower().endswith("header")
         if len(columns):
             span = integer(attributes, self.element, columns, 1)
             self.column_span = min(max(span, i64(1)), i64(_WIDEST_SPAN))
@@ -78,10 +75,9 @@ def is_bold(page: Findings, cell: Cell) -> bool:
 
 
 def _makes_bold(page: Findings, element: i64) -> bool:
-    if flags_of(_TRAITS, page.tree.kind(element)) & _BOLD:
-        return True
-    style = page.attribute(element, b"style")
-    return style != "" and _BOLD_STYLE.search(style) is not None
+    display = page.display(element)
+    is_bold_tag = flags_of(_TRAITS, page.tag(element)) & _BOLD != 0
+    return display & BOLD_STYLE != 0 or (is_bold_tag and not display & NORMAL_WEIGHT)
 
 
 def _icon_label(page: Findings, cell: i64) -> bytes:

@@ -115,7 +115,7 @@ class Grid:
         return True
 
     def _row_of(self, cell: i64) -> i64:
-        """A cell is not always its row's child: `<div role=row><a href=…><div role=cell>`."""
+        """A cell is not always its row's child: `<tr><td>a</td><font><td>b</td></font>`."""
         tree = self._page.tree
         row = cell
         for _level in range(_DEEPEST_CELL):

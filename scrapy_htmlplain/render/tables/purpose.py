@@ -89,7 +89,7 @@ class _Survey:
                 pass
             elif display & CELL:
                 self._read_cell(node)
-            elif page.tree.kind(node) == _TABLE:
+            elif page.tag(node) == _TABLE:
                 self.held |= _PAGE_PART
                 return
             elif display & (BLOCK | CODE_BLOCK):
@@ -111,7 +111,7 @@ class _Survey:
         line_ended = True
         node = cell + 1
         while node < tree.after(cell):
-            kind, display = tree.kind(node), page.display(node)
+            kind, display = page.tag(node), page.display(node)
             is_skipped = display & (HIDDEN | REPLACED) != 0
             if display & HIDDEN:
                 pass
@@ -125,14 +125,14 @@ class _Survey:
             elif line_ended and kind in (TEXT, LITERAL):
                 lines, line_ended = lines + 1, False
             node = tree.after(node) if is_skipped else node + 1
-        self.held |= _HEADER * i64(tree.kind(cell) == _TH) | _LONG_CELL * i64(lines > _MOST_LINES)
+        self.held |= _HEADER * i64(page.tag(cell) == _TH) | _LONG_CELL * i64(lines > _MOST_LINES)
         self._filled_cells += i64(lines > 0)
         self._long_cells += i64(lines > _MOST_LINES)
         self._largest_cell = max(self._largest_cell, tree.after(cell) - cell)
 
 
 def _content(page: Findings, block: i64, is_in_cell: bool) -> i64:
-    kind = page.tree.kind(block)
+    kind = page.tag(block)
     if page.display(block) & CODE_BLOCK:
         return _CODE if is_in_cell and _is_one_line(page, block) else _BLOCKS
     if kind == _THEAD:
