@@ -166,6 +166,12 @@ class Document:
 
         return read_metadata(self._tree, self.url, self._resolver(), self._is_converted())
 
+    def posts(self) -> list[dict[str, Any]]:
+        """Each post or comment's `author`, `author_url`, `published`, `text`, `url` and `depth`."""
+        from .extract.posts import read_posts
+
+        return read_posts(self._tree, self._resolver())
+
     def structured_data(self) -> dict[str, list[dict[str, Any]]]:
         """The objects that the page declares, under `json-ld`, `microdata` and `opengraph`."""
         from .extract.structured.reader import read_structured_data

@@ -150,6 +150,7 @@ OUTPUTS: Final[Mapping[str, Callable[[Document, OutputOptions], Any]]] = {
     "opt_outs": lambda doc, _: doc.opt_outs(),
     "structured_data": lambda doc, _: doc.structured_data(),
     "tables": lambda doc, o: doc.tables(**o.selectors(doc)),
+    "posts": lambda doc, _: doc.posts(),
     "links": lambda doc, o: doc.links(**o.selectors(doc)),
     "chunks": _chunks,
     "markdown_chunks": lambda doc, o: _chunks(doc, o, markdown=True, **o.markdown),

@@ -10,7 +10,17 @@ from numpy.typing import NDArray
 
 from example import Example, Floats, as_array, block_texts, measured
 from labels import matched_words
-from scoring import has_whole_text, kind_of, score, site_of, squeezed, words
+from posts import post_labels
+from scoring import (
+    has_whole_text,
+    kind_of,
+    score,
+    score_product,
+    score_thread,
+    site_of,
+    squeezed,
+    words,
+)
 from scrapy_htmlplain.parser.tokenizer import parse_tree
 from scrapy_htmlplain.selection.model.measured_page import MeasuredPage
 
@@ -23,10 +33,28 @@ _MOST_PASSAGE_BLOCKS = 3  # a passage that stands in more says little about any 
 
 
 def read_folder(folder: Path) -> list[Example]:
-    paths = sorted(folder.glob("html/*.html"))
-    if not paths:
-        raise SystemExit(f"{folder} has no html/*.html")
-    return [read_page(path) for path in paths]
+    examples = [read_page(path) for path in sorted(folder.glob("html/*.html"))]
+    examples += [read_record(path) for path in sorted(folder.glob("*.json"))]
+    if not examples:
+        raise SystemExit(f"{folder} has neither html/*.html nor *.json")
+    return examples
+
+
+def read_record(path: Path) -> Example:
+    """A page's `html` and `url`, with a thread's `posts` or a product's `prices`."""
+    truth = json.loads(path.read_bytes())
+    page = measured(parse_tree(truth.pop("html").encode(errors="replace")))
+    names = path.parent.name, path.stem, site_of(truth["url"])
+    if "posts" not in truth:  # such a page is only scored
+        none, judge = np.zeros(page.blocks), partial(score_product, truth, _text(page))
+        return Example(*names, "product", page, none, none, none + np.nan, judge, False)
+    labels, weights = _from_reference(page, "\n".join(post["text"] for post in truth["posts"]))
+    judge = partial(score_thread, truth, _text(page))
+    return Example(*names, "forum", page, labels, weights, labels, judge, thread=truth)
+
+
+def _text(page: MeasuredPage) -> str:
+    return page.parts.text.decode(errors="replace")
 
 
 def read_page(path: Path) -> Example:
@@ -40,8 +68,11 @@ def read_page(path: Path) -> Example:
     else:
         labels, weights = _from_passages(page, known)
     site = site_of(truth.get("url") or "") or path.stem
-    kind, judge = kind_of(truth), partial(score, truth)
-    return Example(folder.name, path.stem, site, kind, page, labels, weights, judge, is_complete)
+    kind, judge = kind_of(truth), partial(score, truth, _text(page))
+    posts = post_labels(page, kind, labels)
+    return Example(
+        folder.name, path.stem, site, kind, page, labels, weights, posts, judge, is_complete
+    )
 
 
 def _from_reference(page: MeasuredPage, reference: str) -> tuple[Floats, Floats]:
@@ -52,6 +83,9 @@ def _from_reference(page: MeasuredPage, reference: str) -> tuple[Floats, Floats]
     # A page teaches only as much as its reference can be found in it.
     weights = sizes / (wanted + 100) * matched.sum() / (wanted + 1)
     labels = matched / np.maximum(sizes, 1)
+    headline = page.landmarks.headline
+    if headline >= 0 and page.level[headline] and labels[headline] < 0.5:
+        weights[headline] = 0  # some sets leave out every headline, which we keep
     weights[_cut_off(page, labels, matched)] *= _CUT_OFF_WEIGHT
     return labels, weights / max(1, weights.sum() / _MOST_PAGE_WEIGHT)
 

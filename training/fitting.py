@@ -15,27 +15,34 @@ from boosting import Rows, Shape, fit_forest, rows_of
 from example import Example, Floats, as_array
 from lexicon import WordCounts, mean_lexicon
 from manuals import SOURCE as MANUALS
+from posts import group_labels
 from scrapy_htmlplain.selection.model.block_features import BlockFeatures
 from scrapy_htmlplain.selection.model.feature_table import FeatureTable
-from scrapy_htmlplain.selection.model.forest import Forest
+from scrapy_htmlplain.selection.model.forest import CERTAIN, Forest
 from scrapy_htmlplain.selection.model.lexicon import Lexicon
+from scrapy_htmlplain.selection.model.post_features import PostFeatures
 from scrapy_htmlplain.selection.model.pruning_features import PruningFeatures
 from scrapy_htmlplain.selection.model.region import Region
 from scrapy_htmlplain.selection.model.region_features import RegionFeatures
+from scrapy_htmlplain.selection.model.thread import Thread
 
 FIRST_LOOK = Shape(32, 6, 0.22, 0.5, lightest_leaf=0.3, penalty=2, random_splits=False)
+POSTS = Shape(160, 6, 0.08, 0.3, lightest_leaf=0.3, penalty=1)
+DISCUSSION = Shape(80, 4, 0.12, 0.3, lightest_leaf=0.5, penalty=1)
 REGION = Shape(88, 6, 0.09, 0.35, lightest_leaf=0.5, penalty=3)
 MANUAL = Shape(100, 4, 0.1, 0.4, lightest_leaf=1, penalty=3)
-CLOSE_LOOK = Shape(200, 7, 0.07, 0.25, lightest_leaf=0.1, penalty=1)
+CLOSE_LOOK = Shape(168, 7, 0.09, 0.22, lightest_leaf=0.1, penalty=1)
 
 _FOLDS = 5
 # A page of the small sets counts for more, and one of a manual's many for less.
-_SOURCE_WEIGHTS = {"news": 2.0, "mixed": 3.0, MANUALS: 0.5}
+_SOURCE_WEIGHTS = {"news": 2.0, "mixed": 3.0, MANUALS: 0.5, "forums": 0.5}
+_KIND_WEIGHTS = {"collection": 1.7, "listing": 1.7, "product": 1.5, "service": 1.3}
 # Blocks lighter than this, mostly menu entries, are sampled in proportion to their weight.
 _FULL_WEIGHT, _FULL_WEIGHT_CLOSE = 0.03, 0.008
 # In judging a region, furniture costs less than lost content, as it can still be pruned.
 _FURNITURE_COST = 0.6
 _MANUAL_LOSS_COST = 5
+_LEAST_POSTS_CHANCE = 0.05
 _SHARPNESS = 12  # a region with 95% of the best one's score gets half its label
 
 
@@ -44,7 +51,9 @@ def fold_of(example: Example, folds: int, salt: str = "") -> int:
 
 
 def fit(examples: Sequence[Example]) -> dict[str, Any]:
-    examples = [example for example in examples if example.page.total_size]
+    examples = [
+        example for example in examples if example.page.total_size and example.weights.any()
+    ]
     folds = [fold_of(example, _FOLDS, "steps") for example in examples]
     sampled = [_sampled(example, _FULL_WEIGHT) for example in examples]
     counts = WordCounts(sampled)
@@ -59,7 +68,15 @@ def fit(examples: Sequence[Example]) -> dict[str, Any]:
     by_block = [BlockFeatures(e.page, lexicons[n]) for e, n in zip(examples, folds, strict=True)]
     tables = [features.fill(FeatureTable(True)) for features in by_block]
     rows = [rows_of(t, e.labels, e.weights) for t, e in zip(tables, sampled, strict=True)]
-    by_region = list(map(RegionFeatures, by_block, step("first_look", FIRST_LOOK, tables, rows)))
+    by_post = list(map(PostFeatures, by_block, step("first_look", FIRST_LOOK, tables, rows)))
+
+    tables = [features.fill(FeatureTable(True)) for features in by_post]
+    groups = list(map(group_labels, examples, by_post))
+    rows = [rows_of(t, *labelled) for t, labelled in zip(tables, groups, strict=True)]
+    as_posts = step("posts", POSTS, tables, rows)
+    rows = list(map(_discussion_rows, examples, tables, as_posts))
+    threads = map(Thread, by_post, as_posts, step("discussion", DISCUSSION, tables, rows))
+    by_region = list(map(RegionFeatures, by_post, threads))
 
     tables = [features.fill(FeatureTable(True)) for features in by_region]
     rows = list(map(_region_rows, examples, by_region, tables))
@@ -89,7 +106,7 @@ def unseen_chances(
 
 
 def _page_weight(example: Example) -> float:
-    return _SOURCE_WEIGHTS.get(example.source, 1.0)
+    return _SOURCE_WEIGHTS.get(example.source, 1.0) * _KIND_WEIGHTS.get(example.kind, 1.0)
 
 
 def _sampled(example: Example, full_weight: float) -> Example:
@@ -114,6 +131,13 @@ def _region_rows(example: Example, features: RegionFeatures, table: FeatureTable
     weight = _page_weight(example) * min(content.sum(), 1) * example.is_complete
     labels = (scores / (scores.max() + 1e-9)) ** _SHARPNESS
     return rows_of(table, labels, np.full(len(boxes), weight))
+
+
+def _discussion_rows(example: Example, table: FeatureTable, as_posts: object) -> Rows:
+    """Only the groups that could be taken for posts matter."""
+    weights = as_array(as_posts) / CERTAIN
+    labels = np.full(len(weights), float(example.kind == "forum"))
+    return rows_of(table, labels, weights * (weights > _LEAST_POSTS_CHANCE))
 
 
 def _manual_rows(example: Example, table: FeatureTable) -> Rows:

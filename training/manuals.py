@@ -12,15 +12,10 @@ from collections.abc import Iterator
 from functools import partial
 from pathlib import Path
 
-import numpy as np
-
-from example import Example, Floats, as_array, measured
+from example import Example, as_array, inside, measured
 from scoring import Scores, words
 from scrapy_htmlplain import Document
 from scrapy_htmlplain.parser.tree import Tree
-from scrapy_htmlplain.selection.css import match
-from scrapy_htmlplain.selection.model.measured_page import MeasuredPage
-from scrapy_htmlplain.selection.pruning import KEEP, keeping_only
 from scrapy_htmlplain.sources import parse_source
 
 SOURCE = "manuals"
@@ -58,22 +53,12 @@ def _unpacked(package: str, folder: Path) -> Path:
 def _read(path: Path, package: str, content: list[str], optional: list[str]) -> Example:
     tree = parse_source(path.read_bytes(), None, None)[0]
     page = measured(tree)
-    labels = _inside(page, content)
-    sizes = as_array(page.size) * (1 - _inside(page, optional) * labels)
+    labels = inside(page, content)
+    sizes = as_array(page.size) * (1 - inside(page, optional) * labels)
     weights = sizes / (sizes @ labels + 500)
     weights /= max(1, weights.sum() / _MOST_PAGE_WEIGHT)
     judge = partial(_is_right, tree, content, optional)
-    return Example(SOURCE, str(path), package, package, page, labels, weights, judge)
-
-
-def _inside(page: MeasuredPage, selectors: list[str]) -> Floats:
-    tree = page.parts.layout.tree
-    verdicts = keeping_only(tree, match(tree, selectors))
-    holders = [page.parts.box_node[box] for box in page.parts.box]
-    firsts = zip(page.parts.first_node, holders, strict=True)
-    return np.array(
-        [verdicts[first] == verdicts[box] == KEEP for first, box in firsts], dtype=float
-    )
+    return Example(SOURCE, str(path), package, package, page, labels, weights, 0 * labels, judge)
 
 
 def _is_right(tree: Tree, content: list[str], optional: list[str], text: str) -> Scores:

@@ -31,15 +31,54 @@ def has_whole_text(truth: Truth) -> bool:
     return "main_content" in truth["ground_truth"] or "_internal" in truth
 
 
-def score(truth: Truth, text: str) -> Scores:
+def word_f1(text: str, reference: str) -> float:
+    return _f1(Counter(words(text)), Counter(words(reference)))
+
+
+def _f1(found: Counter[str], wanted: Counter[str]) -> float:
+    total = found.total() + wanted.total()
+    return 2 * (found & wanted).total() / total if total else 1.0
+
+
+def score_thread(truth: Truth, shown: str, text: str) -> Scores:
+    """A thread is whole if the text has each of its posts that the page shows."""
+    on_page, kept = _triples(shown), _triples(text)
+    shares = [
+        [fmean(triple in triples for triple in post) for triples in (on_page, kept)]
+        for known in truth["posts"]
+        if (post := _triples(known["text"]))
+    ]
+    return {"whole": all(in_text >= 0.7 for in_page, in_text in shares if in_page >= 0.8)}
+
+
+def _triples(text: str) -> set[tuple[str, ...]]:
+    said = words(text)
+    return set(zip(said, said[1:], said[2:], strict=False))
+
+
+def score_product(truth: Truth, shown: str, text: str) -> Scores:
+    """Whether a price that the page shows is in the text."""
+    prices = _numbers(" ".join(truth["prices"]))
+    return {"priced": bool(prices & _numbers(text))} if prices & _numbers(shown) else {}
+
+
+def _numbers(text: str) -> set[str]:
+    """`1,200.50` and `1.200,5` are the same."""
+    whole = (re.sub(r"[.,]00?$|(?<=[.,]\d)0$", "", n) for n in re.findall(r"\d+(?:[.,]\d+)*", text))
+    return {re.sub("[.,]", "", number) for number in whole}
+
+
+def score(truth: Truth, shown: str, text: str) -> Scores:
+    """`shown` is the text of the whole page. What it lacks, no selection can lose."""
     known = truth["ground_truth"]
     if has_whole_text(truth):
-        wanted, found = (
+        wanted, found, on_page = (
             Counter(words(one, truth.get("split_han", False)))
-            for one in (known.get("main_content") or "", text)
+            for one in (known.get("main_content") or "", text, shown)
         )
-        total = found.total() + wanted.total()
-        return {"word F1": 2 * (found & wanted).total() / total if total else 1.0}
+        on_page &= wanted
+        recall = (found & on_page).total() / on_page.total() if on_page else 1.0
+        return {"word F1": _f1(found, wanted), "recall": recall}
     text = squeezed(text)
     kept, wrong = (sum(squeezed(one) in text for one in known[key]) for key in ("with", "without"))
     return {"kept": kept, "lost": len(known["with"]) - kept, "wrongly kept": wrong}

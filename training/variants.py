@@ -8,19 +8,24 @@ from dataclasses import replace
 import numpy as np
 from librt.vecs import vec
 from mypy_extensions import u8
+from numpy.typing import NDArray
 
 from example import Example, as_array, measured
 from manuals import SOURCE as MANUALS
 from scrapy_htmlplain.parser.tags import tag_id
 from scrapy_htmlplain.parser.tokenizer import parse_tree
+from scrapy_htmlplain.selection.model.measured_page import MeasuredPage
 from scrapy_htmlplain.selection.model.vocabulary import kind_bits
-from scrapy_htmlplain.selection.pruning import CUT, keep_range, prune
+from scrapy_htmlplain.selection.pruning import CUT, KEEP, keep_range, prune
+from splicing import has_comments, with_comments, with_further_story, with_what_follows
 
-_NAMELESS_WEIGHT, _SPARSE_WEIGHT = 0.5, 0.25
+_NAMELESS_WEIGHT, _SPARSE_WEIGHT, _SPLICED_WEIGHT = 0.5, 0.25, 0.2
+_SHORTENED_SHARE = 0.6  # of the spliced pages
 # One page in so many gets each variant.
-_NAMELESS_EVERY, _NAMELESS_MANUAL_EVERY, _SPARSE_EVERY = 8, 3, 2
+_NAMELESS_EVERY, _NAMELESS_RARE_EVERY, _SPARSE_EVERY = 8, 3, 2
 _SPARSE_SIZES = (150, 1200)  # how much is left of the content, and of each sort of furniture
 _SPARSE_BLOCKS = 12  # and about how many other blocks
+_SPARSE_POST_BLOCKS, _SPARSE_HEAD_BLOCKS = (12, 60), 6
 _TELLING = kind_bits("comments popups")
 _TITLE = tag_id("title")
 _NAMES = re.compile(rb"""\s(?:class|id|role|itemprop|data-testid)=(?:"[^"]*"|'[^']*')""")
@@ -33,14 +38,57 @@ def variants_of(examples: Sequence[Example]) -> Iterator[Example]:
             continue
         lot = zlib.crc32(example.name.rpartition("/")[2].encode())
         made = []
-        if lot % (_NAMELESS_MANUAL_EVERY if example.source == MANUALS else _NAMELESS_EVERY) == 0:
+        is_rare = example.source == MANUALS or example.kind == "forum"
+        if lot % (_NAMELESS_RARE_EVERY if is_rare else _NAMELESS_EVERY) == 0:
             made.append((_nameless(example), _NAMELESS_WEIGHT))
         is_prose = example.kind in ("article", "forum") or example.source == MANUALS
         if is_prose and lot // 256 % _SPARSE_EVERY == 0:
             made.append((_sparse(example, np.random.default_rng(lot)), _SPARSE_WEIGHT))
         for variant, weight in made:
             if variant.page.blocks == len(variant.labels):
-                yield replace(variant, weights=variant.weights * weight, judge=None)
+                yield replace(variant, weights=variant.weights * weight, judge=None, thread=None)
+
+
+def splices_of(examples: Sequence[Example]) -> Iterator[Example]:
+    articles = [
+        e
+        for e in examples
+        if e.is_complete and e.kind == "article" and e.labels.max(initial=0) > 0.5
+    ]
+    commented = list(filter(has_comments, articles)) or articles
+    splices = (
+        (with_further_story, articles),
+        (with_comments, commented),
+        (with_what_follows, articles),
+    )
+    for host in articles:
+        random = np.random.default_rng(zlib.crc32(host.name.encode()))
+        splice, donors = splices[random.integers(len(splices))]
+        donor = donors[random.integers(len(donors))]
+        spliced = splice(host, donor, random)
+        if spliced is not None and random.random() < _SHORTENED_SHARE:
+            spliced = (_sparse if random.random() < 0.5 else _shortened)(spliced, random)
+        if spliced is not None and spliced.page.blocks == len(spliced.labels):
+            weights = spliced.weights * _SPLICED_WEIGHT
+            yield replace(spliced, weights=weights, judge=None, donor_site=donor.site)
+
+
+def _shortened(example: Example, random: np.random.Generator) -> Example:
+    """With only the start of its content, so that what is below outweighs it."""
+    page = example.page
+    content = as_array(page.size) * (example.labels > 0.5)
+    stays = (content == 0) | (np.cumsum(content) - content < random.integers(*_SPARSE_SIZES))
+    verdicts = vec[u8]([KEEP] * page.parts.layout.tree.size)
+    for block in np.flatnonzero(~stays).tolist():
+        for node in range(page.parts.first_node[block], page.parts.end_node[block]):
+            verdicts[node] = CUT
+    return _with_blocks(example, measured(prune(page.parts.layout, verdicts)), stays)
+
+
+def _with_blocks(example: Example, page: MeasuredPage, stays: NDArray[np.bool_]) -> Example:
+    labels, weights = example.labels[stays], example.weights[stays]
+    weights = weights / max(weights @ labels, weights.sum() / 4, 1e-9)
+    return replace(example, page=page, labels=labels, weights=weights, posts=example.posts[stays])
 
 
 def _nameless(example: Example) -> Example:
@@ -60,14 +108,15 @@ def _sparse(example: Example, random: np.random.Generator) -> Example:
         in_group = sizes * group
         stays |= group & (np.cumsum(in_group) - in_group < random.integers(*_SPARSE_SIZES))
     stays |= np.arange(page.blocks) == page.landmarks.headline
+    in_posts = np.flatnonzero(example.posts > 0.5)
+    if len(in_posts):  # the first few stay whole, with their authors and dates
+        end = in_posts[0] + random.integers(*_SPARSE_POST_BLOCKS)
+        stays[max(in_posts[0] - _SPARSE_HEAD_BLOCKS, 0) : end] = True
+        stays[end : in_posts[-1] + 1] = False
     verdicts = vec[u8]([CUT] * tree.size)
     for block in np.flatnonzero(stays).tolist():
         keep_range(tree, verdicts, page.parts.first_node[block], page.parts.end_node[block])
     for node in range(1, page.parts.first_node[0]):
         if tree.kind(node) == _TITLE:
             keep_range(tree, verdicts, node, tree.after(node))
-    labels, weights = example.labels[stays], example.weights[stays]
-    weights = weights / max(weights @ labels, weights.sum() / 4, 1e-9)
-    return replace(
-        example, page=measured(prune(page.parts.layout, verdicts)), labels=labels, weights=weights
-    )
+    return _with_blocks(example, measured(prune(page.parts.layout, verdicts)), stays)

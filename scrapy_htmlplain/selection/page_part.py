@@ -13,7 +13,7 @@ from ..render.display import HIDDEN
 from ..render.html import render_html
 from ..render.layout import Layout, Stylesheet
 from ..render.rules import BROWSER
-from .main_content import main_verdicts
+from .main_content import find_main_content, is_bare_fragment
 from .model.measured_page import MeasuredPage
 from .model.scorer import Scorer, shipped_scorer
 from .permalinks import cut_permalinks
@@ -53,17 +53,21 @@ class PagePart:
         self.layout = Layout(tree, stylesheet or BROWSER.stylesheet)
         self.verdicts = keeping_only(tree, included) if include else vec[u8]([KEEP] * tree.size)
         self._is_main = False
+        self._headings: dict[int, str] = {}  # of a thread's posts
         self.stand_in: Tree | None = None  # for a shell, what takes the page's place
 
     def keep_main_content(self, scorer: Scorer | None) -> None:
         """Without a scorer, someone has already cut the main content out of its page."""
         tree = self.layout.tree
         self._is_main = True
-        if scorer is not None and not self.has_included:
+        if scorer is not None and not self.has_included and is_bare_fragment(tree):
+            self.verdicts, self.stand_in = vec[u8]([KEEP] * tree.size), shell_content(tree)
+        elif scorer is not None and not self.has_included:
             page = MeasuredPage(self.layout)
             if page.total_prose <= MOST_SHELL_BYTES:
                 self.stand_in = shell_content(tree)
-            self.verdicts = main_verdicts(page, scorer)
+            content = find_main_content(page, scorer)
+            self.verdicts, self._headings = content.verdicts, content.post_headings(self._excluded)
         elif not self.has_included:
             self.verdicts = vec[u8]([KEEP] * tree.size)
             if b"doc-page" in tree.source:
@@ -81,7 +85,7 @@ class PagePart:
 
     def tree(self) -> Tree:
         self.finish()
-        pruned = prune(self.layout, self.verdicts, self._for_text)
+        pruned = prune(self.layout, self.verdicts, self._for_text, self._headings)
         if self.stand_in is None:
             return pruned
         article = select_part(self.stand_in, self.layout.stylesheet, False, (), self._exclude)

@@ -9,7 +9,7 @@ from librt.vecs import vec
 from mypy_extensions import i64, u8
 
 from ..parser.references import decode, unescaped
-from ..parser.tags import LITERAL, TEXT, flags_of, tag_table
+from ..parser.tags import LITERAL, TEXT, flags_of, tag_id, tag_table
 from ..parser.tree import Tree
 from ..render.display import BLOCK, CELL, HIDDEN, LINE_BREAK, REPLACED
 from ..render.layout import Layout
@@ -22,6 +22,7 @@ from .revealing import revealed
 KEPT: Final = "kept"
 DROPPED: Final = "dropped"
 NOT_SHOWN: Final = "hidden"
+_DIV: Final = tag_id("div")
 _NOT_FOR_READERS: Final = tag_table({1: "head script style template title"})
 
 
@@ -102,7 +103,9 @@ def _read_kept_text(kept: list[Passage], layout: Layout, survives: vec[u8], prun
 
 
 def _is_same(tree: Tree, node: i64, pruned: Tree, place: i64) -> bool:
-    return tree.kind(node) == pruned.kind(place) and tree.start(node) == pruned.start(place)
+    """A list or a table around a thread's posts has become a `div`."""
+    is_alike = pruned.kind(place) == tree.kind(node) or pruned.kind(place) == _DIV
+    return is_alike and tree.start(node) == pruned.start(place)
 
 
 def _hidden_passages(layout: Layout) -> list[Passage]:

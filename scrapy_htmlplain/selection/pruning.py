@@ -9,6 +9,7 @@ from ..parser.tags import FIRST_TAG, LITERAL, TEXT, flags_of, tag_id, tag_table
 from ..parser.tree import Tree
 from ..render.display import BLOCK, CELL, HIDDEN, LINE_BREAK
 from ..render.layout import Layout
+from .added_headings import AddedHeadings
 
 # What happens to a node. The descendants of a kept element have their own say.
 KEEP: Final = 0
@@ -20,11 +21,18 @@ _CELLS: Final = tag_table({1: "td th"})
 _BREAKS: Final = BLOCK | CELL | LINE_BREAK
 
 
-def prune(layout: Layout, verdicts: vec[u8], for_text: bool = True) -> Tree:
-    """In a tree for text, a `br` takes the place of a cut that would glue two lines together."""
+def prune(
+    layout: Layout, verdicts: vec[u8], for_text: bool = True, headings: dict[int, str] | None = None
+) -> Tree:
+    """In a tree for text, a `br` takes the place of a cut that would glue two lines together.
+
+    `headings` has a heading to put above each of some elements.
+    """
     tree = layout.tree
-    pruned = Tree(tree.source, tree.names, tree.size)
-    originals = vec[i32]([0] * (tree.size + 1))  # by node of the pruned tree
+    added = AddedHeadings(tree, headings) if headings else None
+    capacity = tree.size + (2 * len(headings) if headings else 0)
+    pruned = Tree(tree.source if added is None else added.source, tree.names, capacity)
+    originals = vec[i32]([0] * (capacity + 1))  # by node of the pruned tree
     current: i64 = 0
     line_has_text = needs_break = False
     hidden_until: i64 = 0
@@ -52,6 +60,8 @@ def prune(layout: Layout, verdicts: vec[u8], for_text: bool = True) -> Tree:
                     pruned.add_element(_BR, 0, 0, current)
                 line_has_text, needs_break = True, False
         if kind >= FIRST_TAG:
+            if added is not None and added.is_on_path[node]:
+                kind = added.add_before(node, pruned, current)
             current = pruned.add_element(kind, tree.start(node), tree.marks(node), current)
             originals[current] = i32(node)
         else:

@@ -48,20 +48,26 @@ def needs_scripts(tree: Tree) -> bool:
 
 def shell_content(tree: Tree) -> Tree | None:
     """A shell's main content: the article in its JSON-LD, or an empty tree. None for any other."""
-    passages = _own_passages(tree)
+    scripts = [node for node in range(1, tree.size) if tree.kind(node) == _SCRIPT]
+    passages = _own_passages(tree) if scripts or _may_name_scripts(tree.source) else None
     if passages is None:
         return None
     said = [text for text, in_noscript in passages if not _is_notice(text, in_noscript)]
     size = sum(len(text) for text in said if not _WAITING.fullmatch(text))
     if size > _LONGEST_TEASER:
         return None
-    scripts = [node for node in range(1, tree.size) if tree.kind(node) == _SCRIPT]
     article = _article_body(tree, scripts)
     if len(article) > 2 * size:
         return parse_tree(text_to_utf8(_as_markup(article)))
     if not size and (len(said) < len(passages) or _any_runs(tree, scripts)):
         return parse_tree(b"")
     return None
+
+
+def _may_name_scripts(source: bytes) -> bool:
+    """A quick test, which spares most fragments a second reading."""
+    lower = source.lower()
+    return b"java" in lower or b"js" in lower
 
 
 def _own_passages(tree: Tree) -> list[tuple[str, bool]] | None:

@@ -19,7 +19,8 @@ def test_the_kept_blocks_are_the_main_text(name):
     assert words(explanation["blocks"], "kept") == doc.text(main=True).split()
     shown = [block for block in explanation["blocks"] if not block["hidden"]]
     listed = words(shown, "kept") + words(shown, "dropped")
-    assert sorted(listed) == sorted(doc.text().replace("¶", "").split())
+    added = [f"member{n}" for n in range(4)] if name == "FORUM" else []  # the posts' headings
+    assert sorted(listed) == sorted(doc.text().replace("¶", "").split() + added)
     assert all(0 <= block["score"] <= 1 for block in explanation["blocks"])
     assert 0.5 < explanation["confidence"] <= 1
 

@@ -1,6 +1,13 @@
+import re
+
 import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+from selection.written_pages import PAGES, html_of
 
 from scrapy_htmlplain import parse
+
+QUOTES = "\"'"
 
 PROSE = {
     "en": "The ferry leaves the harbour at dawn, and the crossing takes two hours in calm weather.",
@@ -83,3 +90,76 @@ def test_permalinks_are_left_out_and_images_stay_with_their_text():
     assert markdown.startswith("# Crossings\n")
     assert "![Ferry](/ferry.png)" in markdown
     assert "logo" not in markdown
+
+
+@pytest.mark.parametrize("name", ["paywall has-gated-overlay", "modal", "cookie-recipe"])
+def test_a_class_name_alone_does_not_drop_the_story(name):
+    body = f"{paragraphs(1)}<div class='{name}'>{paragraphs(7, start=1)}</div>"
+    article = f"<main><article><h1>Crossings</h1><div class=body>{body}</div></article></main>"
+    assert main_text(article) == parse(article).text()
+
+
+def test_a_paragraph_is_kept_under_each_heading_that_repeats_it():
+    days = "".join(f"<h2>Day {n}</h2>{paragraphs(2)}{paragraphs(1, start=n)}" for n in range(2, 7))
+    plan = f"<article><h1>Crossings</h1>{days}</article>"
+    assert main_text(plan) == parse(plan).text()
+
+
+def test_a_further_story_below_is_dropped():
+    story = f"<article><h1>Crossings</h1>{paragraphs(3)}</article>"
+    further = f"<article><h1>Late again</h1>{paragraphs(4, start=3)}</article>"
+    assert main_text(f"<main>{story}<div>{further}</div></main>") == parse(story).text()
+
+
+@settings(max_examples=10, deadline=None, derandomize=True)
+@given(st.sampled_from(list(PAGES)), st.randoms(use_true_random=False))
+def test_the_order_of_classes_never_matters(name, random):
+    def scores(order):
+        def classes(found):
+            return f'class="{" ".join(order([*found[1].strip(QUOTES).split(), "wide", "lit"]))}"'
+
+        html = re.sub(r"""class=("[^"]*"|'[^']*'|[\w-]+)""", classes, html_of(PAGES[name]))
+        return [(block["score"], block["verdict"]) for block in parse(html).explain()["blocks"]]
+
+    assert scores(lambda names: random.sample(names, len(names))) == scores(list)
+
+
+def product(price):
+    cards = "".join(
+        f"""<li class=card><a href=/p/{n}><img src=/{n}.jpg>Oilskin {n}</a><p>{PROSE["en"]}
+        <div class=price>£{n}9.00</div>"""
+        for n in range(1, 5)
+    )
+    return f"""<main><div class=product><h1>Crossings smock</h1>{price}
+        <button>Add to basket</button>
+        <div class=description>{paragraphs(2)}</div>
+        <div role=tabpanel hidden><p>Wash it cold by hand, and wax the seams each spring.</div>
+        </div><section><h2>You may also like</h2><ul>{cards}</ul></section></main>"""
+
+
+@pytest.mark.parametrize(
+    "price",
+    [
+        "<div class=price>£48.00</div>",
+        "<p>48,00 €</p>",
+        "<div><span class=price>48.00</span></div>",
+    ],
+)
+def test_a_product_keeps_its_price_and_details_and_no_other_product(price):
+    text = main_text(product(price))
+    assert text.startswith(f"Crossings smock\n{parse(price).text()}\n")
+    assert "P1" in text
+    assert "Wash it cold" in text
+    assert "Oilskin" not in text
+    assert "9.00" not in text
+
+
+def test_an_article_gains_no_price_from_an_advert():
+    article = f"<article><h1>Crossings</h1>{paragraphs(4)}</article>"
+    advert = "<div class=promo><a href=/join>Subscribe for £1 a week</a></div>"
+    assert main_text(article + advert) == parse(article).text()
+
+
+def test_a_short_fragment_is_all_content():
+    fragment = "<h3>Smock</h3><p>Waxed by <a href=/us>us</a> by hand.<ul><li>Blue<li>Red</ul>"
+    assert parse(fragment).text(main=True) == parse(fragment).text()

@@ -9,14 +9,17 @@ from selection.written_pages import PAGES, html_of, marked, without_names
 
 from scrapy_htmlplain import BROWSER, parse
 from scrapy_htmlplain.parser.tokenizer import parse_tree
+from scrapy_htmlplain.render.layout import Layout
 from scrapy_htmlplain.render.text import render_text
 from scrapy_htmlplain.selection.model.forest import CERTAIN
 from scrapy_htmlplain.selection.model.measured_page import MeasuredPage
 from scrapy_htmlplain.selection.model.scorer import Scorer
 from scrapy_htmlplain.selection.page_part import PagePart
 
-MOST_SQUARED_ERROR = 0.06  # the shipped model has 0.058
-FORESTS = ("first_look", "region", "manual", "close_look")
+MOST_SQUARED_ERROR = 0.045  # the shipped model has 0.042
+LEAST_SURE_SHARE = 0.75  # of the scores, within 0.1 of the truth
+LEAST_THREAD_CHANCE = 900
+FORESTS = ("first_look", "posts", "discussion", "region", "manual", "close_look")
 
 
 def faults(page, text):
@@ -53,6 +56,10 @@ def score_errors(page, part, scorer):
             yield (wanted[text] - chance / CERTAIN) ** 2
 
 
+def measured_page(page):
+    return MeasuredPage(Layout(parse_tree(html_of(page).encode()), BROWSER.stylesheet))
+
+
 def faults_of(model):
     scorer, found, errors = Scorer(model), [], []
     for page in PAGES.values():
@@ -60,6 +67,11 @@ def faults_of(model):
         part.keep_main_content(scorer)
         found += faults(page, render_text(part.tree(), BROWSER.stylesheet))
         errors += score_errors(page, part, scorer)
+    if sum(error < 0.01 for error in errors) < LEAST_SURE_SHARE * len(errors):
+        found.append(f"only {fmean(error < 0.01 for error in errors):.0%} of the scores are sure")
+    thread = scorer.judge(measured_page(PAGES["FORUM"])).thread
+    if min(thread.chance, thread.content_chance) < LEAST_THREAD_CHANCE:
+        found.append(f"the thread's chances are {thread.chance} and {thread.content_chance}")
     if fmean(errors) > MOST_SQUARED_ERROR:
         found.append(f"the scores' mean squared error is {fmean(errors):.4f}")
     return found

@@ -2,6 +2,7 @@
 
 from typing import Final, final
 
+from librt.vecs import vec
 from mypy_extensions import i64
 
 from .arrays import span
@@ -9,14 +10,14 @@ from .feature_table import TOP, FeatureTable, log_scale, quotient
 from .landmarks import NONE
 from .lexicon import Lexicon, WordScores
 from .measured_page import MeasuredPage
-from .vocabulary import kind_bits
+from .vocabulary import SURROUNDINGS, kind_bits
 
 _MAIN: Final[i64] = kind_bits("main")
 _ARTICLE: Final[i64] = kind_bits("article")
 _COMMENTS: Final[i64] = kind_bits("comments")
 _POSTS: Final[i64] = kind_bits("posts")
-_FURNITURE: Final[i64] = kind_bits("aside footer footers menus nav popups sidebars")
 _NEARBY: Final = 5  # blocks
+_SHORTEST_STORY: Final = 200
 _PAGE_STEPS: Final = 8  # features of a whole page are coarse, or trees would learn it by heart
 
 
@@ -26,8 +27,9 @@ class BlockFeatures:
         self.page: Final = page
         self.words: Final = WordScores(page, lexicon)
         self.in_comments: Final = page.totals_of_kinds(_COMMENTS)
-        self.in_furniture: Final = page.totals_of_kinds(_FURNITURE)
+        self.in_furniture: Final = page.totals_of_kinds(SURROUNDINGS)
         self._with_headline: Final = page.shared_boxes(page.landmarks.headline)
+        self._rivals: Final = self._rival_headlines()
         self._main_share: Final = self.prose_share(_MAIN)
         self._article_share: Final = self.prose_share(_ARTICLE)
         self._comments_share: Final = self.prose_share(_COMMENTS)
@@ -60,7 +62,7 @@ class BlockFeatures:
         table.flag("in_main", kinds & _MAIN)
         table.flag("in_article", kinds & _ARTICLE)
         table.flag("in_comments", kinds & _COMMENTS)
-        table.flag("in_furniture", kinds & _FURNITURE)
+        table.flag("in_furniture", kinds & SURROUNDINGS)
         table.percent("prose_position", page.prose[block], page.total_prose)
         table.amount("prose_before", span(page.prose, block - _NEARBY, block))
         table.amount("prose_after", span(page.prose, block + 1, block + 1 + _NEARBY))
@@ -104,11 +106,32 @@ class BlockFeatures:
             table.number("blocks", TOP)
             table.number("prose", TOP)
             table.number("shared", TOP)
+            table.number("rivals", TOP)
         else:
             shared = self._with_headline[page.parts.box[block]]
             table.distance("blocks", block - headline)
             table.distance("prose", page.prose[block] - page.prose[headline])
             table.percent("shared", page.size_of(shared), page.total_size)
+            table.number("rivals", self._rivals[block])
+
+    def _rival_headlines(self) -> vec[i64]:
+        """By block, the signs that another story has begun after the headline's own text.
+
+        A later heading of the headline's level counts 1, and another `article` element 2.
+        """
+        page, headline = self.page, self.page.landmarks.headline
+        rivals = vec[i64]([0] * page.blocks)
+        if headline == NONE or not page.level[headline]:
+            return rivals
+        own = page.article[page.parts.box[headline]]
+        rival: i64 = 0
+        for block in range(headline + 1, page.blocks):
+            if page.prose[block] - page.prose[headline + 1] >= _SHORTEST_STORY:
+                article = page.article[page.parts.box[block]]
+                rival |= 1 if page.level[block] == page.level[headline] else 0
+                is_other = own != 0 and article != 0 and not page.parts.holds(own, block)
+                rivals[block] = rival + (2 if is_other else 0)
+        return rivals
 
     def _boxes_named(self, kinds: i64) -> i64:
         count: i64 = 0

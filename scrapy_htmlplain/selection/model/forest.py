@@ -54,6 +54,8 @@ class Forest:
         open_rows = vec[i64](range(table.rows))
         for tree in range(0, self._trees, _TOGETHER):
             open_rows = _unsettled(open_rows, scores)
+            if not len(open_rows):
+                break
             for row in open_rows:
                 start = row * self._width
                 a, b, c, d = tree, tree + 1, tree + 2, tree + 3

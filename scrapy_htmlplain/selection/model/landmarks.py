@@ -4,27 +4,41 @@ import re
 from typing import Final, final
 
 from librt.vecs import vec
-from mypy_extensions import i64
+from mypy_extensions import i64, u64
 
 from ...parser.attributes import Attributes
 from ...parser.references import unescaped
 from ...parser.scanning import skip_blanks, word_at
 from ...parser.tags import TEXT, tag_id
 from .segmentation import Segmentation
-from .vocabulary import kind_bits
+from .vocabulary import SURROUNDINGS, kind_bits
+from .word_keys import NAME_BYTES, add_name_words, word_set
 
 NONE: Final = -1
+PRODUCT_PAGE: Final = 2
+ARTICLE_PAGE: Final = 3
 _META: Final = tag_id("meta")
 _TITLE: Final = tag_id("title")
 _META_NAMES: Final = {
     b"description": "description",
     b"og:description": "description",
     b"og:type": "type",
+    b"og:url": "url",
     b"generator": "generator",
 }
-_PAGE_TYPES: Final = {"website": 1, "product": 2, "article": 3}
+_PAGE_TYPES: Final = {
+    "website": 1,
+    "product": PRODUCT_PAGE,
+    "og:product": PRODUCT_PAGE,
+    "article": ARTICLE_PAGE,
+}
 _MANUAL_GENERATORS: Final = re.compile(
     r"doc|sphinx|doxygen|book|v(?:ite|ue)press|texi|makeinfo|antora|starlight", re.IGNORECASE
+)
+_FORUM_WORDS: Final = word_set(
+    "forum forums foro bbs community discussion thread threads topic viewtopic showthread "
+    "questions",
+    NAME_BYTES,
 )
 _PERMALINK_SIGNS: Final = "#¶ \n".encode()
 _QUOTED_BYTES: Final = 32
@@ -35,7 +49,6 @@ _FOR_H1: Final = 24
 _FOR_HEADING: Final = 6
 _AGAINST_FURNITURE: Final = 12
 _TITLES: Final[i64] = kind_bits("titles")
-_FURNITURE: Final[i64] = kind_bits("aside footer footers menus nav popups related")
 
 
 @final
@@ -49,6 +62,9 @@ class Landmarks:
         self.headline_score: i64 = 0
         self.title: Final = head.get("title", "").encode()
         opening, lower_title = word_at(self.title, 0), self.title.lower()
+        self.forum_words: Final[i64] = _forum_words(self.title) + _forum_words(
+            head.get("url", "").encode()
+        )
         for block in range(parts.blocks):
             level, start = levels[block], skip_blanks(parts.text, parts.start[block])
             is_high = level != 0 and level <= _LOWEST_HEADLINE
@@ -66,14 +82,23 @@ class Landmarks:
                 score += _FOR_H1
             elif score and (level or is_named):
                 score += _FOR_HEADING
-            if kinds[parts.box[block]] & _FURNITURE:
+            if kinds[parts.box[block]] & SURROUNDINGS:
                 score -= _AGAINST_FURNITURE
             if score > self.headline_score:
                 self.headline, self.headline_score = block, score
 
+    def is_titled(self) -> bool:
+        """Whether the headline is an `h1` whose words are in the page's title."""
+        return self.headline_score > _FOR_H1
+
+
+def _forum_words(text: bytes) -> i64:
+    keys = add_name_words(vec[u64](), text, 0, min(i64(len(text)), i64(_LONGEST_TITLE)))
+    return _FORUM_WORDS.total(keys, 0, len(keys))
+
 
 def _read_head(parts: Segmentation) -> dict[str, str]:
-    """The `title`, `description`, `generator` and `type` that come before the page's first text."""
+    """The `title`, and the values of `_META_NAMES`, that come before the page's first text."""
     tree, attributes = parts.layout.tree, parts.layout.attributes
     found: dict[str, str] = {}
     for node in range(1, parts.first_node[0] if parts.blocks else i64(0)):

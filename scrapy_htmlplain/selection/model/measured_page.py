@@ -3,7 +3,7 @@
 from typing import Final, final
 
 from librt.vecs import vec
-from mypy_extensions import i64
+from mypy_extensions import i64, u64
 
 from ...parser.content_model import heading_level
 from ...render.layout import Layout
@@ -15,12 +15,13 @@ from .vocabulary import NAMED_KINDS, kind_bits
 from .wording import Wording
 
 _SHORTEST_PROSE: Final = 40
-_SIGNATURE_WORDS: Final = 2  # a tag and a class; later ones often number the box
 # A class such as `has-sidebar` on a wrapper with this share of the page names no kind.
 _WRAPPER_SHARE: Final = 0.8
 _MOST_TITLE_BLOCKS: Final = 2
+_ARTICLE: Final[i64] = kind_bits("article")
 _TITLES: Final[i64] = kind_bits("titles")
 _ANCHOR: Final[i64] = kind_bits("anchor")
+_NOT_INHERITED: Final[i64] = kind_bits("anchor texts")
 
 
 @final
@@ -44,6 +45,7 @@ class MeasuredPage:
         self.outer: Final = vec[i64]([0] * parts.boxes)  # the nearest ancestor with more blocks
         self.twins: Final = vec[i64]([0] * parts.boxes)  # how many siblings in a row are alike
         self.item: Final = vec[i64]([0] * parts.boxes)  # the nearest of several blocks with twins
+        self.article: Final = vec[i64]([0] * parts.boxes)  # the nearest `article` element
         self._levels: Final = vec[i64]([0] * parts.boxes)
         self._signatures: Final = vec[i64]([0] * parts.boxes)
         self._inherit()
@@ -99,7 +101,7 @@ class MeasuredPage:
         return prose
 
     def _inherit(self) -> None:
-        parts, names, tree = self.parts, self.names, self.parts.layout.tree
+        parts, names = self.parts, self.names
         wrapper_size = i64(float(self.total_size) * _WRAPPER_SHARE)
         for box in range(1, parts.boxes):
             parent, own = parts.box_parent[box], names.kinds[box]
@@ -107,17 +109,14 @@ class MeasuredPage:
                 own &= ~NAMED_KINDS
             if parts.blocks_in(box) > _MOST_TITLE_BLOCKS:
                 own &= ~_TITLES
-            self.kinds[box] = own | self.kinds[parent] & ~_ANCHOR
+            self.kinds[box] = own | self.kinds[parent] & ~_NOT_INHERITED
+            self.article[box] = box if own & _ARTICLE else self.article[parent]
             is_smaller = parts.blocks_in(box) < parts.blocks_in(parent)
             self.outer[box] = parent if is_smaller else self.outer[parent]
-            level = heading_level(tree.kind(parts.box_node[box]))
-            self._levels[box] = level or self._levels[parent]
-            name = names.name[box]
-            signature, first = self._signatures[parent], names.starts[name]
-            words: i64 = 1 if own & _ANCHOR else _SIGNATURE_WORDS
-            for index in range(first, min(names.starts[name + 1], first + words)):
-                signature = mixed(signature, names.keys[index])
-            self._signatures[box] = signature
+            tag = parts.layout.tag(parts.box_node[box])
+            self._levels[box] = heading_level(tag) or self._levels[parent]
+            word = i64(0) if own & _ANCHOR else names.common_word[names.name[box]]
+            self._signatures[box] = mixed(mixed(self._signatures[parent], u64(tag)), u64(word))
 
     def _find_twins(self) -> None:
         parts = self.parts

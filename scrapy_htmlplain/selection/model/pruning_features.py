@@ -28,8 +28,8 @@ _PAGE_KIND_BITS: Final = vec[i64]([kind_bits(kinds) for kinds in _PAGE_KINDS])
 _BLOCK_KINDS: Final = [
     "adverts sharing signups", "article", "aside sidebars", "bodies", "bylines labels",
     "captions figure", "cards", "comments", "footer footers menus nav", "form", "header", "list",
-    "callouts footnotes", "panels", "paragraph", "popups", "posts", "products", "quote", "related",
-    "reviews", "table", "titles", "unseen",
+    "callouts footnotes", "panels", "paragraph", "popups", "posts", "prices", "products", "quote",
+    "related", "reviews", "table", "titles", "unseen",
 ]  # fmt: skip
 _BLOCK_KIND_BITS: Final = vec[i64]([kind_bits(kinds) for kinds in _BLOCK_KINDS])
 _PART_SHARE: Final = 0.3
@@ -122,7 +122,9 @@ class PruningFeatures:
     def _is_in_doubt(self, block: i64) -> bool:
         chance = self._chances[block]
         if self._region.holds(block):
-            return within(chance, _SURELY_FURNITURE, _SURELY_CONTENT)
+            thread = self._by_region.thread
+            is_comment = thread.roles[block] != 0 and not thread.is_discussion()
+            return within(chance, _SURELY_FURNITURE, CERTAIN if is_comment else _SURELY_CONTENT)
         cover = self._region.cover[self._page.parts.box[block]]
         return chance >= _SURELY_FURNITURE and chance + cover // 4 >= _WORTH_A_LOOK
 
@@ -166,6 +168,7 @@ class PruningFeatures:
         table.number("capitals", wording.capitals[block])
         table.amount("copies", page.copies[wording.first_copy[block]])
         table.number("cued", 1 if self._cues(block) else 0)
+        table.number("dateline", span(wording.datelines, block, end))
         words, of_title, of_content = self._topic.words_of(block)
         table.percent("title_word_share", of_title, words)
         table.percent("content_word_share", of_content + 1, words + 3)
@@ -191,6 +194,12 @@ class PruningFeatures:
         table.percent("position", span(expected, region.first, block), in_region)
         table.number("chance", quotient(in_region * 16, page.size_of(region.box) * CERTAIN))
         table.number("manual", quotient(self._manual_chance * 8, CERTAIN))
+        thread = by_region.thread
+        table.about("thread")
+        table.number("standing", thread.standing())
+        table.number("role", thread.roles[block])
+        table.number("place", 0 if block < thread.first else 1 if block < thread.end else 2)
+        table.flag("comment", 0 if thread.is_discussion() else thread.roles[block])
         table.about("flow")
         table.number("inside", 1 if page.template[block] == self._flow else 0)
         table.amount("before", self._flow_sizes[block])

@@ -5,11 +5,12 @@ from typing import Final, final
 from librt.vecs import append, vec
 from mypy_extensions import i64
 
-from .arrays import running_totals, span
-from .block_features import BlockFeatures
+from .arrays import span
 from .feature_table import TOP, FeatureTable, log_scale, quotient
 from .forest import CERTAIN
 from .landmarks import NONE
+from .post_features import PostFeatures
+from .thread import Thread
 from .vocabulary import kind_bits
 
 _LEAST_SHARE: Final = 0.1  # of the expected content, for a box to be a candidate
@@ -22,21 +23,21 @@ _LIST: Final[i64] = kind_bits("list")
 _TABLE: Final[i64] = kind_bits("table")
 _DEFINITIONS: Final[i64] = kind_bits("definitions")
 _PARAGRAPH: Final[i64] = kind_bits("paragraph")
-_MARKETING: Final[i64] = kind_bits("adverts bylines cards products related reviews sharing signups")
+_MARKETING: Final[i64] = kind_bits(
+    "adverts bylines cards prices products related reviews sharing signups"
+)
 _TELLING_KINDS: Final[i64] = kind_bits("comments posts related cards popups aside sidebars")
 
 
 @final
 class RegionFeatures:
-    def __init__(self, by_block: BlockFeatures, first_chances: vec[i64]) -> None:
-        page, parts = by_block.page, by_block.page.parts
-        self.by_block: Final = by_block
+    def __init__(self, by_post: PostFeatures, thread: Thread) -> None:
+        page, parts = by_post.page, by_post.page.parts
+        self.by_block: Final = by_post.by_block
         self.page: Final = page
-        self.first_chances: Final = first_chances
-        # Running totals of the size that is expected to be content, times `CERTAIN`.
-        self.expected: Final = running_totals(
-            vec[i64]([(first_chances[n] + 1) * page.size[n] for n in range(page.blocks)])
-        )
+        self.thread: Final = thread
+        self.first_chances: Final = by_post.first_chances
+        self.expected: Final = by_post.expected
         self.total_expected: Final = self.expected[page.blocks]
         self._in_lists: Final = page.totals_of_kinds(_LIST)
         self._in_tables: Final = page.totals_of_kinds(_TABLE)
@@ -65,6 +66,7 @@ class RegionFeatures:
             self._add_make_up(table, box)
             self._add_neighbours(table, box)
             self._add_landmarks(table, box)
+            self._add_thread(table, box)
             self.by_block.add_page(table)
             table.end_row()
         return table
@@ -193,6 +195,15 @@ class RegionFeatures:
         table.percent("furniture", furniture, size)
         table.amount("twins", page.twins[small])
         table.amount("blocks_before", parts.box_first[small] - parts.box_first[large])
+
+    def _add_thread(self, table: FeatureTable, box: i64) -> None:
+        page, thread = self.page, self.thread
+        first = max(page.parts.box_first[box], thread.first)
+        held = max(span(page.sizes, first, min(page.parts.box_end[box], thread.end)), i64(0))
+        table.about("thread")
+        table.number("standing", thread.standing())
+        table.percent("held", held, span(page.sizes, thread.first, thread.end))
+        table.percent("comments", 0 if thread.is_discussion() else held, page.size_of(box))
 
     def _add_landmarks(self, table: FeatureTable, box: i64) -> None:
         self._add_landmark(table, "headline", box, self.page.landmarks.headline)

@@ -72,6 +72,10 @@ class Segmentation:
     def text_of(self, block: i64) -> bytes:
         return self.text[self.start[block] : self.end[block]]
 
+    def span_of(self, node: i64) -> tuple[i64, i64]:
+        """Where a node's words are in `text`, with any space before them."""
+        return i64(self._offsets[node]), i64(self._offsets[self.layout.tree.after(node)])
+
     def holds(self, box: i64, block: i64) -> bool:
         return block >= self.box_first[box] and block < self.box_end[box]
 

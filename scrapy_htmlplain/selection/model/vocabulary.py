@@ -7,7 +7,7 @@ several languages. Neither decides anything: the model learns what each is worth
 from typing import Final
 
 from librt.vecs import vec
-from mypy_extensions import u64
+from mypy_extensions import i64, u64
 
 from ...parser.tags import tag_table
 from .word_keys import NAME_BYTES, WordTable, word_key
@@ -16,7 +16,7 @@ _KINDS_BY_NAME: Final = {
     "comments": "comment kommentar reply replies disqus discussion cmt pinglun",
     "posts": "message topic thread answer answers question postbody forum bbwrapper",
     "reviews": "review rating testimonial",
-    "products": "product price sku cart collection",
+    "products": "product sku cart collection",
     "cards": "card cards teaser tile grid listing results excerpt",
     "related": "related recommended popular trending recent similar latest upsell more readmore "
     "outbrain taboola yarpp crp recirculation",
@@ -37,6 +37,8 @@ _KINDS_BY_NAME: Final = {
     "panels": "faq faqs accordion tab tabs tabpanel specs description",
     "unseen": "hidden hide sr visually invisible mobile",
     "bodies": "entry prose markdown rte richtext wysiwyg",
+    "texts": "content body text txt",
+    "prices": "price preis prix precio prezzo",
 }
 _KINDS_BY_TAG: Final = {
     "article": "article",
@@ -52,6 +54,7 @@ _KINDS_BY_TAG: Final = {
     "definitions": "dl",
     "table": "table",
     "paragraph": "p",
+    "dialog": "dialog",
 }
 KINDS: Final = [*_KINDS_BY_NAME, *_KINDS_BY_TAG, "anchor"]  # which is any element with an id
 NAMED_KINDS: Final = (1 << len(_KINDS_BY_NAME)) - 1
@@ -85,11 +88,22 @@ _CUES: Final = {
     "catégorie etiquetas теги 标签 タグ",
     "turn": "previous next vorheriger nächster zurück précédent suivant anterior siguiente "
     "precedente successivo назад 上一 下一 前の 次の 返回",
+    "buy": "cart basket bag buy warenkorb kaufen panier acheter carrito cesta comprar carrinho "
+    "carrello acquista koszyka winkelwagen varukorg sepete корзину купить 购物 購入 구매",
+    "time": "ago yesterday today jan feb mar apr may jun jul aug sep sept oct nov dec january "
+    "february march april june july august september october november december gestern heute "
+    "minuten stunden tagen wochen monaten jahren hier heures jours mois ayer hace horas días "
+    "meses años atrás giorni geleden temu назад вчера сегодня 昨天 前天 天前 时前 钟前 月前 年前 "
+    "日前 間前",
 }
 
 
 def kind_bits(kinds: str) -> int:
     return sum(1 << KINDS.index(kind) for kind in kinds.split())
+
+
+def cue_bits(cues: str) -> int:
+    return sum(1 << list(_CUES).index(cue) for cue in cues.split())
 
 
 def _numbered(groups: dict[str, str]) -> dict[str, int]:
@@ -107,12 +121,20 @@ def _group_keys(groups: dict[str, str]) -> vec[u64]:
     return vec[u64]([word_key(f"={group}") for group in groups])
 
 
+# The one definition of furniture: what a site puts around any content. It is only ever a hint.
+FURNITURE: Final[i64] = kind_bits("adverts footer footers menus nav popups related sharing signups")
+# What stands beside the content: furniture, and a sidebar, which may also hold a callout.
+SURROUNDINGS: Final[i64] = FURNITURE | kind_bits("aside sidebars")
+TIME_CUE: Final[i64] = list(_CUES).index("time")
+
 KIND_OF_NAME: Final = WordTable(_numbered(_KINDS_BY_NAME), NAME_BYTES)
 KIND_KEYS: Final = _group_keys(_KINDS_BY_NAME)
 CUE_OF_WORD: Final = WordTable(_numbered(_CUES))
 CUE_KEYS: Final = _group_keys(_CUES)
 KINDS_OF_TAG: Final = tag_table({kind_bits(kind): tags for kind, tags in _KINDS_BY_TAG.items()})
 KINDS_OF_ROLE: Final = {
+    b"dialog": kind_bits("dialog"),
+    b"alertdialog": kind_bits("dialog"),
     b"main": kind_bits("main"),
     b"article": kind_bits("article"),
     b"navigation": kind_bits("nav"),

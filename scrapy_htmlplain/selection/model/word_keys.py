@@ -116,3 +116,8 @@ class WordTable:
         while self._entries[at] != key and self._entries[at] != 0:
             at = (at + 2) & self._mask
         return at
+
+
+def word_set(words: str, most_bytes: i64 = WORD) -> WordTable:
+    """A table with 1 for each of some space-separated words."""
+    return WordTable(dict.fromkeys(words.split(), 1), most_bytes)

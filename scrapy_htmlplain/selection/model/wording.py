@@ -7,12 +7,14 @@ from mypy_extensions import i64, u64
 
 from ...parser.scanning import SPACE, first_bytes, is_letter, word_at
 from .arrays import digest_of, groups_of
+from .datelines import LONGEST_DATELINE, has_numeric_date
 from .segmentation import Segmentation
-from .vocabulary import CUE_KEYS, CUE_OF_WORD
+from .vocabulary import CUE_KEYS, CUE_OF_WORD, TIME_CUE
 from .word_keys import add_text_words
 
 _BYTES_FOR_WORDS: Final = 160  # of a block
 _BYTES_FOR_COUNTS: Final = 250
+_LONGEST_DATE_IN_WORDS: Final = 40  # "Ann, a day ago"
 
 # Each kind of byte counts in its own 8 bits of one sum.
 _STOPS: Final = 0
@@ -49,7 +51,7 @@ _WIDE_ENDS: Final = _marks("。 । ” “ 」 ！")
 _WIDE_COLON: Final = _marks("：")
 
 # How a block ends. Any from `COLON` on is as a sentence does.
-_TRAILS_OFF: Final = 1
+TRAILS_OFF: Final = 1
 COLON: Final = 2
 _QUESTION: Final = 3
 _EXCLAMATION: Final = 4
@@ -71,6 +73,7 @@ class Wording:
         self.ending: Final = vec[i64]([0] * count)
         self.cues: Final = vec[i64]([0] * count)  # as bits
         self.prices: i64 = 0
+        self.datelines: Final = vec[i64]([0] * (count + 1))  # running totals of blocks with a date
         # A block's words run from `starts[block]` to `starts[block + 1]`.
         self.keys = vec[u64]()
         self.starts: Final = vec[i64]([0] * (count + 1))
@@ -81,9 +84,11 @@ class Wording:
                 start += 1
             while start < end and text[end - 1] <= SPACE:
                 end -= 1
+            self.datelines[block + 1] = self.datelines[block]
             if start < end:
                 self._count(block, text, start, end)
                 self._read_words(block, text, start, min(end, start + _BYTES_FOR_WORDS))
+                self._find_date(block, text, start, end)
                 self.ending[block] = _ending(text, start, end)
                 digests[block] = digest_of(text, start, end)
             self.starts[block + 1] = len(self.keys)
@@ -120,6 +125,16 @@ class Wording:
                 keys = append(keys, CUE_KEYS[cue])
         self.keys, self.cues[block] = keys, cues
 
+    def _find_date(self, block: i64, text: bytes, start: i64, end: i64) -> None:
+        has_word = self.cues[block] >> TIME_CUE & 1 != 0
+        self.cues[block] &= ~(1 << TIME_CUE)  # the other cues speak of furniture
+        if end - start > LONGEST_DATELINE:
+            return
+        if self.digits[block]:
+            self.datelines[block + 1] += 1 if has_word or has_numeric_date(text, start, end) else 0
+        elif has_word and end - start <= _LONGEST_DATE_IN_WORDS:
+            self.datelines[block + 1] += 1
+
 
 def _three_bytes(text: bytes, at: i64) -> i64:
     return i64(first_bytes(word_at(text, at), 3))
@@ -131,7 +146,7 @@ def _ending(text: bytes, start: i64, end: i64) -> i64:
         return 0
     wide = _three_bytes(text, max(start, end - 3))
     if wide in _WIDE_ELLIPSES:
-        return _TRAILS_OFF
+        return TRAILS_OFF
     if last == ord(".") or last == ord('"') or wide in _WIDE_ENDS:
         return _FULL_STOP
     if last == ord(":") or wide in _WIDE_COLON:

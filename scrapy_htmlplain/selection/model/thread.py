@@ -1,0 +1,56 @@
+"""The posts that a page has, if any: a forum's thread, or the comments under an article."""
+
+from typing import Final, final
+
+from librt.vecs import vec
+from mypy_extensions import i64
+
+from .forest import CERTAIN
+from .post_features import PostFeatures
+from .post_groups import PostGroup
+
+# What a block is to the posts.
+FRAME: Final = 1  # a part of a head or a tail
+POST_TEXT: Final = 2
+
+_HAS_POSTS: Final = 300
+_FORUM_HAS_POSTS: Final = 150  # on a page that is plainly a forum's
+_IS_DISCUSSION: Final = 500
+_IS_SURELY_DISCUSSION: Final = 800
+
+
+@final
+class Thread:
+    def __init__(self, features: PostFeatures, chances: vec[i64], as_content: vec[i64]) -> None:
+        """By group: the chance that it is the posts, and that such posts are the page's content."""
+        self.signs: Final = features.signs
+        self.group: PostGroup | None = None
+        self.chance: i64 = 0
+        self.content_chance: i64 = 0
+        self.follows_article = False
+        self.roles: Final = vec[i64]([0] * features.page.blocks)  # by block
+        self.first = self.end = features.page.blocks
+        best: i64 = 0
+        for index in range(i64(len(chances))):
+            if chances[index] > self.chance:
+                best, self.chance = index, chances[index]
+        is_forum = self.chance >= _FORUM_HAS_POSTS and as_content[best] >= _IS_SURELY_DISCUSSION
+        if self.chance >= _HAS_POSTS or is_forum:
+            group = self.group = features.groups[best]
+            self.content_chance = as_content[best]
+            self.follows_article = features.follows_article(group)
+            if self.follows_article and self.content_chance < _IS_SURELY_DISCUSSION:
+                self.content_chance = min(self.content_chance, i64(_IS_DISCUSSION - 1))
+            self.first, self.end = group.first[0], group.end[group.count - 1]
+            for post in range(group.count):
+                for block in range(group.first[post], group.end[post]):
+                    is_text = block >= group.text_first[post] and block < group.text_end[post]
+                    self.roles[block] = POST_TEXT if is_text else FRAME
+
+    def is_discussion(self) -> bool:
+        """Whether the posts are what the page is for, rather than comments on it."""
+        return self.content_chance >= _IS_DISCUSSION
+
+    def standing(self) -> i64:
+        """A coarse feature: 0 for sure comments, 4 for no posts, and 8 for a sure discussion."""
+        return 4 if self.group is None else self.content_chance * 9 // (CERTAIN + 1)

@@ -1,0 +1,1 @@
+"""The posts of a thread or under an article, each with its text, author and date."""

@@ -1,0 +1,132 @@
+"""From the boxes that the model takes for posts' texts to the page's posts."""
+
+from typing import Final
+
+from mypy_extensions import i64
+
+from ..model.arrays import span
+from ..model.landmarks import NONE
+from ..model.measured_page import MeasuredPage
+from ..model.post_groups import MOST_HEAD_BLOCKS, MOST_TAIL_BLOCKS
+from ..model.post_signs import BUTTONS, DATE, OTHER_DATE, PERSON, QUOTE, SIGNATURE, PostSigns
+from ..model.scorer import Judgement
+from .attribution import attribute
+from .post import Post
+
+_OF_FRAME: Final = BUTTONS | DATE | OTHER_DATE | PERSON
+_LONGEST_FRAME_BLOCK: Final = 160
+_MOST_STEPS_UP: Final = 8
+_LIKELY: Final = 300  # a chance
+_SHORTEST_OPENING: Final = 20
+_HEAD_ABOVE_HEADLINE: Final = 4  # blocks
+
+
+def find_posts(page: MeasuredPage, judgement: Judgement) -> list[Post]:
+    thread = judgement.thread
+    group = thread.group
+    if group is None:
+        return []
+    posts = [
+        Post(group.boxes[n], group.first[n], group.text_first[n], group.text_end[n], group.end[n])
+        for n in range(group.count)
+    ]
+    opening = _opening_post(page, judgement, posts[0]) if thread.is_discussion() else None
+    if opening is not None:
+        posts.insert(0, opening)
+    for post in posts:
+        _trim(page, thread.signs, post)
+    attribute(page, thread.signs, posts)
+    first = posts[0]
+    is_above = first is opening or first.text_first < page.landmarks.headline
+    if is_above and not (first.author or first.date):
+        del posts[0]  # it was a notice above the thread
+    attributed: i64 = 0
+    for post in posts:
+        attributed += 1 if post.date or post.is_signed else 0
+    return posts if attributed * 2 >= len(posts) else []  # else they are an FAQ's answers
+
+
+def _opening_post(page: MeasuredPage, judgement: Judgement, reply: Post) -> Post | None:
+    """A question is often marked up unlike its answers. It stands between them and the headline."""
+    parts, headline = page.parts, page.landmarks.headline
+    has_headline = headline != NONE and headline < reply.text_first
+    start = headline + 1 if has_headline else judgement.region.first
+    box = _box_named_like(page, reply.box, start, reply.text_first)
+    box = box or _likeliest_text(page, judgement, start, reply.first)
+    if not box:
+        return None
+    text_first, text_end = parts.box_first[box], parts.box_end[box]
+    first = max(start - _HEAD_ABOVE_HEADLINE, text_first - MOST_HEAD_BLOCKS, i64(0))
+    end = max(min(text_end + MOST_TAIL_BLOCKS, reply.first), text_end)
+    return Post(box, first, text_first, text_end, end)
+
+
+def _box_named_like(page: MeasuredPage, model: i64, first: i64, end: i64) -> i64:
+    parts, names = page.parts, page.names
+    classes = names.classes[names.name[model]]
+    for box in range(1, model if classes else i64(0)):
+        is_between = parts.box_first[box] >= first and parts.box_end[box] <= end
+        if is_between and names.classes[names.name[box]] == classes:
+            return box
+    return 0
+
+
+def _likeliest_text(page: MeasuredPage, judgement: Judgement, first: i64, end: i64) -> i64:
+    """The largest box around the likeliest paragraph that adds neither a date nor a menu."""
+    parts, datelines = page.parts, page.wording.datelines
+    box = best = i64(0)
+    for block in range(first, end):
+        size, chance = (
+            page.size[block] - span(parts.linked, block, block + 1),
+            judgement.chances[block],
+        )
+        is_text = not page.level[block] and not span(datelines, block, block + 1)
+        if is_text and size >= _SHORTEST_OPENING and chance >= _LIKELY and size * chance > best:
+            box, best = parts.box[block], size * chance
+    if not box or parts.box_first[box] < first or parts.box_end[box] > end:
+        return 0
+    for _step in range(i64(_MOST_STEPS_UP)):
+        outer = page.outer[box]
+        if not outer or parts.box_first[outer] < first or parts.box_end[outer] > end:
+            break
+        expected: i64 = 0
+        for block in range(parts.box_first[outer], parts.box_end[outer]):
+            if not parts.holds(box, block):
+                expected += (judgement.chances[block] - _LIKELY) * page.size[block]
+        if expected <= 0:
+            break
+        box = outer
+    return box
+
+
+def _trim(page: MeasuredPage, signs: PostSigns, post: Post) -> None:
+    """Moves a signature, buttons or a byline inside the text's box to the head or the tail."""
+    for block in range(post.text_first + 1, post.text_end):
+        if _signs_inside(page, signs, post, block) & (SIGNATURE | QUOTE) == SIGNATURE:
+            post.text_end = block
+            break
+    while post.text_end - post.text_first > 1 and _is_frame(page, signs, post, post.text_end - 1):
+        post.text_end -= 1
+    while post.text_end - post.text_first > 1 and _is_frame(page, signs, post, post.text_first):
+        post.text_first += 1
+
+
+def _is_frame(page: MeasuredPage, signs: PostSigns, post: Post, block: i64) -> bool:
+    found, size = _signs_inside(page, signs, post, block), page.size[block]
+    if size > _LONGEST_FRAME_BLOCK or found & QUOTE:
+        return False
+    parts = page.parts
+    active = span(parts.linked, block, block + 1) + span(parts.in_controls, block, block + 1)
+    is_button = active * 4 > size * 3 and page.copies[page.wording.first_copy[block]] > 2
+    return is_button or found & _OF_FRAME != 0
+
+
+def _signs_inside(page: MeasuredPage, signs: PostSigns, post: Post, block: i64) -> i64:
+    """What the boxes between a block and its post's own say."""
+    parts, box, found = page.parts, page.parts.box[block], i64(0)
+    for _step in range(i64(_MOST_STEPS_UP)):
+        if box <= post.box:
+            break
+        found |= signs.of(parts.box_node[box])
+        box = parts.box_parent[box]
+    return found

@@ -1,0 +1,162 @@
+"""Threads in the ways that forums lay them out. The model was not trained on these pages."""
+
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from scrapy_htmlplain import parse
+
+URL = "https://example.org/t/outboard"
+POSTS = [
+    (
+        "tern",
+        "My outboard starts from cold at the first pull, but after ten minutes it loses power and "
+        "stops. I have changed the plug and the fuel. What should I look at next?",
+    ),
+    (
+        "gannet",
+        "Open the vent on the tank. If it is blocked, the engine starves in about that time.",
+    ),
+    ("skua", "Squeeze the primer bulb when it falters: if it picks up, the fault is in the fuel."),
+    ("tern", "Thanks!"),
+]
+SIGNATURE = "Westerly Centaur, out of Oban"
+BUTTONS = "<a href=/reply>Reply</a> <a href=/report>Report</a>"
+LAYOUTS = {
+    "boxes": (
+        "<div class=posts>{}</div>",
+        """<div class="post bg{n}" id=p{n}><dl class=profile><dt><a href=/members/{name}>{name}</a>
+        <dd>Posts: {n}4<dd>Joined: 9 June 2011</dl><div class=postbody>
+        <p class=author><a href=#p{n}>{n} May 2024, 10:0{n}</a></p><div class=content>{text}</div>
+        <div class=signature>{signature}</div><div class=buttons>{buttons}</div></div></div>""",
+    ),
+    "rows": (
+        "<table class=thread>{}</table>",
+        """<tr><td class=head><a name=p{n}></a><b><a href=/user/{name}>{name}</a></b><br>Member
+        <td class=head>Posted: {n} May 2024, 10:0{n}
+        <tr><td colspan=2><div class=message>{text}</div><div class=sig>{signature}</div>
+        <div>{buttons}</div>""",
+    ),
+    "bylines below": (
+        "<ol class=messages>{}</ol>",
+        """<li class=message id=p{n}><div class=inner><blockquote class=messageText>{text}
+        <div class=signature>{signature}</div></blockquote><div class=meta>
+        <a class=username href=/members/{name}>{name}</a>,
+        <time datetime=2024-05-0{n}>{n} days ago</time></div><div>{buttons}</div></div></li>""",
+    ),
+}
+
+
+def forum(content):
+    return f"""<title>Outboard stops - Small Boat Forum</title>
+        <nav><a href=/>Forums</a> <a href=/new>New posts</a> <a href=/login>Log in</a></nav>
+        <h1>Outboard stops</h1>{content}<footer>Forum software. All rights reserved.</footer>"""
+
+
+def thread(layout, posts=POSTS):
+    around, post = LAYOUTS[layout]
+    fields = {"signature": SIGNATURE, "buttons": BUTTONS}
+    each = [
+        post.format(n=n, name=name, text=text, **fields) for n, (name, text) in enumerate(posts, 1)
+    ]
+    return forum(around.format("".join(each)))
+
+
+def posts_of(html):
+    return parse(html, url=URL).posts()
+
+
+def comment(n, name, text, replies=""):
+    return f"""<li class="comment depth-{n}" id=comment-{n}><article class=comment-body><footer>
+        <b class=fn>{name}</b>
+        <a href=#comment-{n}><time>May {n}, 2024 at 9:00 am</time></a></footer>
+        <div class=comment-content><p>{text}</p></div><a href=/reply>Reply</a></article>
+        {replies and f"<ol class=children>{replies}</ol>"}</li>"""
+
+
+ARTICLE = """<p>The harbour wall was rebuilt over two summers, and the crews could only work in
+    the four hours around low water, when the old footings stood clear of the mud.
+    <p>Most of the stone came from a quarry nine miles inland. It was cut to size on the spot,
+    numbered with chalk, and brought down on flat lorries before dawn."""
+
+
+def blog(below):
+    return f"""<title>The harbour wall | Notes</title><meta property=og:type content=article>
+        <nav><a href=/>Home</a> <a href=/about>About</a></nav>
+        <main><article><h1>The harbour wall</h1>
+        <div class=entry-content>{ARTICLE}</div></article>{below}</main>"""
+
+
+@pytest.mark.parametrize("layout", LAYOUTS)
+def test_each_post_has_its_author_date_text_and_link(layout):
+    posts = posts_of(thread(layout))
+    assert [(post["author"], post["text"]) for post in posts] == POSTS
+    for n, post in enumerate(posts, 1):
+        assert post["published"] == f"2024-05-0{n}"
+        assert post["author_url"].endswith(f"/{post['author']}")
+        assert (post["url"], post["depth"]) == (f"{URL}#p{n}", 0)
+
+
+@pytest.mark.parametrize("layout", LAYOUTS)
+def test_main_content_has_each_post_under_its_author_and_date(layout):
+    title, *parts = parse(thread(layout)).markdown(main=True).strip().split("\n\n")
+    assert title == "# Outboard stops"
+    assert parts[1::2] == [text for _, text in POSTS]
+    for n, (heading, (name, _)) in enumerate(zip(parts[::2], POSTS, strict=True), 1):
+        assert heading.startswith(f"## {name}, {n} ")
+
+
+@pytest.mark.parametrize("layout", LAYOUTS)
+def test_explain_keeps_what_the_main_text_has(layout):
+    doc = parse(thread(layout))
+    kept = [block["text"] for block in doc.explain()["blocks"] if block["verdict"] == "kept"]
+    assert "\n".join(kept) == doc.text(main=True)
+
+
+def test_a_chunk_is_under_its_speaker():
+    chunks = parse(thread("boxes")).chunks(200)
+    assert chunks[1]["headings"] == ["Outboard stops", "gannet, 2 May 2024, 10:02"]
+
+
+def test_an_excluded_author_leaves_the_heading():
+    text = parse(thread("boxes")).text(main=True, exclude=".profile")
+    assert "gannet" not in text
+    assert "2 May 2024" in text
+
+
+def test_a_name_stays_text():
+    html = thread("boxes", [("*a* &lt;b&gt; &amp;amp;", POSTS[0][1]), *POSTS[1:]])
+    assert "*a* <b> &amp;, 1 May" in parse(html).text(main=True)
+
+
+def test_one_date_of_a_thread_tells_the_order_of_day_and_month():
+    html = thread("boxes").replace("4 May 2024", "25/05/24").replace(" May 2024", "/05/24")
+    days = [post["published"] for post in posts_of(html)]
+    assert days == ["2024-05-01", "2024-05-02", "2024-05-03", "2024-05-25"]
+
+
+def test_comments_are_posts_with_depths_and_no_main_content():
+    replies = comment(2, *POSTS[1], comment(3, *POSTS[2]))
+    comments = comment(1, *POSTS[0], replies) + comment(4, *POSTS[3])
+    html = blog(f"<div id=comments><h2>4 comments</h2><ol class=comment-list>{comments}</ol></div>")
+    posts = posts_of(html)
+    assert [(post["author"], post["text"]) for post in posts] == POSTS
+    assert [post["depth"] for post in posts] == [0, 1, 2, 0]
+    assert parse(html).text(main=True) == parse(html).text(include="main > article")
+
+
+def test_an_article_with_teasers_has_no_posts():
+    teasers = "".join(
+        f"""<div class=card><h3><a href=/story/{n}>Ferry news, part {n}</a></h3>
+        <time>{n} May 2024</time><p class=excerpt>{text[:70]}…</p></div>"""
+        for n, (_, text) in enumerate(POSTS[:3], 1)
+    )
+    assert posts_of(blog(f"<section><h2>More stories</h2>{teasers}</section>")) == []
+    assert posts_of("") == posts_of("<p>Hello") == []
+
+
+@settings(max_examples=8, deadline=None, derandomize=True)
+@given(st.sampled_from(list(LAYOUTS)), st.permutations(POSTS[1:]))
+def test_no_reply_is_lost_wherever_it_stands(layout, replies):
+    text = parse(thread(layout, [POSTS[0], *replies])).text(main=True)
+    assert text.split("\n")[2::2] == [said for _, said in [POSTS[0], *replies]]
