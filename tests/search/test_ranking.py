@@ -71,7 +71,7 @@ CASES = [
     ("_RESPACED", 1, "email zzz", [chunk("email so")], [chunk("e-mail")]),
     ("_ACCENTS_NOT_TYPED", 1, "resume", [chunk("resume")], [chunk("résumé")]),
     ("_ACCENTS_LOST", 1, "résumé", [chunk("résumé")], [chunk("resume")]),
-    ("_FORM_WITHOUT_ACCENTS", 1, "résumé", [chunk("résumés")], [chunk("resumes")]),
+    ("_FORM_WITHOUT_ACCENTS", 1, "résumés", [chunk("résumé")], [chunk("resume")]),
 ]
 
 

@@ -41,7 +41,8 @@ _SHARP = re.compile(r"#(?<=[A-Za-z]#)(?![A-Za-z])")
 # Pieces that split alone as they do in their text.
 _PIECE = re.compile(
     rf"[{UNSPACED}][\u3099\u309a\uff9e\uff9f]?"
-    rf"|(?:(?![{UNSPACED}])[^\W_]|[{IGNORED}\u0900-\u0963\u0966-\u0dff])+(?:\+\+|#(?![A-Za-z]))?"
+    rf"|(?:[A-Za-z0-9]+|(?![{UNSPACED}])[^\W_]|[{IGNORED}\u0900-\u0963\u0966-\u0dff])+"
+    r"(?:\+\+|#(?![A-Za-z]))?"
 )
 
 is_unspaced = re.compile(f"[{UNSPACED}]").match
@@ -94,9 +95,11 @@ def join_words(words: Iterable[str]) -> str:
 def placed_words(text: str) -> Iterator[tuple[str, int, int]]:
     """Each word, with its start and end in the text."""
     for piece in _PIECE.finditer(text):
-        is_plain = piece[0].isascii() and piece[0].isalnum()
-        for word in (piece[0].lower(),) if is_plain else split_words(piece[0]):
-            yield word, piece.start(), piece.end()
+        spelled, (start, end) = piece[0], piece.span()
+        if spelled.isascii() and spelled.isalnum():
+            yield spelled.lower(), start, end
+        else:
+            yield from ((word, start, end) for word in split_words(spelled))
 
 
 def fold(word: str) -> str:

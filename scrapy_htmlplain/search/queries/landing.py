@@ -3,7 +3,6 @@
 import re
 from collections.abc import Sequence
 from dataclasses import replace
-from functools import lru_cache
 from itertools import chain, islice
 from typing import Final
 
@@ -22,8 +21,6 @@ _MOST_BEGUN: Final = 3
 _SURE_HITS: Final = 3
 # A heading of one word, such as "Options", says less about the query than the ranking does.
 _FEWEST_SECTION_WORDS: Final = 2
-
-_names_in = lru_cache(4096)(names_in)
 
 
 def put_named_first(
@@ -76,7 +73,7 @@ def at_the_spot(page: Candidate, query: Query, reader: Reader) -> tuple[Candidat
 def _named(pages: Sequence[Candidate], query: Query) -> list[Candidate]:
     """The pages in whose title the name stands earliest. Signs and accents tell them apart."""
     name, typed = name_key(query.words), query.text.strip().casefold()
-    distances = [_names_in(page.title).get(name) for page in pages]
+    distances = [_names_like(name, page.title).get(name) for page in pages]
     nearest = min((each for each in distances if each is not None), default=-1)
     named = [page for page, distance in zip(pages, distances, strict=True) if distance == nearest]
     # The module "_thread" is not named "thread".
@@ -84,6 +81,11 @@ def _named(pages: Sequence[Candidate], query: Query) -> list[Candidate]:
     named = [page for page in named if not is_another(page.title or "")]
     named = [page for page in named if _has_accents_of(query, page.title or "")]
     return sorted(named, key=lambda page: f" {typed} " not in f" {page.title} ".casefold())
+
+
+def _names_like(key: str, title: str | None) -> dict[str, int]:
+    """The title's names. Most titles lack the key altogether, which is quicker to tell."""
+    return names_in(title) if key in name_key(title_words(title)) else {}
 
 
 def _has_accents_of(query: Query, name: str) -> bool:
@@ -109,7 +111,7 @@ def _begun(pages: Sequence[Candidate], beginning: str) -> list[Candidate]:
     found = [
         (distance, len(name), number)
         for number, page in enumerate(pages)
-        for name, distance in _names_in(page.title).items()
+        for name, distance in _names_like(beginning, page.title).items()
         if name.removeprefix(beginning)[:1].isalnum() and name.startswith(beginning)
     ]
     return _each_once([pages[number] for _, _, number in sorted(found)])[:_MOST_BEGUN]
@@ -120,10 +122,8 @@ def _named_section(page: Candidate, query: Query) -> list[str] | None:
     name = name_key(query.words)
     for chunk in page.chunks:
         headings = chunk["headings"]
-        for depth in reversed(range(len(headings))):
-            if _names_in(headings[depth]).get(name) == 0 and _has_accents_of(
-                query, headings[depth]
-            ):
+        for depth, heading in reversed(list(enumerate(headings))):
+            if _names_like(name, heading).get(name) == 0 and _has_accents_of(query, heading):
                 return headings[: depth + 1]
     return None
 

@@ -12,8 +12,8 @@ from scrapy_htmlplain.search.queries.reader import Relation, Spelling, Term
 _RESPACED: Final = 0.95
 _ACCENTS_NOT_TYPED: Final = 0.9
 _OTHER_FORM: Final = 0.75
-_FORM_WITHOUT_ACCENTS: Final = 0.5  # "Haus" for "Häuser", but also "anderen" for "ändere".
-_ACCENTS_LOST: Final = 0.15  # "andere" is another word than "ändere".
+_FORM_WITHOUT_ACCENTS: Final = 0.5  # "Haus" for "Häuser".
+_ACCENTS_LOST: Final = 0.15  # "andere" and "anderes" are not forms of "ändere".
 
 
 class Match(NamedTuple):
@@ -39,7 +39,8 @@ class _Wanted(NamedTuple):
         if folded != self.folded and (self.must_be_exact or stems != self.stems):
             return 0
         if self.words != self.folded and words == folded:
-            return _ACCENTS_LOST if folded == self.folded else _FORM_WITHOUT_ACCENTS
+            is_twin = " ".join(folded).startswith(" ".join(self.folded))
+            return _ACCENTS_LOST if is_twin else _FORM_WITHOUT_ACCENTS
         return min(self.worth, _ACCENTS_NOT_TYPED if folded == self.folded else _OTHER_FORM)
 
 
@@ -60,12 +61,13 @@ class Matcher:
         """In order. A word typed without its accents matches, though it may stem differently."""
         stems, index = list(map(self._stem, words)), self._starting_with
         folded = stems if self._folds_first else _folded(words)
-        starts = set(compress(count(), map(index.__contains__, stems)))
+        starts = list(compress(count(), map(index.__contains__, stems)))
         if not self._folds_first:
-            starts.update(compress(count(), map(index.__contains__, folded)))
+            starts = sorted({*starts, *compress(count(), map(index.__contains__, folded))})
         found: dict[tuple[int, int], Match] = {}
-        for at in sorted(starts):
-            for wanted in [*index.get(stems[at], ()), *index.get(folded[at], ())]:
+        for at in starts:
+            also = index.get(folded[at], []) if folded[at] != stems[at] else []
+            for wanted in index.get(stems[at], []) + also:
                 end = at + len(wanted.words)
                 if strength := wanted.strength(words[at:end], stems[at:end]):
                     found.setdefault((end, wanted.term), Match(at, end, wanted.term, strength))
@@ -87,4 +89,6 @@ def has_phrase(words: Sequence[str], phrase: Sequence[str]) -> bool:
 
 
 def _folded(words: Sequence[str]) -> list[str]:
-    return list(words) if "".join(words).isascii() else list(map(fold, words))
+    if "".join(words).isascii():
+        return list(words)
+    return [word if word.isascii() else fold(word) for word in words]

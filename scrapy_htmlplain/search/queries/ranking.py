@@ -96,7 +96,12 @@ class _Scorer:
         return _Field(words, self._matcher.matches(words))
 
     def _has_whole_query(self, field: _Field) -> bool:
-        return bool(field.matches) and has_phrase(field.words, self._typed)
+        """It can only be around a match, which spares reading the rest."""
+        reach = len(self._typed)
+        if len(field.matches) < len(self._shares):
+            return False
+        start, end = field.matches[0].start - reach, field.matches[-1].end + reach
+        return has_phrase(field.words[max(start, 0) : end], self._typed)
 
     def _bm25(self, fields: Sequence[tuple[_Field, float]]) -> float:
         shares = self._shares

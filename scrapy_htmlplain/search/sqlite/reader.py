@@ -5,6 +5,7 @@ from collections.abc import Collection, Iterable, Iterator, Sequence
 from functools import cache
 from itertools import islice, product
 from math import log
+from operator import itemgetter
 from string import ascii_lowercase
 from typing import TYPE_CHECKING, Any, Final
 
@@ -192,7 +193,7 @@ class SqliteReader(Reader):
             having = self._containing(accented, sorted(scored)[:_READ_FOR_ACCENTS])
             scored = [(s * _ACCENT_BOOST if n in having else s, n) for s, n in scored]
         pages: dict[int, list[int]] = {}
-        for _, number in sorted(scored):  # FTS5's scores are negative.
+        for _, number in sorted(scored, key=itemgetter(0)):  # FTS5's scores are negative.
             pages.setdefault(number >> POSITION_BITS, []).append(number)
         return pages
 
@@ -227,8 +228,10 @@ class SqliteReader(Reader):
         expression = self._term_expression(term, self.stemmers)
         if len(pages) * _PROBE_COST < term.count:
             return [page for page in pages if self._matches_in(page, expression, 1)]
-        listing = f"SELECT DISTINCT rowid >> {POSITION_BITS} FROM {self._table}(?)"
-        return list(filter(set(self._column(listing, expression)).__contains__, pages))
+        # One JSON array comes out of SQLite much faster than a row for each page.
+        listing = f"SELECT json_group_array(rowid >> {POSITION_BITS}) FROM {self._table}(?)"
+        [having] = self._column(listing, expression)
+        return list(filter(set(orjson.loads(having)).__contains__, pages))
 
     def _add_quote(self, candidate: Candidate, page: int, term: Term) -> bool:
         """Whether the page has the quoted words themselves, as the index knows only their stems."""
@@ -245,12 +248,14 @@ class SqliteReader(Reader):
         return self._column(within, expression, *chunk_span(page), limit)
 
     def _candidate(self, number: int, chunks: Sequence[int]) -> Candidate:
-        page = schema.page_without_chunks(self._db, number)
-        best = [schema.chunks_between(self._db, n, n)[0] for n in chunks[:CHUNKS_A_CANDIDATE]]
         first, last = chunk_span(number)
-        [last] = self._column("SELECT max(number) FROM chunks WHERE number <= ?", last)
-        about = (page.id, page.url, page.title, page.language)
-        return Candidate(*about, best, 0, len(chunks), last - first + 1)
+        id, url, title, language, last = self._db.execute(
+            f"""SELECT id, url, title, {"language" if self._is_stemmed else "NULL"},
+            (SELECT max(number) FROM chunks WHERE number <= ?) FROM pages WHERE number = ?""",
+            (last, number),
+        ).fetchone()
+        best = [schema.chunks_between(self._db, n, n)[0] for n in chunks[:CHUNKS_A_CANDIDATE]]
+        return Candidate(id, url, title, language, best, 0, len(chunks), last - first + 1)
 
     def _term_expression(self, term: Term, stemmers: Iterable[str]) -> str:
         spellings = (self._expression(*each) for each in product(term.phrases, stemmers))

@@ -70,17 +70,13 @@ def chunks_between(db: sqlite3.Connection, first: int, last: int) -> list[Chunk]
     ]
 
 
-def page_without_chunks(db: sqlite3.Connection, number: int) -> Page:
+def whole_page(db: sqlite3.Connection, number: int) -> Page:
     rows = db.cursor()
     rows.row_factory = sqlite3.Row
     row = dict(rows.execute("SELECT * FROM pages WHERE number = ?", (number,)).fetchone())
-    return Page(row["id"], row["url"], row["title"], [], row.get("language"))  # Not in version 1.
-
-
-def whole_page(db: sqlite3.Connection, number: int) -> Page:
-    page = page_without_chunks(db, number)
-    page.chunks = chunks_between(db, *chunk_span(number))
-    return page
+    language = row.get("language")  # Version 1 has none.
+    chunks = chunks_between(db, *chunk_span(number))
+    return Page(row["id"], row["url"], row["title"], chunks, language)
 
 
 def model_of(db: sqlite3.Connection) -> Model | None:
