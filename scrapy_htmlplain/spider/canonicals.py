@@ -10,7 +10,12 @@ from scrapy_htmlplain.outputs import content_hash
 from scrapy_htmlplain.spider.addresses import Address
 from scrapy_htmlplain.spider.shapes import is_paging
 from scrapy_htmlplain.spider.sites import SiteProgress
-from scrapy_htmlplain.spider.variants import folder_of_index_file, index_files, plainer_spellings
+from scrapy_htmlplain.spider.variants import (
+    folder_of_index_file,
+    index_files,
+    is_named_after,
+    plainer_spellings,
+)
 from scrapy_htmlplain.spider.visits import Kind, State, Visit
 from scrapy_htmlplain.spider.walk import Walk
 from scrapy_htmlplain.urls import page_key
@@ -54,11 +59,13 @@ def _digests(visit: Visit) -> Iterator[str | None]:
 
 
 def check_spellings(visit: Visit, walk: Walk) -> None:
-    """Mark the visit if `/` has the text of its `/index.html`, or `/a` that of its `/a?b=c`."""
+    """Mark the visit if `/index.html` has the text of `/`, or `/a?b=c` or `/b/a` that of `/a`."""
     url = visit.link.url
     if visit.link.kind == Kind.NO_COPY or not visit.text or is_paging(Address.of(url)):
         return
-    for others, may_wait in ((plainer_spellings(url), True), (index_files(url), False)):
+    referrer = visit.link.referrer
+    earlier = [referrer] if referrer and is_named_after(url, referrer) else []
+    for others, may_wait in ((plainer_spellings(url), True), (index_files(url) + earlier, False)):
         for key in map(page_key, others):
             found = walk.find(key)
             if found == (State.PAGE, visit.digest):

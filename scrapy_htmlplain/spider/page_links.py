@@ -92,7 +92,7 @@ class PageLinks:
 
     @cached_property
     def _has_edit_link(self) -> bool:
-        return any(url.rstrip("/").endswith("/edit") for url in (*self.followed, *self.nofollow))
+        return any("/edit/" in f"{url}/" for url in (*self.followed, *self.nofollow))
 
     @cached_property
     def _has_session(self) -> bool:

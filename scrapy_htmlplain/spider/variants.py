@@ -15,7 +15,7 @@ _VIEW: Final = re.compile(
     r"_?(?:v?e?edit(?:source)?|history|revisions?|diff|raw|blame|backlinks?"
     r"|print(?:able|view|page)?|reply|quote|export\w*)"
 )
-_VIEW_SEGMENT: Final = re.compile(r"_?(?:edit|diff|revisions?|print|reply|quote)|_history")
+_VIEW_SEGMENT: Final = re.compile(r"_?(?:edit|diff|revisions?|print|reply)|_history")
 _VIEW_PARAMETER: Final = re.compile(r"diff=.+|(?:oldid|rev|revision)=\d+|redirect=(?:no|false)")
 # The page is the same without these, so the link is followed without them.
 _NEEDLESS_PARAMETER: Final = re.compile(
@@ -50,11 +50,25 @@ def seems_a_view(address: Address, page: Address, has_edit_link: bool) -> bool:
         return False
     if address.has_on_a_record(_VIEW_SEGMENT) and _VIEW_SEGMENT.fullmatch(address.name):
         return True
-    if len(page.segments) < 2 or address.segments[:-1] != page.segments:
+    added = set(address.segments) - set(page.segments)
+    is_below = address.segments[:-1] == page.segments
+    if len(added) != 1 or not page.segments or not (is_below or address.name == page.name):
         return False
-    # A town has a history too, but no link to edit it beside that.
-    is_history = address.name == "history" and has_edit_link
-    return is_history or bool(_VIEW_SEGMENT.fullmatch(address.name))
+    [word] = added
+    # A town has a history too, and a shop a print service, but no link to edit them beside that.
+    if word == "history" or (is_below and len(page.segments) == 1):
+        return has_edit_link and (word == "history" or bool(_VIEW_SEGMENT.fullmatch(word)))
+    return bool(_VIEW_SEGMENT.fullmatch(word))
+
+
+def is_named_after(url: str, referrer: str) -> bool:
+    """As `/plain/tides` and `/show?page=tides` are after `/wiki/tides`."""
+    if referrer.endswith("/") and url.startswith(referrer):  # it only lies in that folder
+        return False
+    address, page = Address.of(url), Address.of(referrer)
+    words = {*address.segments, *(value for _, value in address.parameters)}
+    names = {value for _, value in page.parameters} or {page.name}
+    return bool(names & words - {""}) and not words <= {*page.segments, *names}
 
 
 def without_visitor_ids(url: str) -> str:

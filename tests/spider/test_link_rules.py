@@ -10,11 +10,13 @@ from scrapy import Request
 from scrapy.http import HtmlResponse
 
 from scrapy_htmlplain import parse
+from scrapy_htmlplain.spider.addresses import Address
 from scrapy_htmlplain.spider.links import LinkFilter, UrlChoice
 from scrapy_htmlplain.spider.listings import is_listing
 from scrapy_htmlplain.spider.page_links import PageLinks
 from scrapy_htmlplain.spider.shapes import ShapeTrials, Yield, shape_of
 from scrapy_htmlplain.spider.traps import TrapWatch
+from scrapy_htmlplain.spider.variants import seems_a_view
 from scrapy_htmlplain.spider.visits import Link
 from scrapy_htmlplain.urls import Site
 
@@ -61,7 +63,7 @@ def test_links_that_act(link):
     "link",
     [
         *("/w?title=Tides&action=edit", "/w?title=Tides&action=history", "/w?title=A&oldid=7"),
-        "/w?title=Boat&redirect=no",
+        *("/w?title=Boat&redirect=no", "/print/notes/tides", "/edit/tides", "/history/notes/tides"),
         *("/w?diff=7", "/doku.php?id=a&do=revisions", "/posting.php?mode=reply&t=7"),
         *("/notes/tides/edit", "/notes/tides/print", "/notes/tides/history", "/node/7/revisions"),
     ],
@@ -122,6 +124,12 @@ def test_a_manual_of_plain_files_has_no_links_that_act(name):
     assert verdict(link, name, headers=FROM_A_FILE) == link
     assert verdict(link, f"{name}<meta name=generator content=mkdocs-1.6>") == link
     assert verdict("/logout", headers=FROM_A_FILE) == "action"
+
+
+def test_a_service_or_a_history_is_no_view_without_a_link_to_edit():
+    for link, page in (("/services/print", "/services"), ("/towns/ely/history", "/towns/ely")):
+        assert not seems_a_view(Address.of(ORIGIN + link), Address.of(ORIGIN + page), False)
+        assert seems_a_view(Address.of(ORIGIN + link), Address.of(ORIGIN + page), True)
 
 
 def test_a_record_whose_title_and_delete_link_share_an_address_is_followed():

@@ -84,6 +84,16 @@ async def test_junk_disturbs_neither_a_resumed_crawl_nor_a_refresh(variant, tmp_
 
 
 @ensureDeferred
+async def test_a_view_under_another_path_is_a_copy_of_its_page():
+    paths = [f"/wiki/p{n}" for n in range(8)]
+    pages = {path: article(path, f"/plain{path}") for path in paths}
+    views = {f"/plain{path}": article(path) for path in paths}
+    with Site({"/": article("home", *paths), **pages, **views}) as site:
+        assert site.paths((await kept_crawl(site.url())).items) == ["/", *paths]
+    assert sum(path in views for path in site.hits) == 3
+
+
+@ensureDeferred
 async def test_one_page_of_a_shape_brings_the_others():
     def variant(path):
         return article(f"on {path}", head=NOINDEX * (path[-1] in "01"))
