@@ -1,22 +1,27 @@
 """Compiles the core with mypyc. Without a working C compiler the same files run interpreted.
 
 HTMLPLAIN_COMPILE=0 skips compiling, and HTMLPLAIN_COMPILE=1 insists on it. An editable install is
-never compiled, so an edit can't be hidden by a stale build.
+never compiled, so an edit can't be hidden by a stale build. A second install from the same folder
+reuses the first one's build, if nothing that went into it has changed.
 """
 
+import hashlib
 import os
 import re
 import sys
 import tempfile
+from importlib.metadata import version
 from pathlib import Path
 
-from setuptools import setup
+from setuptools import Extension, setup
+from setuptools.command.build_ext import build_ext
 from setuptools.errors import BaseError, CCompilerError
 
 PACKAGE = Path("scrapy_htmlplain")
 CORE = ["parser/*.py", "render/**/*.py", "selection/**/*.py", "extract/**/*.py", "sources.py"]
 # Users subclass, copy and pickle TextRules, which a compiled class would hinder.
 INTERPRETED = {"__init__.py", "rules.py"}
+GROUP = "scrapy_htmlplain.core"
 # mypyc's error paths make even one-line functions look too big to inline.
 INLINING = [
     "--param=max-inline-insns-auto=600",
@@ -26,15 +31,32 @@ INLINING = [
     "--param=builtin-expect-probability=100",
     "-fomit-frame-pointer",
 ]
-QUIET = ["-Wno-misleading-indentation"]  # on so long a file, that check is half of the build's time
+QUICKER = [
+    "-Wno-misleading-indentation",  # on so long a file, that check is half of the build's time
+    "-Wno-attributes",  # Clang does not know `optimize`
+    "-g0",
+]
+NEVER_RAISE = "word_at|_last_word|fold|first_bytes|_mask_of_first|first_hit\\w*|skip_blanks"
 # What the C compiler can't tell about mypyc's output: a pattern, and the same with a hint.
 HINTS = {
-    # Wrappers for calls from Python, module bodies and the end of an input are not worth inlining.
-    r"^(?=\w[\w *]*(CPyPy_|CPyDef_\w+(__top_level__|___last_word)\().*\{$)": "CPy_COLD ",
+    # Wrappers for calls from Python and the end of an input are not worth inlining.
+    r"^(?=\w[\w *]*(CPyPy_|CPyDef_\w+___last_word\().*\{$)": "CPy_COLD ",
+    # A module's body runs once, and takes long to optimise.
+    r"^(?=\w[\w *]*CPyDef_\w+__top_level__\(.*\{$)": '__attribute__((cold, optimize("O0"))) ',
     # Errors are rare.
     r'(?<=include "__native_core.h")': "\nCPy_COLD __typeof__(CPy_AddTraceback) CPy_AddTraceback;",
     # An index is seldom negative.
     r"(= \(uint64_t\)\S+ < \(uint64_t\)\S+;\n    if )(\(\w+\))": r"\1(likely\2)",
+    # A length survives being tagged and untagged, so one check of an index serves for two.
+    r"(ob_size\)\);\n.*\n    (\w+) = (\w+) << 1;\n    \w+ = )\(Py_ssize_t\)\2 >> 1": r"\1\3",
+    # These functions raise nothing, so no result of theirs is the value that signals an error.
+    rf"((\w+) = CPyDef_scanning___(?:{NEVER_RAISE})\(.*\n    \w+ = )\2 == (?:239|-113)": r"\g<1>0",
+    # Reading a word fails only if it lies outside the bytes.
+    r"((\w+) = CPyBytes_ReadU64LE\((\w+), (\w+)\);\n    \w+ = )\2 == 239": (
+        r"\1\4 < 0 || \4 > PyBytes_GET_SIZE(\3) - 8"
+    ),
+    # A number that is a constant of its module is set before it is read.
+    r"((\w+) = CPyStatic_\w+;\n    if )\(likely\(\2 != (?:239|-113)\)\)": r"\1(1)",
 }
 METADATA_COMMANDS = {"egg_info", "dist_info", "sdist", "editable_wheel", "develop"}
 
@@ -56,33 +78,71 @@ def can_compile() -> bool:
     return True
 
 
-def extensions() -> list:
+def core_files() -> list[Path]:
+    files = [path for pattern in CORE for path in sorted(PACKAGE.glob(pattern))]
+    return [path for path in files if path.name not in INTERPRETED]
+
+
+def extensions() -> list[Extension]:
+    """They have only names so far, because mypyc need not run if the last build can be reused."""
     wanted = os.environ.get("HTMLPLAIN_COMPILE")
     if wanted == "0" or METADATA_COMMANDS & set(sys.argv):
         return []
     if wanted != "1" and not can_compile():
         print("No working C compiler: scrapy_htmlplain will run interpreted.", file=sys.stderr)
         return []
+    names = [".".join(path.with_suffix("").parts) for path in core_files()]
+    return [Extension(name, []) for name in [f"{GROUP}__mypyc", *names]]
+
+
+def translate_to_c() -> list[Extension]:
     from mypyc.build import mypycify
 
-    files = [path for pattern in CORE for path in sorted(PACKAGE.glob(pattern))]
     modules = mypycify(
         # The other modules' dependencies are not in the build environment.
         ["--config-file=", "--follow-imports=silent", "--ignore-missing-imports"]
-        + [path.as_posix() for path in files if path.name not in INTERPRETED],
-        group_name="scrapy_htmlplain.core",
+        + [path.as_posix() for path in core_files()],
+        group_name=GROUP,
         include_runtime_files=False,  # or its error handling is inlined into the hot loops
     )
     if sys.platform != "win32":
-        for module in modules:
-            module.extra_compile_args = [*module.extra_compile_args, *INLINING, *QUIET]
-            for source in map(Path, module.sources):
-                if source.name.startswith("__native"):
-                    code = source.read_text(encoding="utf-8")
-                    for pattern, hinted in HINTS.items():
-                        code = re.sub(pattern, hinted, code, flags=re.M)
-                    source.write_text(code, encoding="utf-8")
+        core, *shims = modules
+        for shim in shims:  # each only imports from the core
+            shim.extra_compile_args = [*shim.extra_compile_args, "-O0"]
+        core.extra_compile_args = [*core.extra_compile_args, *INLINING, *QUICKER]
+        for source in map(Path, core.sources):
+            if source.name.startswith("__native"):
+                code = source.read_text(encoding="utf-8")
+                for pattern, hinted in HINTS.items():
+                    code = re.sub(pattern, hinted, code, flags=re.M)
+                source.write_text(code, encoding="utf-8")
     return modules
 
 
-setup(ext_modules=extensions())
+class BuildCore(build_ext):
+    def build_extensions(self) -> None:
+        stamp, fingerprint = Path(self.build_temp, "core.sha256"), self.fingerprint()
+        built = [Path(self.get_ext_fullpath(extension.name)) for extension in self.extensions]
+        if stamp.exists() and stamp.read_text() == fingerprint and all(map(Path.exists, built)):
+            return
+        stamp.unlink(missing_ok=True)
+        translated = {extension.name: extension for extension in translate_to_c()}
+        for extension in self.extensions:
+            vars(extension).update(vars(translated[extension.name]))
+        self.force, self.parallel = True, self.parallel or os.cpu_count()
+        super().build_extensions()
+        stamp.write_text(fingerprint)
+
+    def fingerprint(self) -> str:
+        """Of the tools, their flags and the package's modules, whose types the core may use."""
+        flags = [getattr(self.compiler, name, None) for name in ("compiler_so", "linker_so")]
+        digest = hashlib.sha256(
+            repr((sys.version, version("mypy"), version("librt"), flags)).encode()
+        )
+        digest.update(Path(__file__).read_bytes())
+        for path in sorted(PACKAGE.rglob("*.py")):
+            digest.update(path.as_posix().encode() + b"\0" + path.read_bytes())
+        return digest.hexdigest()
+
+
+setup(ext_modules=extensions(), cmdclass={"build_ext": BuildCore})

@@ -77,12 +77,12 @@ def test_hostile_pages_lose_no_text_and_their_outputs_grow_linearly(shape):
     assert sizes[1] < 15 * sizes[0]
 
 
-@pytest.mark.skipif(not COMPILED, reason="takes too long interpreted")
+@pytest.mark.compiled
 def test_a_hundred_thousand_levels():
     assert words(every_output(SHAPES["nested elements"](100_000))["text"]) == 100_000
 
 
-@pytest.mark.skipif(not COMPILED, reason="needs the compiled build to compare with")
+@pytest.mark.compiled
 def test_the_compiled_and_interpreted_builds_agree():
     seeded = random.Random(1)
     pages = ["".join(seeded.choices(PIECES, k=seeded.randrange(80))) for _ in range(300)]
