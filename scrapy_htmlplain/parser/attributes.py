@@ -54,7 +54,7 @@ _EARNING_MARKS: Final = {
         {_ROLE_STARTS}""",
     CONVENTIONAL: """clas type="ma type='ma type=mat""",
 }
-_SLOT_BITS: Final = 13
+_SLOT_BITS: Final = 14  # at 13, `xmlns` shares a slot with a name that earns a mark
 _MARK_BY_HASH: Final = vec[u8]([0] * (1 << _SLOT_BITS))
 
 

@@ -7,7 +7,7 @@ elements; the parser only marks those with a class that may be in these tables.
 from typing import Final
 
 from librt.vecs import vec
-from mypy_extensions import i64, u8, u64
+from mypy_extensions import i64, u64
 
 from .scanning import (
     END_OF_INPUT,
@@ -159,8 +159,9 @@ TEX_ATTRIBUTES: Final = [
     b"data-equation-content",
 ]
 
-_SLOT_BITS: Final = 16
-_KNOWN_SLOTS: Final = vec[u8]([0] * (1 << _SLOT_BITS >> 3))  # a bit for each slot
+# A Bloom filter of the classes. Each sets two bits of one word, so a look-up is one load.
+_WORD_BITS: Final = 9
+_FILTER: Final = vec[u64]([0] * (1 << _WORD_BITS))
 
 
 def _class_end(source: bytes, at: i64) -> i64:
@@ -174,27 +175,28 @@ def _class_end(source: bytes, at: i64) -> i64:
         at += 2 * WORD
 
 
-def _slot(source: bytes, start: i64, end: i64) -> i64:
-    """By a name's length and its first seven bytes."""
+def _hash(source: bytes, start: i64, end: i64) -> i64:
+    """Of a name's length and its first seven bytes: a word of the filter, and two bits in it."""
     length = end - start
     first = word_at(source, start) & (u64(1) << u64(8 * min(length, i64(WORD - 1)))) - 1
-    return slot_of(first ^ u64(length & 0xFF) << 56, _SLOT_BITS)
+    return slot_of(first ^ u64(length & 0xFF) << 56, _WORD_BITS + 12)
 
 
-def _fill_known_slots() -> None:
+def _fill_filter() -> None:
     for name in BY_CLASS:
-        slot = _slot(name, 0, len(name))
-        _KNOWN_SLOTS[slot >> 3] |= u8(1 << (slot & 7))
+        hashed = _hash(name, 0, len(name))
+        _FILTER[hashed >> 12] |= u64(1) << u64(hashed & 63) | u64(1) << u64(hashed >> 6 & 63)
 
 
-_fill_known_slots()
+_fill_filter()
 
 
 def _known_bit(source: bytes, start: i64, end: i64) -> i64:
     """1 if a name may be in `BY_CLASS`, and 0 if it surely is not."""
-    slot = _slot(source, start, end)
-    index = slot >> 3  # a plain index lets mypyc skip reference counting
-    return i64(_KNOWN_SLOTS[index]) >> (slot & 7) & 1
+    hashed = _hash(source, start, end)
+    index = hashed >> 12  # a plain index lets mypyc skip reference counting
+    bits = _FILTER[index]
+    return i64(bits >> u64(hashed & 63) & bits >> u64(hashed >> 6 & 63) & 1)
 
 
 def scan_classes(source: bytes, at: i64) -> tuple[i64, bool]:

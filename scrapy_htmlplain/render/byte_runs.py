@@ -84,9 +84,7 @@ def _unusual_leads(word: u64, wide_spaces: bool) -> u64:
 def has_tex_sign(source: bytes, at: i64, end: i64) -> bool:
     """Whether a span has a `$`, a `^` or a backslash, the last perhaps as a URL writes it."""
     while at < end:
-        word = word_at(source, at)
-        near = near_equal(word | LOW_BITS, PERCENT) | near_equal(word | LOW_BITS * 2, CARET)
-        stops = stops_in(word, near)  # `$` and the backslash each differ from those in one bit
+        stops = _tex_stops(word_at(source, at))
         if not stops:
             at += WORD
             continue
@@ -97,12 +95,18 @@ def has_tex_sign(source: bytes, at: i64, end: i64) -> bool:
 
 
 def is_plain_ascii(source: bytes, at: i64, end: i64) -> bool:
-    """Whether the words of a span have no byte beyond ASCII."""
+    """Whether the words of a span have no byte beyond ASCII, and none that `has_tex_sign` seeks."""
     bits: u64 = 0
-    while at < end:
-        bits |= word_at(source, at)
-        at += WORD
+    for index in range(at, end, WORD):
+        word = word_at(source, index)
+        bits |= word | _tex_stops(word)
     return bits & HIGH_BITS == 0
+
+
+def _tex_stops(word: u64) -> u64:
+    """`%` and `^`, and `$` and the backslash, which each differ from those in one bit."""
+    near = near_equal(word | LOW_BITS, PERCENT) | near_equal(word | LOW_BITS * 2, CARET)
+    return stops_in(word, near)
 
 
 def may_delimit_tex(source: bytes, at: i64, end: i64) -> bool:

@@ -29,7 +29,7 @@ from ..parser.references import unescaped
 from ..parser.scanning import AMPERSAND, matches, skip_blanks, within
 from ..parser.tags import FIRST_TAG, LITERAL, TEXT, flags_of, tag_id, tag_table
 from ..parser.tokenizer import parse_tree
-from ..parser.tree import CONVENTIONAL, STYLED, Tree
+from ..parser.tree import CONVENTIONAL, NAMED, STYLED, Tree
 from .byte_runs import may_delimit_tex
 from .constructs.findings import MOST_LABEL_NODES, WORDS, Findings, Piece
 from .constructs.recognition import recognise
@@ -177,7 +177,7 @@ class Layout(Findings):
                 has_style = True
                 style = read_style(attributes.source, attributes.value_start, attributes.value_end)
             elif attributes.is_named(b"hidden"):
-                is_hidden = attributes.value().lower() != "until-found" and tag != _OPTION
+                is_hidden = tag != _OPTION and not _is_until_found(attributes)
             elif attributes.is_named(b"popover"):
                 is_closed = tag != _DIALOG
             elif attributes.is_named(b"role"):
@@ -255,7 +255,7 @@ class Layout(Findings):
         return False
 
     def _is_streamed(self, element: i64) -> bool:
-        name = self.attribute(element, b"id")
+        name = self.attribute(element, b"id") if self.tree.marks(element) & NAMED else ""
         return name.startswith("S:") and _STREAMED_ID.fullmatch(name) is not None
 
     def touches_control(self, control: i64) -> bool:
@@ -303,6 +303,10 @@ class Layout(Findings):
         if start < tree.end(text) and within(tree.source[start], AMPERSAND + 1, 0x7F):
             return False
         return not unescaped(tree.source, start, tree.end(text), False).strip()
+
+
+def _is_until_found(hidden: Attributes) -> bool:
+    return hidden.value_end > hidden.value_start and hidden.value().lower() == "until-found"
 
 
 def _carries_tex(attributes: Attributes) -> bool:

@@ -12,6 +12,7 @@ from .constructs.fields import are_separate_fields, may_start_field
 from .constructs.findings import DISPLAYED_FORMULA, WORDS
 from .display import (
     BLOCK,
+    CONTROL,
     FRAME,
     GAP_AFTER,
     GAP_BEFORE,
@@ -129,13 +130,15 @@ class Walk:
             edges |= i64(duties[node])
             duties[node] = 0
             is_due = i64(kind == TEXT) + i64(kind == LITERAL) + i64(node <= self._exact_until)
-            if is_due | role | display & ~(BLOCK | WRAPPER) | edges & ~(END_LINE | END_WORD):
+            after = tree.after(node)
+            # A link needs no space after it unless another follows, perhaps past a hidden script.
+            plain = BLOCK | WRAPPER | CONTROL * i64(i64(displays[after]) & (CONTROL | HIDDEN) == 0)
+            if is_due | role | display & ~plain | edges & ~(END_LINE | END_WORD):
                 if edges:
                     self._leave(node, edges)
                 edges = 0
                 node = self._take(node, display, role)
             else:
-                after = tree.after(node)
                 duties[after] |= u8(display & END_LINE)
                 edges |= display & END_LINE | END_WORD * i64(kind == BLANK)
                 node += 1

@@ -33,7 +33,7 @@ class Findings:
     def __init__(self, tree: Tree) -> None:
         self.tree: Final = tree
         self.attributes: Final = Attributes(tree)
-        self.displays: Final = vec[i32]([0] * tree.size)
+        self.displays: Final = vec[i32]([0] * (tree.size + 1))  # one more, for the end
         self.pieces: Final[dict[int, list[Piece]]] = {}  # by `REPLACED` node
         # The label of a panel, a footnote or its mark; the kind of a callout that has no title.
         self.labels: Final[dict[int, str]] = {}

@@ -165,7 +165,7 @@ def _is_plain_picture(page: Findings, image: i64) -> bool:
     end = start + _MOST_PICTURE_BYTES
     if image + 1 < tree.size and tree.start(image + 1) > start:
         end = min(end, tree.start(image + 1))
-    return is_plain_ascii(tree.source, start, end) and not has_tex_sign(tree.source, start, end)
+    return is_plain_ascii(tree.source, start, end)
 
 
 def _may_be_drawn(source: bytes, start: i64, end: i64) -> bool:
