@@ -3,7 +3,6 @@
 Many sites name the wrong page, so the claim counts only once that page has been fetched.
 """
 
-from collections.abc import Iterator
 from typing import Final
 
 from scrapy_htmlplain.outputs import content_hash
@@ -17,9 +16,12 @@ from scrapy_htmlplain.spider.variants import (
     plainer_spellings,
 )
 from scrapy_htmlplain.spider.visits import Kind, State, Visit
-from scrapy_htmlplain.spider.walk import Walk
+from scrapy_htmlplain.spider.walk import Found, Walk
 from scrapy_htmlplain.urls import page_key
 
+_BRACKETS: Final = ("(", "\uff08")
+_SPACES_IN_A_PARAGRAPH: Final = 10
+_CHARACTERS_IN_A_PARAGRAPH: Final = 50
 _LINES_AT_THE_TOP: Final = 8
 _LONGEST_NOTE: Final = 120
 _WRONG_CANONICALS_BORNE: Final = 5  # each costs two more fetches
@@ -36,7 +38,7 @@ def check_canonical(
     if found and found.state == State.PUT_ASIDE:
         found = None
     if found and found.state > State.TAKEN:
-        if found.state == State.PAGE and found.digest in _digests(visit):
+        if found.state == State.PAGE and _is_copy(visit, found):
             visit.state, visit.original, visit.digest = State.COPY, key, found.digest
         return False
     if visit.link.kind == Kind.NO_COPY:
@@ -47,15 +49,28 @@ def check_canonical(
     return found is None
 
 
-def _digests(visit: Visit) -> Iterator[str | None]:
-    """Its text's, and those of its text without a note at the top such as "Redirected from X"."""
-    yield visit.digest
+def prose_digest(text: str) -> str | None:
+    """Of the paragraphs alone, since the short lines around them vary from a page to its twin."""
+    paragraphs = list(filter(_is_paragraph, text.split("\n")))
+    return content_hash("\n".join(paragraphs)) if paragraphs else None
+
+
+def _is_paragraph(line: str) -> bool:
+    is_wordy = line.count(" ") >= _SPACES_IN_A_PARAGRAPH
+    is_wordy |= len(line) >= _CHARACTERS_IN_A_PARAGRAPH and not line.isascii()  # as in Chinese
+    return is_wordy and not line.startswith(_BRACKETS) and "://" not in line
+
+
+def _is_copy(visit: Visit, original: Found) -> bool:
+    """A note at the top, such as "(Redirected from Boat)", does not make it another page."""
+    if original.digest == visit.digest:
+        return True
     lines = visit.text.split("\n")
     for place, line in enumerate(lines[:_LINES_AT_THE_TOP]):
-        if line.startswith(("(", "\uff08")) and len(line) <= min(
-            _LONGEST_NOTE, len(visit.text) / 2
-        ):
-            yield content_hash("\n".join(lines[:place] + lines[place + 1 :]))
+        if line.startswith(_BRACKETS) and len(line) <= _LONGEST_NOTE:
+            rest = content_hash("\n".join(lines[:place] + lines[place + 1 :]))
+            return original.digest == rest or bool(visit.prose and visit.prose == original.prose)
+    return False
 
 
 def check_spellings(visit: Visit, walk: Walk) -> None:
@@ -68,7 +83,7 @@ def check_spellings(visit: Visit, walk: Walk) -> None:
     for others, may_wait in ((plainer_spellings(url), True), (index_files(url) + earlier, False)):
         for key in map(page_key, others):
             found = walk.find(key)
-            if found == (State.PAGE, visit.digest):
+            if found and found[:2] == (State.PAGE, visit.digest):
                 visit.state, visit.original = State.COPY, key
                 return
             if may_wait and found and found.state <= State.TAKEN:

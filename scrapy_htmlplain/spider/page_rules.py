@@ -7,7 +7,12 @@ from scrapy import Request
 
 from scrapy_htmlplain import Document
 from scrapy_htmlplain.ledger.sightings import NOINDEX
-from scrapy_htmlplain.spider.canonicals import check_canonical, check_spellings, has_index_twin
+from scrapy_htmlplain.spider.canonicals import (
+    check_canonical,
+    check_spellings,
+    has_index_twin,
+    prose_digest,
+)
 from scrapy_htmlplain.spider.catch_all import Finding
 from scrapy_htmlplain.spider.listings import is_listing
 from scrapy_htmlplain.spider.scope import Reason
@@ -46,6 +51,7 @@ class PageRules:
 
     def _check_copy(self, visit: Visit, scope: Site, canonical: str | None) -> Iterator[Request]:
         link, navigator = visit.link, self._navigator
+        visit.prose = prose_digest(visit.text)
         url = navigator.wanted(canonical, scope) if canonical and canonical != link.url else None
         site, may_fetch = self._sites[link.site], navigator.max_depth != 0
         if url and check_canonical(visit, url, site, self._walk, may_fetch):

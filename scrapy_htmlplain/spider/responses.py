@@ -246,6 +246,7 @@ class ResponseReader:
             return  # as a copy of no page, it is fetched again, whole
         self._count("unchanged", 1)
         visit.original, visit.digest = notes["original"], notes["digest"]
+        visit.prose = notes.get("prose")
         visit.state = State.SEEMS_A_COPY if visit.original else State.PAGE
         # A page that says noindex is never asked for conditionally, and a file cannot say it.
         is_file = bool(claimed_type("", visit.link.url))

@@ -80,6 +80,7 @@ class Visit:
     cause: str | None = None  # why there is no row
     original: str | None = None  # the key of the page that it copies or leads to
     digest: str | None = None  # of the main text; for a copy, of the original's
+    prose: str | None = None  # the digest of its paragraphs alone
     redirect: Answer = Answer.MOVED
     indexed: Page | None = None  # for a check, which gives no item
     is_unchanged: bool = False  # it answered 304
@@ -91,7 +92,8 @@ class Visit:
 
     def notes(self) -> dict[str, Any]:
         """What the next pass needs to ask whether the page has changed, and to go on if not."""
-        return {**self.validators, "original": self.original, "digest": self.digest}
+        hashes = {"digest": self.digest, "prose": self.prose}
+        return {**self.validators, "original": self.original, **hashes}
 
 
 def link_of(request: Request) -> Link | None:

@@ -11,7 +11,7 @@ _SCHEMA: Final = f"""
 CREATE TABLE IF NOT EXISTS urls (
     number INTEGER PRIMARY KEY, key UNIQUE, url, site, root, kind, depth, referrer,
     is_known DEFAULT 0,  -- an earlier pass had a page here
-    state, cause, original, digest,
+    state, cause, original, digest, prose,
     request  -- a redirect's target has none
 );
 CREATE INDEX IF NOT EXISTS waiting ON urls (site, depth, kind) WHERE state = {State.WAITING};
@@ -30,6 +30,7 @@ class Waiting(NamedTuple):
 class Found(NamedTuple):
     state: State
     digest: str | None
+    prose: str | None
 
 
 class Failure(NamedTuple):
@@ -43,6 +44,8 @@ class Walk:
     def __init__(self, db: Database) -> None:
         db.create(_SCHEMA)
         self._run = db.run
+        if "prose" not in (column[1] for column in db.run("PRAGMA table_info(urls)").fetchall()):
+            db.run("ALTER TABLE urls ADD COLUMN prose")  # a migrated folder keeps its old table
 
     def add(self, key: str, link: Link, request: bytes, is_known: bool) -> bool:
         """False if the URL is here already, unless it still waits and this way to it is shorter."""
@@ -96,17 +99,18 @@ class Walk:
         return row[0] if row else None
 
     def record(self, key: str, visit: Visit) -> None:
+        hashes = (visit.digest, visit.prose)
         self._run(
-            f"INSERT INTO urls (key, {_LINK}, state, cause, original, digest) "
-            "VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?) ON CONFLICT (key) DO UPDATE SET "
-            "(root, state, cause, original, digest) = (excluded.root, excluded.state, "
-            "excluded.cause, excluded.original, excluded.digest)",
-            (key, *visit.link, visit.state, visit.cause, visit.original, visit.digest),
+            f"INSERT INTO urls (key, {_LINK}, state, cause, original, digest, prose) "
+            "VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?) ON CONFLICT (key) DO UPDATE SET "
+            "(root, state, cause, original, digest, prose) = (excluded.root, excluded.state, "
+            "excluded.cause, excluded.original, excluded.digest, excluded.prose)",
+            (key, *visit.link, visit.state, visit.cause, visit.original, *hashes),
         )
 
     def find(self, key: str) -> Found | None:
-        row = self._run("SELECT state, digest FROM urls WHERE key = ?", (key,)).fetchone()
-        return Found(State(row[0]), row[1]) if row else None
+        row = self._run("SELECT state, digest, prose FROM urls WHERE key = ?", (key,)).fetchone()
+        return Found(State(row[0]), *row[1:]) if row else None
 
     def settle_copies(self) -> list[Link]:
         """Confirm each copy of a page that is here. Forget the others, and give their links."""

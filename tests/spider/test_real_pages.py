@@ -143,7 +143,10 @@ async def test_a_page_for_any_address_breeds_no_pages(missing, rows):
     assert len(site.hits) < 20
 
 
-@pytest.mark.parametrize(("note", "rows"), [("(Redirected from Boat)", 2), ("Page 2 of 9", 3)])
+@pytest.mark.parametrize(
+    ("note", "rows"),
+    [("(Redirected from Boat)", 2), ("(From Boat)<p>Jump to search", 2), ("Page 2 of 9", 3)],
+)
 @ensureDeferred
 async def test_a_note_in_brackets_does_not_make_a_copy_a_page(note, rows):
     ferry = article("ferry", head="<link rel=canonical href=/ferry>")
