@@ -84,4 +84,4 @@ def _outer_caption(texts: ElementText, table: i64) -> str:
         caption = other if first == table else first
         if table in (first, other) and tree.kind(caption) == _FIGCAPTION:
             return texts.of(caption)
-    return tidy(layout.attribute(table, b"aria-label"))
+    return tidy(layout.attribute(table, b"aria-label") or layout.attribute(table, b"summary"))

@@ -101,6 +101,7 @@ def test_a_column_of_signs_with_its_own_header_stays():
     [
         "<table><tr><th colspan=2>Fares<tr><th>a<th>b<tr><td>1<td>2</table>",
         "<figure><table><tr><th>a<th>b<tr><td>1<td>2</table><figcaption>Fares</figure>",
+        "<table summary=Fares><tr><th>a<th>b<tr><td>1<td>2</table>",
         "<table aria-label=Fares><tr><th>a<th>b<tr><td>1<td>2</table>",
     ],
 )

@@ -23,6 +23,7 @@ class OpenGraph:
         self._attributes: Final = attributes
         self._prefixes: Final[dict[str, str]] = {}
         self._properties: Final[dict[str, Any]] = {}
+        self._filled: Final[set[str]] = set()
 
     def add_prefixes(self, element: i64) -> None:
         """`<html prefix="fb: http://ogp.me/ns/fb#">` admits properties such as `fb:app_id`."""
@@ -32,13 +33,15 @@ class OpenGraph:
     def add_meta(self, meta: i64) -> None:
         """Of a repeated property, the first value that is not blank counts."""
         name = self._attributes.get(meta, b"property")
-        if name is None or self._properties.get(name, "").strip():
+        if name is None or name in self._filled:
             return
         prefix = name.partition(":")[0]
         address = _STANDARD_PREFIXES.get(prefix) or self._prefixes.get(prefix)
         if address and self._attributes.seek(meta, b"content"):
             self._prefixes[prefix] = address
-            self._properties[name] = self._attributes.value()
+            value = self._properties[name] = self._attributes.value()
+            if value.strip():
+                self._filled.add(name)
 
     def objects(self) -> list[dict[str, Any]]:
         properties = self._properties
