@@ -39,6 +39,11 @@ def domq_markdown(html):
     return domq.parse(html).to_markdown()
 
 
+def turbo_structured_data(html):
+    tree = turbo_tree(html)
+    return tree.json_ld(), tree.microdata(), tree.opengraph()
+
+
 def pair(convert, split):
     return lambda html: split(convert(html))
 
@@ -118,6 +123,14 @@ JOBS = {
     "xexp": {
         OURS: lambda body: document(body).xexp(),
         "turbohtml": lambda html: parse_into(html, NestedLists()),
+    },
+    "tables": {
+        OURS: lambda body: document(body).tables(),
+        "turbohtml": lambda html: turbo_tree(html).tables(),
+    },
+    "structured data": {
+        OURS: lambda body: document(body).structured_data(),
+        "turbohtml": turbo_structured_data,
     },
     "metadata": {
         OURS: lambda body: document(body).metadata(),
