@@ -54,7 +54,6 @@ def night(folder, pages, is_second):
     ledger.write_datasets()
     datasets.publish()
     receipt = ledger.history.prepare_receipt([])
-    ledger.db.commit()
     ledger.db.close()
     receipt.sign()
     return recorded - began, time.process_time() - recorded

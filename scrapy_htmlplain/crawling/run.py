@@ -307,7 +307,6 @@ class Run:
         with self.guard():
             if self.verdict and self.verdict.is_published and not (self.problems or self.error):
                 self.receipt = self.ledger.history.prepare_receipt(self._pipelines.names)
-                self.ledger.db.commit()
         self.close()
 
     def _publish_stats(self) -> None:

@@ -127,9 +127,12 @@ class History:
             "AND id NOT IN (SELECT id FROM untold)",
             (min([self.settled, *told]),),
         )
-        draft = self._db.folder / f"{_RECEIPT}.draft"
-        draft.write_text(str(self.last))
-        return Receipt(draft, self._db.folder / _RECEIPT)
+        self._db.commit()
+        receipt = Receipt(self._db.folder / f"{_RECEIPT}.draft", self._db.folder / _RECEIPT)
+        # A rename onto an old file would wait for the disk. The last commit has what that said.
+        receipt.path.unlink(missing_ok=True)
+        receipt.draft.write_text(str(self.last))
+        return receipt
 
     def _note_size(self, path: Path, size: int, number: int) -> None:
         sizes = [*self._db.fact(_sizes_name(path), []), [size, number]]

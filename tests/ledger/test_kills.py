@@ -62,16 +62,22 @@ def test_kills(tmp_path, source):
             wanted = {f"/{n}": name for n, name in names.items()}
             ended = -1
             for _ in range(min(KILLS_A_NIGHT, KILLS - kills)):
+                signed = stamp(tmp_path / "state/ended-well")
                 if (ended := kill(nightly, chance)) >= 0:
                     break
                 kills += 1
+                # No file can be renamed in the very instant in which a process exits.
+                if stamp(tmp_path / "state/ended-well") not in (False, signed):
+                    print("killed after its last act")
+                    ended = 0
+                    break
                 if (tmp_path / "all.jsonl").exists():
                     assert titles(nightly.rows()) in (before, wanted)
             assert (nightly.run() if ended < 0 else ended) == 0
             assert titles(nightly.rows()) == titles(nightly.table()) == wanted
             assert nightly.indexed().keys() == wanted.keys()
             changed = {path for path in before | wanted if before.get(path) != wanted.get(path)}
-            assert {path for _, path in nightly.changes()} == changed or signed_just_before(nightly)
+            assert {path for _, path in nightly.changes()} == changed
             logged += len(changed & wanted.keys())
             assert len(read_rows(tmp_path / "log.jsonl")) == logged
             before = wanted
@@ -81,8 +87,3 @@ def test_kills(tmp_path, source):
 
 def titles(rows):
     return {path: text.partition("\n")[0] for path, text in rows.items()}
-
-
-def signed_just_before(nightly):
-    """The `scrapy` command may be killed while Python exits, after its run has ended well."""
-    return nightly.source == "own spider" and not nightly.changes()
