@@ -43,7 +43,7 @@ def switch(value: object) -> bool:
 
 
 @dataclass(frozen=True)
-class Count:
+class WholeNumber:
     least: int = 0
 
     def __call__(self, value: object) -> int:
@@ -164,12 +164,12 @@ _FETCH, _WRITE, _SELECT, _RENDER, _KEEP, _INDEX = Group
 _TABLE: Final = (
     _setting("enabled", _FETCH, switch, True),
     _setting("polite", _FETCH, switch),
-    _setting("max_size", _FETCH, Count(), MAX_PAGE_BYTES),
-    _setting("max_wait", _FETCH, Count(), 300),
+    _setting("max_size", _FETCH, WholeNumber(), MAX_PAGE_BYTES),
+    _setting("max_wait", _FETCH, WholeNumber(), 300),
     _setting("source_field", _FETCH, _text),
     Option("urls", _FETCH, _text, None, "FILE", "more start URLs: one a line, or a CSV column"),
-    Option("max_pages", _FETCH, Count(1), None, "N", "stop each site after N pages"),
-    Option("max_depth", _FETCH, Count(), None, "N", "go at most N links from the start"),
+    Option("max_pages", _FETCH, WholeNumber(1), None, "N", "stop each site after N pages"),
+    Option("max_depth", _FETCH, WholeNumber(), None, "N", "go at most N links from the start"),
     Option("within", _FETCH, _text, None, "PATH", "stay in this folder; / is the whole host"),
     Option("include_url", _FETCH, _patterns, (), "PATTERN", "follow only such links, as '/blog/*'"),
     Option("exclude_url", _FETCH, _patterns, (), "PATTERN", "leave such links, as '_modules/'"),
@@ -201,16 +201,16 @@ _TABLE: Final = (
     _setting("fields", _RENDER, _fields, {name: name for name in DEFAULT_OUTPUTS}, "NAMES",
              f"the outputs for each page, with commas, from: {', '.join(OUTPUTS)}"),
     _setting("markdown", _RENDER, _markdown, {}),
-    _setting("chunk_size", _RENDER, Count(1), None, "N", "the most characters in a chunk"),
-    _setting("chunk_tokens", _RENDER, Count(1), None, "N", "the most tokens in a chunk"),
+    _setting("chunk_size", _RENDER, WholeNumber(1), None, "N", "the most characters in a chunk"),
+    _setting("chunk_tokens", _RENDER, WholeNumber(1), None, "N", "the most tokens in a chunk"),
     _setting("chunk_tokenizer", _RENDER, _as_given, None, "NAME",
              "what counts tokens: a Hugging Face name, or a tokenizer.json"),
-    _setting("chunk_overlap", _RENDER, Count(), 0, "N", "repeat this much of the last chunk"),
+    _setting("chunk_overlap", _RENDER, WholeNumber(), 0, "N", "repeat this much of the last chunk"),
 
     _setting("documents", _KEEP, switch, False, None, "also read PDF, Word and other documents"),
     _setting("drop_duplicates", _KEEP, _as_given, "", None, "keep the first page of each text",
              choices=("exact", "near")),
-    _setting("min_chars", _KEEP, Count(), 0, "N", "drop pages with less main text"),
+    _setting("min_chars", _KEEP, WholeNumber(), 0, "N", "drop pages with less main text"),
     _setting("languages", _KEEP, _as_given, (), "CODES", "keep only these languages, as en,de"),
     _setting("keep_noindex", _FETCH, switch, None, None, "keep pages that say noindex"),
     _setting("obey_opt_outs", _KEEP, switch, False, None,

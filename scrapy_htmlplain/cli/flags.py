@@ -7,7 +7,15 @@ from functools import partial
 from typing import Any, Final
 
 from scrapy_htmlplain.cli.errors import CommandError
-from scrapy_htmlplain.options import OPTIONS, Count, Group, Option, Options, read_options, switch
+from scrapy_htmlplain.options import (
+    OPTIONS,
+    Group,
+    Option,
+    Options,
+    WholeNumber,
+    read_options,
+    switch,
+)
 from scrapy_htmlplain.outputs import MARKDOWN_SWITCHES, OutputOptions
 
 PAGE_GROUPS: Final = (Group.SELECTING, Group.RENDERING, Group.KEEPING, Group.INDEXING)
@@ -62,7 +70,7 @@ def _syntax(option: Option) -> dict[str, Any]:
     syntax: dict[str, Any] = {"metavar": option.metavar, "choices": option.choices}
     if option.is_repeatable:
         syntax["action"] = "append"
-    if isinstance(option.read, Count):
+    if isinstance(option.read, WholeNumber):
         syntax["type"] = partial(_count, option.read)
     return syntax
 
@@ -75,7 +83,7 @@ def _add_markdown_switches(add: Callable[..., object]) -> None:
         add(flag, dest="markdown", action="append_const", const=(name, is_on), help=help)
 
 
-def _count(read: Count, text: str) -> int:
+def _count(read: WholeNumber, text: str) -> int:
     try:
         return read(text)
     except ValueError as error:

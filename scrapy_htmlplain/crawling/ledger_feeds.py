@@ -16,7 +16,7 @@ from scrapy.utils.defer import ensure_awaitable
 from scrapy_htmlplain.byte_formats.compressed_files import compression_of
 from scrapy_htmlplain.crawling.feed_storage import FileFeedStorage, hold_drafts, release_drafts
 from scrapy_htmlplain.crawling.item_visibility import ItemVisibility
-from scrapy_htmlplain.datasets.formats import Layout
+from scrapy_htmlplain.datasets.formats import Columns
 from scrapy_htmlplain.datasets.formats.appending import OldFile
 from scrapy_htmlplain.datasets.targets import FORMATS, DatasetError, Target
 from scrapy_htmlplain.ledger.baseline import OldDataset
@@ -59,7 +59,7 @@ class LedgerFeeds:
                     with path.open("rb") as file:
                         old = OldFile(path, compression_of(file.read(_SIGNATURE_BYTES)))
                     fields = {"url": "url", **self._fields}
-                    columns = Layout.of(fields, options["fields"], options["encoding"], None)
+                    columns = Columns.of(fields, options["fields"], options["encoding"], None)
                     found.append(OldDataset(old, format or "jsonl", columns))
         return found
 

@@ -13,7 +13,7 @@ from itemadapter import ItemAdapter, is_item
 from scrapy.crawler import Crawler
 from scrapy.exporters import BaseItemExporter
 
-from scrapy_htmlplain.datasets.formats import Format, Layout, Row, format_class
+from scrapy_htmlplain.datasets.formats import Columns, Format, Row, format_class
 from scrapy_htmlplain.datasets.formats.appending import OldFile
 from scrapy_htmlplain.datasets.formats.csv import Csv
 from scrapy_htmlplain.datasets.formats.values import EncodedJson, json_text, plain_json
@@ -53,7 +53,7 @@ class OutputExporter(BaseItemExporter):
         self.file = file
         self.fields = {name: name for name in OUTPUTS} if fields is None else fields
         self.options = options
-        self._layout = Layout.of(self.fields, fields_to_export, encoding, indent)
+        self._columns = Columns.of(self.fields, fields_to_export, encoding, indent)
         self._kind = format_class(self.format)
         self._rows: Format | None = None
         self._own_file: IO[bytes] | None = None
@@ -78,7 +78,7 @@ class OutputExporter(BaseItemExporter):
 
     def serialize_field(self, field: Mapping[str, Any], name: str, value: Any) -> Any:
         if "serializer" not in field:
-            if name in self._layout.outputs and not self._depth:
+            if name in self._columns.outputs and not self._depth:
                 return value
             if is_xexp(value) and (data := plain_json(value)):
                 return value if self.format in ("pickle", "marshal") else EncodedJson(data)
@@ -89,7 +89,7 @@ class OutputExporter(BaseItemExporter):
             self._depth -= 1
 
     def _row(self, item: Any) -> Row:
-        renamed = self._layout.renamed
+        renamed = self._columns.renamed
         if type(item) is dict and renamed is None:  # ItemAdapter is slow
             return {name: self.serialize_field({}, name, value) for name, value in item.items()}
         adapter = ItemAdapter(item)
@@ -119,14 +119,14 @@ class OutputExporter(BaseItemExporter):
             logger.warning(
                 "Writing to %s, as nothing can be added to %s: %s", path, self._old, error
             )
-            self._rows = self._kind(self._layout, None, **self.options)
+            self._rows = self._kind(self._columns, None, **self.options)
             self._own_file = path.open("xb")
             self._rows.start(self._own_file)
         return self._rows
 
     def _follow(self, old: OldFile | None, row: Row) -> Format:
         """Start writing after the old rows, or raise CannotAppend."""
-        rows = self._kind(self._layout, old, **self.options)
+        rows = self._kind(self._columns, old, **self.options)
         rows.start(self.file)
         return rows
 

@@ -9,7 +9,7 @@ from xml.etree.ElementTree import Element, iterparse
 
 import orjson
 
-from scrapy_htmlplain.datasets.formats import Layout
+from scrapy_htmlplain.datasets.formats import Columns
 from scrapy_htmlplain.datasets.formats.appending import OldFile
 from scrapy_htmlplain.datasets.formats.csv import read_table
 from scrapy_htmlplain.datasets.formats.values import EncodedJson
@@ -25,7 +25,7 @@ _TEXTS_OR_NULL: Final = ("url", "title", "fetched_at", "language", "content_type
 Row = dict[str, Any]
 
 
-def read_rows(old: OldFile, format: str, columns: Layout) -> Iterator[Row]:
+def read_rows(old: OldFile, format: str, columns: Columns) -> Iterator[Row]:
     """Raises CannotAppend at any damage, and for a format that is not safe to read."""
     fields = {column: name for name, column in (columns.renamed or {}).items()}
     for row in _stored_rows(old, format, columns):
@@ -34,7 +34,7 @@ def read_rows(old: OldFile, format: str, columns: Layout) -> Iterator[Row]:
         )
 
 
-def _stored_rows(old: OldFile, format: str, columns: Layout) -> Iterator[Row]:
+def _stored_rows(old: OldFile, format: str, columns: Columns) -> Iterator[Row]:
     with old.open() as file:
         if format == "parquet":
             yield from _parquet_rows(file)
@@ -50,7 +50,7 @@ def _stored_rows(old: OldFile, format: str, columns: Layout) -> Iterator[Row]:
             raise CannotAppend(f"{format} cannot be read back")
 
 
-def _from_texts(row: Row, columns: Layout) -> Row:
+def _from_texts(row: Row, columns: Columns) -> Row:
     for name, output in columns.outputs.items():
         if output not in OUTPUTS or not isinstance(text := row.get(name), str):
             continue

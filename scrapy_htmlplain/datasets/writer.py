@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Any
 
 from scrapy_htmlplain.datasets.drafts import FileDraft, open_draft
-from scrapy_htmlplain.datasets.formats import Layout, Row, format_class
+from scrapy_htmlplain.datasets.formats import Columns, Row, format_class
 from scrapy_htmlplain.datasets.formats.appending import OldFile
 from scrapy_htmlplain.datasets.targets import DatasetError, Target
 
@@ -32,7 +32,7 @@ class DatasetWriter:
     ) -> None:
         self.target = target
         self.rows = 0
-        self.columns = Layout.of(fields, fields_to_export, encoding, indent)
+        self.columns = Columns.of(fields, fields_to_export, encoding, indent)
         self._is_finished = self._is_broken = self._is_closed = False
         self._partial: Path | None = None
         try:

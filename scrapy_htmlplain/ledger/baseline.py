@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from itertools import groupby
 from typing import Final
 
-from scrapy_htmlplain.datasets.formats import Layout
+from scrapy_htmlplain.datasets.formats import Columns
 from scrapy_htmlplain.datasets.formats.appending import OldFile
 from scrapy_htmlplain.datasets.formats.values import json_text
 from scrapy_htmlplain.datasets.reading import read_rows
@@ -24,7 +24,7 @@ _NOT_CONTENT: Final = ("url", "source", "status", "fetched_at")
 class OldDataset:
     file: OldFile
     format: str
-    columns: Layout
+    columns: Columns
 
 
 class Baseline:

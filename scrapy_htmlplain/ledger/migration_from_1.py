@@ -161,6 +161,7 @@ def _waiting_changes(db: sqlite3.Connection) -> Iterator[tuple[Page, _Remains]]:
 def _migrate_walk(db: Database, unsafe: str) -> None:
     """Its keys were URLs, and its requests pickles. A request is now made anew from its link."""
     db.connection.create_function("page_key", 1, lambda url: url and page_key(url))
+    db.run("ALTER TABLE urls ADD COLUMN prose")
     db.run(f"DELETE FROM urls WHERE ({unsafe}) AND request IS NULL")
     db.run(f"UPDATE urls SET state = {_WAITING}, cause = NULL WHERE {unsafe}")
     db.run(

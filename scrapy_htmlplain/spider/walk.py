@@ -44,8 +44,6 @@ class Walk:
     def __init__(self, db: Database) -> None:
         db.create(_SCHEMA)
         self._run = db.run
-        if "prose" not in (column[1] for column in db.run("PRAGMA table_info(urls)").fetchall()):
-            db.run("ALTER TABLE urls ADD COLUMN prose")  # a migrated folder keeps its old table
 
     def add(self, key: str, link: Link, request: bytes, is_known: bool) -> bool:
         """False if the URL is here already, unless it still waits and this way to it is shorter."""

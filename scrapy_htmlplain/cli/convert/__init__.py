@@ -13,7 +13,7 @@ from scrapy_htmlplain import COMPILED
 from scrapy_htmlplain.cli.convert.destinations import Destination, OneFile, choose_destination
 from scrapy_htmlplain.cli.convert.inputs import Inputs
 from scrapy_htmlplain.cli.convert.pages import Converted, PageConverter, Result
-from scrapy_htmlplain.cli.convert.tally import Tally
+from scrapy_htmlplain.cli.convert.summary import Summary
 from scrapy_htmlplain.cli.convert.workers import convert_all
 from scrapy_htmlplain.cli.errors import CommandError, positive
 from scrapy_htmlplain.cli.flags import PAGE_GROUPS, add_flags, checked_options, given_options
@@ -86,10 +86,10 @@ def run(args: Namespace) -> int:
         processes = 1 if "embedded_chunks" in job.fields.values() else args.jobs or _cores()
         results = stack.enter_context(closing(convert_all(parts, job, processes)))
         page_filter = stack.enter_context(closing(PageFilter())) if job.filters else None
-        tally = _deliver(results, page_filter, destination, judging)
+        summary = _deliver(results, page_filter, destination, judging)
 
-        if not tally.pages_read and not tally.failed:
-            raise CommandError(tally.summary())
+        if not summary.pages_read and not summary.failed:
+            raise CommandError(summary.line())
         is_good = True
         if judging:
             verdict = judging.conclude()
@@ -98,17 +98,17 @@ def run(args: Namespace) -> int:
                 judging.ledger.write_datasets()
             if verdict.kept:
                 report(verdict.describe_kept())
-        if destination and tally.pages_read and (is_good or not has_old_rows):
+        if destination and summary.pages_read and (is_good or not has_old_rows):
             destination.publish()
         if judging:
             judging.deliver_index()
 
-    if tally.pages_read:
-        for message in job.options.never_matched(tally.hits):
+    if summary.pages_read:
+        for message in job.options.never_matched(summary.hits):
             report(message)
-    is_notable = tally.converted + tally.failed > 1 and (tally.failed or path)
-    if is_notable or tally.skipped or tally.dropped:
-        report(tally.summary())
+    is_notable = summary.converted + summary.failed > 1 and (summary.failed or path)
+    if is_notable or summary.skipped or summary.dropped:
+        report(summary.line())
     if judging and (index := judging.ledger.index):
         counts = index.writer.counts
         done = ", ".join(f"{counts[each]} {each}" for each in ("written", "unchanged", "removed"))
@@ -116,7 +116,7 @@ def run(args: Namespace) -> int:
         problems += index.problems()
     for message in problems:
         report(message)
-    return 1 if tally.failed or problems else 0
+    return 1 if summary.failed or problems else 0
 
 
 def _read_options(args: Namespace) -> Options:
@@ -162,28 +162,28 @@ def _deliver(
     page_filter: PageFilter | None,
     destination: Destination | None,
     judging: "Judging | None",
-) -> Tally:
-    tally = Tally()
+) -> Summary:
+    summary = Summary()
     for result in results:
         if isinstance(result, Converted):
-            tally.hits |= result.hits
+            summary.hits |= result.hits
             drop = (
                 page_filter and result.fingerprint and page_filter.judge(result.fingerprint, None)
             )
             failure = _write(result, bool(drop), destination, judging)
             if drop:
-                tally.dropped[_DROPPED[drop.reason]] += 1
-            tally.converted += not (drop or failure)
+                summary.dropped[_DROPPED[drop.reason]] += 1
+            summary.converted += not (drop or failure)
             result = failure or result
         if isinstance(result, Skipped):
-            tally.skipped[result.reason] += 1
+            summary.skipped[result.reason] += 1
             if judging:
                 judging.skip(result)
         elif isinstance(result, Unreadable):
-            tally.fail(result)
+            summary.fail(result)
             if judging:
                 judging.fail(result)
-    return tally
+    return summary
 
 
 def _write(

@@ -22,7 +22,7 @@ _CLASSES: Final = {
 
 
 @dataclass(frozen=True)
-class Layout:
+class Columns:
     """What a file holds. Scrapy's `fields_to_export` may choose fields, and rename them."""
 
     outputs: Mapping[str, str]  # which column holds which output
@@ -62,7 +62,7 @@ class Format:
     #: Whether it copies the old rows itself, rather than write after the old bytes.
     rewrites_old: ClassVar[bool] = False
 
-    def __init__(self, layout: Layout, old: OldFile | None) -> None:
+    def __init__(self, layout: Columns, old: OldFile | None) -> None:
         self.layout = layout
 
     def start(self, file: IO[bytes]) -> None:

@@ -9,7 +9,7 @@ from collections.abc import Iterable, Iterator
 from itertools import chain
 from typing import Any, Final
 
-from scrapy_htmlplain.datasets.formats import Format, Layout, Row
+from scrapy_htmlplain.datasets.formats import Columns, Format, Row
 from scrapy_htmlplain.datasets.formats.appending import OldFile
 from scrapy_htmlplain.datasets.formats.values import JSON_ESCAPE, EncodedJson, json_text
 from scrapy_htmlplain.datasets.targets import CannotAppend
@@ -29,7 +29,7 @@ class Csv(Format):
 
     def __init__(
         self,
-        layout: Layout,
+        layout: Columns,
         old: OldFile | None,
         include_headers_line: bool = True,
         join_multivalued: str = ",",

@@ -5,7 +5,7 @@ import json
 import os
 from typing import IO, Any, Final
 
-from scrapy_htmlplain.datasets.formats import Format, Layout, Row
+from scrapy_htmlplain.datasets.formats import Columns, Format, Row
 from scrapy_htmlplain.datasets.formats.appending import OldFile
 from scrapy_htmlplain.datasets.formats.values import (
     JSON_ESCAPE,
@@ -65,7 +65,7 @@ class _SplicingEncoder(json.JSONEncoder):
 class _Json(Format):
     """`options` are those of json.JSONEncoder, which with any of them writes all but outputs."""
 
-    def __init__(self, layout: Layout, encoding: str, options: dict[str, Any]) -> None:
+    def __init__(self, layout: Columns, encoding: str, options: dict[str, Any]) -> None:
         super().__init__(layout, None)
         self._encoder = _SplicingEncoder(**{"ensure_ascii": False, **options}) if options else None
         charset = codecs.lookup(encoding).name
@@ -91,7 +91,7 @@ class _Json(Format):
 
 
 class JsonLines(_Json):
-    def __init__(self, layout: Layout, old: OldFile | None, **options: Any) -> None:
+    def __init__(self, layout: Columns, old: OldFile | None, **options: Any) -> None:
         text = old.read_text(layout.encoding) if old else None
         if text and text.start.lstrip()[:1] not in ("{", ""):
             raise CannotAppend("it is not JSON Lines")
@@ -105,7 +105,7 @@ class JsonLines(_Json):
 
 
 class JsonArray(_Json):
-    def __init__(self, layout: Layout, old: OldFile | None, **options: Any) -> None:
+    def __init__(self, layout: Columns, old: OldFile | None, **options: Any) -> None:
         if old:
             raise CannotAppend("it is one JSON document; replace it, or use .jsonl")
         if layout.indent and layout.indent > 0:

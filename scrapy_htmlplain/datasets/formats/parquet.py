@@ -11,7 +11,7 @@ from typing import Any, Final
 import pyarrow as pa
 import pyarrow.parquet as pq
 
-from scrapy_htmlplain.datasets.formats import Format, Layout, Row
+from scrapy_htmlplain.datasets.formats import Columns, Format, Row
 from scrapy_htmlplain.datasets.formats.appending import OldFile
 from scrapy_htmlplain.datasets.formats.parquet_columns import (
     JSON,
@@ -52,7 +52,7 @@ class Parquet(Format):
 
     def __init__(
         self,
-        layout: Layout,
+        layout: Columns,
         old: OldFile | None,
         row_group_size: int = 1000,
         compression: str = "zstd",

@@ -3,7 +3,7 @@
 import marshal
 import pickle
 
-from scrapy_htmlplain.datasets.formats import Format, Layout, Row
+from scrapy_htmlplain.datasets.formats import Columns, Format, Row
 from scrapy_htmlplain.datasets.formats.appending import OldFile
 from scrapy_htmlplain.datasets.formats.values import decoded
 
@@ -13,7 +13,7 @@ def _record(row: Row) -> dict[str, object]:
 
 
 class Pickle(Format):
-    def __init__(self, layout: Layout, old: OldFile | None, protocol: int = 4) -> None:
+    def __init__(self, layout: Columns, old: OldFile | None, protocol: int = 4) -> None:
         super().__init__(layout, old)
         self._protocol = protocol
 

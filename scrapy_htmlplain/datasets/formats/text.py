@@ -1,6 +1,6 @@
 """No dataset, but texts one after another: each under its name, if there are several."""
 
-from scrapy_htmlplain.datasets.formats import Format, Layout, Row
+from scrapy_htmlplain.datasets.formats import Columns, Format, Row
 from scrapy_htmlplain.datasets.formats.appending import OldFile
 from scrapy_htmlplain.datasets.targets import CannotAppend
 
@@ -8,7 +8,7 @@ from scrapy_htmlplain.datasets.targets import CannotAppend
 class Text(Format):
     """A row has a `name`, and a `text` in UTF-8."""
 
-    def __init__(self, layout: Layout, old: OldFile | None) -> None:
+    def __init__(self, layout: Columns, old: OldFile | None) -> None:
         super().__init__(layout, old)
         text = old.read_text("utf-8") if old else None
         if text and text.encoding != "utf-8":

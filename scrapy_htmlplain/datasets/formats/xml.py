@@ -8,7 +8,7 @@ from typing import IO, Any, Final
 from xml.etree.ElementTree import ParseError, fromstring
 from xml.sax.saxutils import escape, quoteattr
 
-from scrapy_htmlplain.datasets.formats import Format, Layout, Row
+from scrapy_htmlplain.datasets.formats import Columns, Format, Row
 from scrapy_htmlplain.datasets.formats.appending import OldFile
 from scrapy_htmlplain.datasets.formats.values import EncodedJson, json_text
 from scrapy_htmlplain.datasets.targets import CannotAppend
@@ -19,7 +19,7 @@ _FORBIDDEN: Final = re.compile(r"[\0-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff\ufffe\uf
 class Xml(Format):
     def __init__(
         self,
-        layout: Layout,
+        layout: Columns,
         old: OldFile | None,
         item_element: str = "item",
         root_element: str = "items",

@@ -29,7 +29,7 @@ class Asked:
 
 
 @dataclass(frozen=True)
-class Answer:
+class Reply:
     """A response for the browser. Scrapy stops downloading while too many of its own are kept."""
 
     status: int
@@ -51,7 +51,7 @@ class Answer:
         return type(self)(self.status, (*kept, *added), self.body)
 
 
-async def intercept(page: Page, answer: Callable[[Asked], Awaitable[Answer | None]]) -> None:
+async def intercept(page: Page, answer: Callable[[Asked], Awaitable[Reply | None]]) -> None:
     """From now on `answer` serves the page. Where it gives None, the request fails."""
     await page.unroute_all()
     session = await page.context.new_cdp_session(page)
@@ -83,7 +83,7 @@ def _asked(event: dict[str, Any], main_frame: str) -> Asked:
     )
 
 
-def _fulfilment(answer: Answer) -> dict[str, Any]:
+def _fulfilment(answer: Reply) -> dict[str, Any]:
     return {
         "responseCode": answer.status,
         "responsePhrase": "-",  # Chromium knows none for an unusual status

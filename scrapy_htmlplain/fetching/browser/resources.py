@@ -10,7 +10,7 @@ from scrapy.http import Response
 from scrapy.http.request import NO_CALLBACK
 
 from scrapy_htmlplain.fetching.browser.addresses import AddressGuard
-from scrapy_htmlplain.fetching.browser.interception import Answer, Asked
+from scrapy_htmlplain.fetching.browser.interception import Asked, Reply
 from scrapy_htmlplain.fetching.credentials import ASKER_KEY
 from scrapy_htmlplain.fetching.errors import Forbidden, describe
 from scrapy_htmlplain.fetching.pacing import expected_wait
@@ -24,7 +24,7 @@ _BYTES_OF_SCRIPTS_KEPT: Final = 64 * 1024 * 1024
 _KINDS: Final = ("Script", "XHR", "Fetch")
 _METHODS: Final = ("GET", "HEAD", "POST", "OPTIONS")
 _SET_BY_THE_CRAWL: Final = ("user-agent", "accept-encoding", "content-length", "sec-")
-_EMPTY_STYLESHEET: Final = Answer(
+_EMPTY_STYLESHEET: Final = Reply(
     200, (("content-type", "text/css"), ("access-control-allow-origin", "*"))
 )
 
@@ -33,10 +33,10 @@ class ScriptCache:
     """A site's pages share their scripts, and the browser caches nothing that it is handed."""
 
     def __init__(self) -> None:
-        self._answers: dict[str, asyncio.Future[Answer]] = {}
+        self._answers: dict[str, asyncio.Future[Reply]] = {}
         self._size = 0
 
-    async def get(self, url: str, download: Callable[[], Awaitable[Answer]]) -> Answer:
+    async def get(self, url: str, download: Callable[[], Awaitable[Reply]]) -> Reply:
         if url in self._answers:
             return (await self._answers[url]).without("set-cookie")
         if self._size > _BYTES_OF_SCRIPTS_KEPT:
@@ -93,7 +93,7 @@ class Resources:
         #: The same, if it was data from the page's own origin that exists but was withheld.
         self.refusal: str | None = None
 
-    async def answer(self, asked: Asked) -> Answer | None:
+    async def answer(self, asked: Asked) -> Reply | None:
         """None refuses the request."""
         if asked.kind == "Stylesheet":  # an app may wait for one, but needs none of it
             return _EMPTY_STYLESHEET
@@ -135,7 +135,7 @@ class Resources:
         if is_withheld and is_own_data:
             self.refusal = self.failure
 
-    async def _fetch(self, asked: Asked) -> Answer | None:
+    async def _fetch(self, asked: Asked) -> Reply | None:
         if not await self._guard.allows(asked.url):
             raise Forbidden("a public page may not ask a private address")
         if asked.url not in self._urls:  # a poll earns no more time
@@ -148,7 +148,7 @@ class Resources:
                 return await self._scripts.get(asked.url, lambda: self._download(asked))
             return await self._download(asked)
 
-    async def _download(self, asked: Asked) -> Answer:
+    async def _download(self, asked: Asked) -> Reply:
         headers = {k: v for k, v in asked.headers.items() if not k.startswith(_SET_BY_THE_CRAWL)}
         if not self._sends_cookies:
             headers.pop("cookie", None)
@@ -159,4 +159,4 @@ class Resources:
         response = await self._crawler.engine.download_async(request)
         if response.status in TRANSIENT_STATUSES:
             raise OSError(f"HTTP status {response.status}")
-        return Answer.of(response)
+        return Reply.of(response)

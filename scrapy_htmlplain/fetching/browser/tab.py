@@ -14,7 +14,7 @@ from scrapy.http import Response
 from scrapy_htmlplain import parse
 from scrapy_htmlplain.byte_formats.sniffing import media_type
 from scrapy_htmlplain.fetching.browser.cookies import TabCookies
-from scrapy_htmlplain.fetching.browser.interception import Answer, Asked, intercept
+from scrapy_htmlplain.fetching.browser.interception import Asked, Reply, intercept
 from scrapy_htmlplain.fetching.browser.resources import Resources, ScriptCache
 from scrapy_htmlplain.fetching.errors import RenderFailed, TooLarge
 from scrapy_htmlplain.fetching.gate import CrawlStopping
@@ -69,7 +69,7 @@ class Tab:
         self._timeout = crawler.settings.getfloat(name) / 1000 or _SECONDS_FOR_A_PAGE
         self.url = response.url.partition("#")[0] + route_of(request.url)
         self._agent = (request.headers.get(b"User-Agent") or b"").decode("latin-1")
-        self._source = Answer.of(response)
+        self._source = Reply.of(response)
         if "html" not in media_type(content_type(response.headers)):
             self._source = self._source.without("content-type", ("content-type", "text/html"))
         limits = (max_size, crawler.settings.getint("DOWNLOAD_MAXSIZE"))
@@ -158,7 +158,7 @@ class Tab:
             return True
         return document.needs_scripts()
 
-    async def _answer(self, asked: Asked) -> Answer | None:
+    async def _answer(self, asked: Asked) -> Reply | None:
         if asked.kind != "Document":
             return await self._resources.answer(asked)
         if not self._is_served:
@@ -166,4 +166,4 @@ class Tab:
             return self._source
         if asked.is_from_main_frame and asked.method == "GET" and page_url(asked.url) != self.url:
             self.destination = asked.url
-        return Answer(_NO_CONTENT)
+        return Reply(_NO_CONTENT)

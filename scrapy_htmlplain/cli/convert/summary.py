@@ -9,7 +9,7 @@ from scrapy_htmlplain.saved import Unreadable
 
 
 @dataclass
-class Tally:
+class Summary:
     converted: int = 0
     failed: int = 0
     skipped: Counter[str] = field(default_factory=Counter)
@@ -24,7 +24,7 @@ class Tally:
     def pages_read(self) -> int:
         return self.converted + self.dropped.total()
 
-    def summary(self) -> str:
+    def line(self) -> str:
         parts = [
             f"converted {self.converted} page(s)" if self.pages_read else "found no HTML pages"
         ]
