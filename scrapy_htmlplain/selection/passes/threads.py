@@ -11,6 +11,8 @@ from .choice import SURE, BlockChoice
 
 _QUOTE: Final[i64] = kind_bits("quote")
 _COPIED_PERCENT: Final = 70
+_MOST_BLOCKS_OF_A_BRIEF_PAGE: Final = 80
+_SURELY_POSTS: Final = 600  # a chance
 
 
 def keep_posts(choice: BlockChoice) -> None:
@@ -29,7 +31,10 @@ def keep_posts(choice: BlockChoice) -> None:
 
 
 def drop_comments(choice: BlockChoice) -> None:
+    """On a brief page, comments outweigh their article. On a longer one the model does better."""
     thread = choice.judgement.thread
+    if choice.page.blocks > _MOST_BLOCKS_OF_A_BRIEF_PAGE or thread.chance < _SURELY_POSTS:
+        return
     if thread.follows_article and not thread.is_discussion() and 1 in choice.kept[: thread.first]:
         for block in range(thread.first, thread.end):
             if thread.roles[block]:
