@@ -30,7 +30,7 @@ class ParquetExporter(OutputExporter):
         """Parquet can't be written after. A draft takes the old rows, then the old file's place."""
         if old is None:
             return super()._follow(old, row)
-        rows = self._kind(self._layout, old, **self.options)
+        rows = self._kind(self._columns, old, **self.options)
         try:
             self._draft = FileDraft(Target(str(old.path), self.format, append=True), old.path)
         except OSError as error:

@@ -37,6 +37,7 @@ async def test_every_output_is_what_the_document_gives():
         "content_type": "text/html",
         "opt_outs": [],
         "tables": document.tables(),
+        "posts": document.posts(),
         "structured_data": document.structured_data(),
         "language": document.language(),
         "title": document.title(),

@@ -12,8 +12,10 @@ import pytest
 from support.crawls import ENVIRONMENT, run
 from support.datasets import FIELDS, page_row, read_urls, write_dataset
 
+from scrapy_htmlplain.datasets.formats.appending import OldFile
 from scrapy_htmlplain.datasets.targets import DatasetError, Target
 from scrapy_htmlplain.datasets.writer import DatasetWriter
+from scrapy_htmlplain.ledger.baseline import Baseline, OldDataset
 
 APPENDABLE = ["d.jsonl", "d.CSV", "d.parquet", "d.jsonl.gz", "d.csv.BZ2", "d.jl.xz", "d.csv.zst"]
 NAMES = [*APPENDABLE, "d.json", "d.xml.gz"]
@@ -109,9 +111,10 @@ def test_appending_is_all_or_nothing(name):
 def test_old_urls(name, monkeypatch):
     def old_urls():
         writer = DatasetWriter(Target.parse(name), FIELDS)
-        urls = list(writer.old_urls())
         writer.abandon()
-        return urls
+        file = OldFile(Path(name), writer.target.compression)
+        baseline = Baseline(OldDataset(file, writer.target.format, writer.columns))
+        return [url for url, _, _ in baseline.pages()]
 
     monkeypatch.setattr("scrapy_htmlplain.datasets.reading._BLOCK_CHARS", 20)
     assert old_urls() == []

@@ -25,6 +25,8 @@ def every_output(source, **options):
         "main_markdown": doc.markdown(main=True),
         "metadata": doc.metadata(),
         "links": doc.links(),
+        "tables": doc.tables(),
+        "posts": doc.posts(),
         "chunks": doc.chunks(max_chars=40),
     }
 
