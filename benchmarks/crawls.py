@@ -175,6 +175,7 @@ def command(pages, url, scratch, args):
         "CrawlSpider + trafilatura": [__file__, "crawl_with_trafilatura", url, feed],
         "htmlplain crawl": [*HTMLPLAIN, "crawl", url, "-O", feed, "--fields", "main_text"],
     }.items():
+        feed.unlink(missing_ok=True)  # or the command would compare its rows with the peer's
         seconds, _ = child(*arguments)
         rates.append(lines(feed) / seconds)
         print(
