@@ -46,7 +46,6 @@ from scrapy_htmlplain.urls import Site, SiteFinder, origin_of, page_key, page_ur
 logger = logging.getLogger(__name__)
 
 _INTERRUPTIONS: Final = ("shutdown", "closespider_errorcount", "memusage_exceeded")
-_SCRAPY_QUEUE: Final = ("requests.seen", "requests.queue")
 _ASKED_AGAIN_KEY: Final = "htmlplain_asked_again"
 
 
@@ -123,11 +122,15 @@ class OwnSpider:
                 self.finish(response.request, response, replace(harvest, items=[{}]))
 
     def coverage(self, reason: str) -> Coverage | None:
-        keeps_rows = self._ledger.keeps_rows
-        if reason in _INTERRUPTIONS if keeps_rows else self._job and reason != "finished":
+        if self._ledger.keeps_rows:
+            if reason in _INTERRUPTIONS:
+                return None
+        elif self._job and reason != "finished":
             return None
-        reach = Reach.UNLINKED if reason == "finished" else Reach.CUT_OFF
-        reach = reach if self._sees_everything and reason not in LIMITS else Reach.UNTRIED
+        if not self._sees_everything or reason in LIMITS:
+            reach = Reach.UNTRIED
+        else:
+            reach = Reach.UNLINKED if reason == "finished" else Reach.CUT_OFF
         return Coverage(
             site_of=lambda url, _: self._sites.name_for(url),
             reach=lambda *_: reach,
@@ -164,8 +167,8 @@ class OwnSpider:
         self._is_continuing = is_our_job and db.fact("is_paused", False)
         if job and is_our_job and not self._is_continuing:
             # A finished or killed job would keep the new pass from the pages that it has seen.
-            (job / _SCRAPY_QUEUE[0]).unlink(missing_ok=True)
-            shutil.rmtree(job / _SCRAPY_QUEUE[1], ignore_errors=True)
+            (job / "requests.seen").unlink(missing_ok=True)
+            shutil.rmtree(job / "requests.queue", ignore_errors=True)
         for fact, value in {"spider": name, "job": place, "is_paused": False}.items():
             db.note(fact, value)
         db.commit()
@@ -267,12 +270,12 @@ class OwnSpider:
         self._ledger.record(seen, adds=True)
 
     def _idle(self, spider: Any) -> None:
-        run = self._run
+        run, revisits = self._run, hasattr(spider, "revisit")
         with run.guard():
-            found = run.assess_unreached() if self._copies or hasattr(spider, "revisit") else None
+            found = run.assess_unreached() if self._copies or revisits else None
             unreached = [
                 page.url
-                for page in (found.unreached if found and hasattr(spider, "revisit") else ())
+                for page in (found.unreached if found and revisits else ())
                 if page.is_delivered and self._sites.name_for(page.url) in self._sites_reached
             ]
             urls = [url for url in unreached if url not in self._revisited]

@@ -233,8 +233,6 @@ class Ledger:
             return new
         if self.has_known_pages and (not old or has_changed(old, new)):
             self._is_writing_through = False  # for good, so that the rows keep their order
-        if not self.keeps_rows:
-            self.datasets.write(rows, to_streams=True, to_files=self._is_writing_through)
         if self.keeps_rows:
             signed = row_signatures(seen, rows, self.options.fields, self.options.source_field)
             ids = row_ids(seen.key, seen.url, rows, signed)
@@ -243,8 +241,10 @@ class Ledger:
             earlier = set(self.pages.stored_rows(seen.key, True))
             stored = zip(ids, signed, records, strict=True)
             self.pages.add_rows(seen.key, True, (row for row in stored if row[:2] not in earlier))
-        elif not self._is_writing_through:
-            self.pages.add_rows(seen.key, True, (("", "", to_record(row)) for row in rows))
+        else:
+            self.datasets.write(rows, to_streams=True, to_files=self._is_writing_through)
+            if not self._is_writing_through:
+                self.pages.add_rows(seen.key, True, (("", "", to_record(row)) for row in rows))
         return new._replace(has_rows=True, is_written=self._is_writing_through)
 
     def _sketch_old_texts(self) -> None:
