@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Iterator, Mapping
 from contextlib import closing
-from typing import Any, Final
+from typing import Any
 
 from datatrove.data import Document as Sample
 from datatrove.pipeline.extractors.base import BaseExtractor
@@ -11,9 +11,13 @@ from datatrove.utils.typeshelper import StatHints
 
 from scrapy_htmlplain import parse
 from scrapy_htmlplain.filters import FilterOptions, PageFilter, fingerprint
-from scrapy_htmlplain.outputs import OUTPUTS, OutputOptions, check_choices, name_fields
-
-_TEXT_OUTPUTS: Final = ("main_text", "main_markdown", "plain_text", "markdown")
+from scrapy_htmlplain.outputs import (
+    OUTPUTS,
+    TEXT_OUTPUTS,
+    OutputOptions,
+    check_choices,
+    name_fields,
+)
 
 
 class HtmlPlainExtractor(BaseExtractor):  # type: ignore[misc]
@@ -37,7 +41,7 @@ class HtmlPlainExtractor(BaseExtractor):  # type: ignore[misc]
     ) -> None:
         """`options` are those of `OutputOptions`, such as `exclude`."""
         super().__init__()
-        check_choices("output", [output], _TEXT_OUTPUTS)
+        check_choices("output", [output], TEXT_OUTPUTS)
         self.output = output
         self.fields = name_fields(fields.split(",") if isinstance(fields, str) else fields)
         self.filters = FilterOptions(drop_duplicates, min_chars, languages)

@@ -14,7 +14,7 @@ from langchain_core.embeddings import Embeddings
 
 from scrapy_htmlplain.filters import PageFilter, fingerprint
 from scrapy_htmlplain.options import OPTIONS, Group, read_options
-from scrapy_htmlplain.outputs import OUTPUTS, check_choices
+from scrapy_htmlplain.outputs import OUTPUTS, TEXT_OUTPUTS, check_choices
 from scrapy_htmlplain.saved import SavedPage, Unreadable, read_pages
 from scrapy_htmlplain.search.embedding import load_embedder
 from scrapy_htmlplain.search.engine import Page
@@ -22,7 +22,6 @@ from scrapy_htmlplain.search.models.recipe import Choices
 from scrapy_htmlplain.search.vector_store import chunk_documents, page_metadata
 from scrapy_htmlplain.spider.rows import Crawl, Row, crawl
 
-_PAGE_OUTPUTS: Final = ("main_text", "main_markdown", "plain_text", "markdown")
 _CHUNK_OUTPUTS: Final = ("chunks", "markdown_chunks")
 _GROUPS_FOR_FILES: Final = (Group.SELECTING, Group.RENDERING, Group.KEEPING)
 
@@ -46,7 +45,7 @@ class HtmlPlainLoader(BaseLoader):
 
         `settings` and the other options are those of `crawl()`, such as `max_pages` and `exclude`.
         """
-        check_choices("output", [output], _PAGE_OUTPUTS + _CHUNK_OUTPUTS)
+        check_choices("output", [output], TEXT_OUTPUTS + _CHUNK_OUTPUTS)
         one_or_more = [sources] if isinstance(sources, str | os.PathLike) else sources
         names = [str(os.fspath(source)) for source in one_or_more]
         urls = [name for name in names if name.lower().startswith(("http://", "https://"))]

@@ -13,6 +13,8 @@ from scrapy_htmlplain.extract.chunks.budget import Budget
 from scrapy_htmlplain.site_rules import SiteRules
 
 DEFAULT_OUTPUTS: Final = ("plain_text", "xexp")
+#: The outputs that are a page's text, the best for comparing two pages first.
+TEXT_OUTPUTS: Final = ("main_text", "main_markdown", "plain_text", "markdown")
 MARKDOWN_SWITCHES: Final = (*MARKDOWN_CONSTRUCTS, "front_matter")
 NAMED_RULES: Final = {"browser": BROWSER, "classic": CLASSIC}
 Hit = tuple[str, str]  # a site rule's pattern or "", and a selector

@@ -14,13 +14,13 @@ from scrapy_htmlplain.datasets.formats.appending import OldFile
 from scrapy_htmlplain.datasets.formats.csv import read_table
 from scrapy_htmlplain.datasets.formats.values import EncodedJson
 from scrapy_htmlplain.datasets.targets import CannotAppend
-from scrapy_htmlplain.outputs import OUTPUTS
+from scrapy_htmlplain.outputs import OUTPUTS, TEXT_OUTPUTS
 
 _BLOCK_CHARS: Final = 1 << 20
 _BETWEEN_ROWS: Final = re.compile(r"[\s\[,\ufeff]*")
 _PARQUET_ROWS: Final = 250
 # In CSV and XML, every other output is JSON.
-_TEXTS: Final = ("plain_text", "main_text", "markdown", "main_markdown", "sexp", "html")
+_TEXTS: Final = (*TEXT_OUTPUTS, "sexp", "html")
 _TEXTS_OR_NULL: Final = ("url", "title", "fetched_at", "language", "content_type", "content_hash")
 Row = dict[str, Any]
 

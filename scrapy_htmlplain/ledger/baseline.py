@@ -13,10 +13,10 @@ from scrapy_htmlplain.datasets.reading import read_rows
 from scrapy_htmlplain.datasets.targets import CannotAppend
 from scrapy_htmlplain.ledger.records import Row
 from scrapy_htmlplain.ledger.texts import Sketch
+from scrapy_htmlplain.outputs import TEXT_OUTPUTS
 
 #: A row's URL and site, or None if it does not say which page it is from.
 Locator = Callable[[Row], tuple[str, str | None] | None]
-_TEXTS: Final = ("main_text", "main_markdown", "plain_text", "markdown")  # the best first
 _NOT_CONTENT: Final = ("url", "source", "status", "fetched_at")
 
 
@@ -37,7 +37,7 @@ class Baseline:
         self._old_names: set[str] = set()
         with suppress(CannotAppend, OSError):
             self._old_names = set(next(self._rows(), ()))
-        texts = (self._fields.get(output) for output in _TEXTS)
+        texts = (self._fields.get(output) for output in TEXT_OUTPUTS)
         self._text_field = next((name for name in texts if name in self._old_names), None)
         #: Whether its rows have every output that today's rows have.
         self.has_todays_fields = self._old_names >= set(self._fields.values()) - {"url"}
