@@ -30,13 +30,16 @@ INLINING = [
     "--param=large-function-growth=1000",
     "--param=builtin-expect-probability=100",
     "-fomit-frame-pointer",
+    "-fno-plt",
 ]
 QUICKER = [
     "-Wno-misleading-indentation",  # on so long a file, that check is half of the build's time
     "-Wno-attributes",  # Clang does not know `optimize`
     "-g0",
 ]
-NEVER_RAISE = "word_at|_last_word|fold|first_bytes|_mask_of_first|first_hit\\w*|skip_blanks"
+# The functions of `scanning` raise nothing, but for the two that call `bytes.find`.
+NEVER_RAISE = r"CPyDef_scanning___(?!find_byte\(|_find_distant)\w+"
+READS_CONSTANT = r"(\w+) = CPyStatic_\w+;\n    if "
 # What the C compiler can't tell about mypyc's output: a pattern, and the same with a hint.
 HINTS = {
     # Wrappers for calls from Python and the end of an input are not worth inlining.
@@ -49,14 +52,31 @@ HINTS = {
     r"(= \(uint64_t\)\S+ < \(uint64_t\)\S+;\n    if )(\(\w+\))": r"\1(likely\2)",
     # A length survives being tagged and untagged, so one check of an index serves for two.
     r"(ob_size\)\);\n.*\n    (\w+) = (\w+) << 1;\n    \w+ = )\(Py_ssize_t\)\2 >> 1": r"\1\3",
-    # These functions raise nothing, so no result of theirs is the value that signals an error.
-    rf"((\w+) = CPyDef_scanning___(?:{NEVER_RAISE})\(.*\n    \w+ = )\2 == (?:239|-113)": r"\g<1>0",
+    # No length is negative or near the largest number.
+    r"(ob_size\)\);\n    (\w+) = .*)": r"\1 if ((size_t)\2 >> 60) __builtin_unreachable();",
+    # No result of a function that raises nothing is the value that signals an error.
+    rf"(= {NEVER_RAISE}\(.*\n(?:.*\.f0;\n)?    \w+ = )\w+ == (?:239|-113)": r"\g<1>0",
+    # The callers of this function have checked its bounds.
+    r"CPyDef_scanning____word_within\(.*\{$": (
+        r"\g<0> if (cpy_r_at < 0 || cpy_r_at > PyBytes_GET_SIZE(cpy_r_source) - 8)"
+        " __builtin_unreachable();"
+    ),
+    # A vec's item is no object's field. With a type of its own, storing it changes no field.
+    r"(\(uint64_t\)8\);\n    (\w+) = \(CPyPtr\).*\n    (?:\w+ = )?\*\()u?int64_t(?= \*\)\2\b)": (
+        r"\1long long"
+    ),
+    # These two write nothing, so the values in registers stay valid.
+    r'(?<=include "__native_internal_core.h")': "".join(
+        f"\n__attribute__((cold, pure)) __typeof__({name}) {name};"
+        for name in ("PyErr_Occurred", "CPyDef_scanning____last_word")
+    ),
     # Reading a word fails only if it lies outside the bytes.
     r"((\w+) = CPyBytes_ReadU64LE\((\w+), (\w+)\);\n    \w+ = )\2 == 239": (
         r"\1\4 < 0 || \4 > PyBytes_GET_SIZE(\3) - 8"
     ),
-    # A number that is a constant of its module is set before it is read.
-    r"((\w+) = CPyStatic_\w+;\n    if )\(likely\(\2 != (?:239|-113)\)\)": r"\1(1)",
+    # A number or a vec that is a constant of its module is set before it is read.
+    rf"({READS_CONSTANT})\(likely\(\2(?: != 239| != -113|\.len >= 0)\)\)": r"\1(1)",
+    rf"({READS_CONSTANT})\(unlikely\(\2(?: == 239| == -113|\.len < 0)\)\)": r"\1(0)",
 }
 METADATA_COMMANDS = {"egg_info", "dist_info", "sdist", "editable_wheel", "develop"}
 

@@ -9,9 +9,11 @@ from .conventions import BY_ROLE, kinds_of_classes, scan_classes
 from .references import decode, unescaped
 from .scanning import (
     APOSTROPHE,
+    DASH,
     END_OF_INPUT,
     EQUALS,
     GREATER,
+    LOW_BITS,
     QUOTE,
     SLASH,
     SPACE,
@@ -22,6 +24,7 @@ from .scanning import (
     find_byte,
     first_bytes,
     first_hit,
+    first_hit_of_two,
     fold,
     is_letter,
     is_separator,
@@ -29,20 +32,21 @@ from .scanning import (
     matches,
     near_below,
     near_equal,
+    skip_blanks,
     slot_of,
     stops_in,
     word_at,
+    words_at,
 )
 from .style_properties import scan_style
 from .tree import CONVENTIONAL, HAS_ATTRIBUTES, NAMED, STYLED, Tree
 
 NO_VALUE: Final = -1
 
-_EQUALS_QUOTE: Final[u64] = word_at(b'="', 0)
-_CLASS: Final[u64] = word_at(b" class=", 0)
-_QUOTED_CLASS: Final[u64] = word_at(b' class="', 0)
-_QUOTED_STYLE: Final[u64] = word_at(b' style="', 0)
-_HREF: Final[u64] = word_at(b" href=", 0)
+_EQUALS_QUOTE: Final[u64] = EQUALS | QUOTE << 8
+_CLASS: Final[u64] = word_at(b"class=", 0)
+_QUOTED_CLASS: Final[u64] = word_at(b'class="', 0)
+_QUOTED_STYLE: Final[u64] = word_at(b'style="', 0)
 _ID: Final[u64] = key_of(b"id")
 # The first four or eight bytes of the attributes that earn a mark. A mark too many only costs time.
 _ROLE_STARTS: Final = " ".join(
@@ -81,8 +85,7 @@ def tag_name_end(source: bytes, at: i64) -> i64:
         at += WORD
 
 
-def _attribute_name_end(source: bytes, start: i64) -> i64:
-    at = start + 1  # the first character can be anything, even `=`
+def _attribute_name_end(source: bytes, at: i64) -> i64:
     while True:
         word = word_at(source, at)
         stops = stops_in(word, _name_stops(word) | near_equal(word, EQUALS))
@@ -94,6 +97,7 @@ def _attribute_name_end(source: bytes, start: i64) -> i64:
 def _next_name(source: bytes, at: i64) -> tuple[i64, bool]:
     """Where the next attribute starts, or else where the tag stops; and which of the two it is."""
     while True:
+        at = skip_blanks(source, at)
         byte = byte_at(source, at)
         if byte in (GREATER, END_OF_INPUT):
             return at, False
@@ -108,13 +112,22 @@ def _skip_separators(source: bytes, at: i64) -> i64:
     return at
 
 
-def _value(source: bytes, name_end: i64) -> tuple[i64, i64, i64]:
-    """The start and end of the value after a name, and where scanning goes on."""
+def _name_and_value(source: bytes, start: i64) -> tuple[i64, i64, i64, i64]:
+    """The end of the name at `start`, the start and end of its value, and where scanning goes on."""
+    low, high = words_at(source, start + 1)  # the first character can be anything, even `=`
+    name_end = start + 1 + first_hit_of_two(_past_letters(low), _past_letters(high))
     if begins_with(word_at(source, name_end), _EQUALS_QUOTE, 2):  # nearly always
         end = find_byte(source, QUOTE, name_end + 2)
         if end < len(source):
-            return name_end + 2, end, end + 1
-    return _any_value(source, name_end)
+            return name_end, name_end + 2, end, end + 1
+    name_end = _attribute_name_end(source, name_end)
+    value_start, value_end, following = _any_value(source, name_end)
+    return name_end, value_start, value_end, following
+
+
+def _past_letters(word: u64) -> u64:
+    """Marks the bytes before `@` other than a dash, which include all that end a name."""
+    return (word ^ LOW_BITS * DASH) + LOW_BITS * 0x3F & ~word & LOW_BITS * 0x40
 
 
 def _any_value(source: bytes, name_end: i64) -> tuple[i64, i64, i64]:
@@ -142,31 +155,26 @@ def scan_tag(source: bytes, at: i64) -> tuple[i64, i64, bool]:
         word = word_at(source, at)
         if byte_of(word, 0) == GREATER:
             return at + 1, marks, False
-        if word == _QUOTED_CLASS:
-            end, is_known = scan_classes(source, at + WORD)
-            if end < len(source):
-                marks |= HAS_ATTRIBUTES | CONVENTIONAL * i64(is_known)
-                at = end + 1
-                continue
-        elif word == _QUOTED_STYLE:
-            end, is_read = scan_style(source, at + WORD)
-            if end < len(source):
-                marks |= HAS_ATTRIBUTES | STYLED * i64(is_read)
-                at = end + 1
-                continue
-        if begins_with(word, _CLASS, 7):
-            start, end, at = _value(source, at + 6)
-            marks |= HAS_ATTRIBUTES | CONVENTIONAL * i64(kinds_of_classes(source, start, end) != 0)
-            continue
-        name_end = at + 5
-        if not begins_with(word, _HREF, 6):
-            start, found = _name_after(source, at, word)
-            if not found:
-                return start + 1, marks, start > at and source[start - 1] == SLASH
-            marks |= _mark_of(fold(word_at(source, start)))
-            name_end = _attribute_name_end(source, start)
+        start, found = _name_after(source, at, word)
+        if not found:
+            return start + 1, marks, start > at and source[start - 1] == SLASH
         marks |= HAS_ATTRIBUTES
-        _start, _end, at = _value(source, name_end)
+        name = word_at(source, start)
+        if begins_with(name, _QUOTED_CLASS, 7):
+            end, is_known = scan_classes(source, start + 7)
+            if end < len(source):
+                at, marks = end + 1, marks | CONVENTIONAL * i64(is_known)
+                continue
+        elif begins_with(name, _QUOTED_STYLE, 7):
+            end, is_read = scan_style(source, start + 7)
+            if end < len(source):
+                at, marks = end + 1, marks | STYLED * i64(is_read)
+                continue
+        _name_end, value_start, value_end, at = _name_and_value(source, start)
+        if begins_with(name, _CLASS, 6):
+            marks |= CONVENTIONAL * i64(kinds_of_classes(source, value_start, value_end) != 0)
+        else:
+            marks |= _mark_of(fold(name))
 
 
 def _name_after(source: bytes, at: i64, word: u64) -> tuple[i64, bool]:
@@ -180,13 +188,6 @@ def _mark_of(name: u64) -> i64:
     """From a table, since a branch on a name is mispredicted too often."""
     short, long = slot_of(first_bytes(name, 4), _SLOT_BITS), slot_of(name, _SLOT_BITS)
     return i64(_MARK_BY_HASH[short] | _MARK_BY_HASH[long]) | NAMED * i64(begins_with(name, _ID, 2))
-
-
-def _usual_name_length(word: u64) -> i64:
-    """Half of all attributes start with ` class=` or ` href=`. For any other, 0."""
-    if begins_with(word, _CLASS, 7):
-        return 6
-    return 5 if begins_with(word, _HREF, 6) else 0
 
 
 @final
@@ -207,17 +208,13 @@ class Attributes:
         self._at = self._tree.start(element) if has_any else i64(len(self.source))
 
     def advance(self) -> bool:
-        word = word_at(self.source, self._at)
-        usual = _usual_name_length(word)
-        if usual:
-            self.name_start, self.name_end = self._at + 1, self._at + usual
-        else:
-            start, found = _name_after(self.source, self._at, word)
-            if not found:
-                return False
-            self.name_start, self.name_end = start, _attribute_name_end(self.source, start)
-        self.value_start, self.value_end, self._at = _value(self.source, self.name_end)
-        return True
+        start, found = _name_after(self.source, self._at, word_at(self.source, self._at))
+        if found:
+            self.name_start = start
+            self.name_end, self.value_start, self.value_end, self._at = _name_and_value(
+                self.source, start
+            )
+        return found
 
     def is_named(self, name: bytes) -> bool:
         length = self.name_end - self.name_start

@@ -14,12 +14,15 @@ from .scanning import (
     HASH,
     QUOTE,
     WORD,
+    before_first_hit,
     byte_at,
+    first_bytes,
     first_hit_of_two,
     near_below,
     slot_of,
     stops_in,
     word_at,
+    words_at,
 )
 
 # What an element can be. Its reader has the last word.
@@ -164,36 +167,40 @@ _WORD_BITS: Final = 9
 _FILTER: Final = vec[u64]([0] * (1 << _WORD_BITS))
 
 
-def _class_end(source: bytes, at: i64) -> i64:
-    """The next white space, double quote or `!`, or the end of the input."""
-    while True:
-        low, high = word_at(source, at), word_at(source, at + WORD)
-        low_stops = stops_in(low, near_below(low, HASH))
-        high_stops = stops_in(high, near_below(high, HASH))
-        if low_stops | high_stops:
-            return at + first_hit_of_two(low_stops, high_stops)
+def _class_at(source: bytes, start: i64) -> tuple[i64, u64]:
+    """Where a name ends, at white space, a double quote or `!`; and its first eight bytes."""
+    low, high = words_at(source, start)
+    low_stops, high_stops = _stops(low), _stops(high)
+    first = before_first_hit(low, low_stops)
+    at = start
+    while not low_stops | high_stops:
         at += 2 * WORD
+        low, high = words_at(source, at)
+        low_stops, high_stops = _stops(low), _stops(high)
+    return at + first_hit_of_two(low_stops, high_stops), first
 
 
-def _hash(source: bytes, start: i64, end: i64) -> i64:
-    """Of a name's length and its first seven bytes: a word of the filter, and two bits in it."""
-    length = end - start
-    first = word_at(source, start) & (u64(1) << u64(8 * min(length, i64(WORD - 1)))) - 1
-    return slot_of(first ^ u64(length & 0xFF) << 56, _WORD_BITS + 12)
+def _stops(word: u64) -> u64:
+    return stops_in(word, near_below(word, HASH))
+
+
+def _hash(first: u64, length: i64) -> i64:
+    """Of a name's first eight bytes and its length: a word of the filter, and two bits in it."""
+    return slot_of(first ^ u64(length) << 7, _WORD_BITS + 12)
 
 
 def _fill_filter() -> None:
     for name in BY_CLASS:
-        hashed = _hash(name, 0, len(name))
+        hashed = _hash(word_at(name, 0), len(name))
         _FILTER[hashed >> 12] |= u64(1) << u64(hashed & 63) | u64(1) << u64(hashed >> 6 & 63)
 
 
 _fill_filter()
 
 
-def _known_bit(source: bytes, start: i64, end: i64) -> i64:
+def _known_bit(first: u64, length: i64) -> i64:
     """1 if a name may be in `BY_CLASS`, and 0 if it surely is not."""
-    hashed = _hash(source, start, end)
+    hashed = _hash(first, length)
     index = hashed >> 12  # a plain index lets mypyc skip reference counting
     bits = _FILTER[index]
     return i64(bits >> u64(hashed & 63) & bits >> u64(hashed >> 6 & 63) & 1)
@@ -203,8 +210,8 @@ def scan_classes(source: bytes, at: i64) -> tuple[i64, bool]:
     """From just after `class="`: where the value ends, and whether it may have a known class."""
     known: i64 = 0
     while True:
-        end = _class_end(source, at)
-        known |= _known_bit(source, at, end)
+        end, first = _class_at(source, at)
+        known |= _known_bit(first, end - at)
         if byte_at(source, end) in (QUOTE, END_OF_INPUT):
             return end, known != 0
         at = end + 1
@@ -214,8 +221,10 @@ def kinds_of_classes(source: bytes, at: i64, end: i64) -> i64:
     """What the classes in a span say that their element is. Their order does not matter."""
     kinds: i64 = 0
     while at < end:
-        stop = min(_class_end(source, at), end)
-        if _known_bit(source, at, stop):
+        stop, first = _class_at(source, at)
+        if stop > end:  # as in `class='a'`
+            stop, first = end, first_bytes(first, min(end - at, i64(WORD)))
+        if _known_bit(first, stop - at):
             kinds |= BY_CLASS.get(source[at:stop], 0)
         at = stop + 1
     return kinds

@@ -1,7 +1,7 @@
 """Character references (`&eacute;`, `&#233;`), read as browsers read them."""
 
 from html.entities import html5
-from typing import Final
+from typing import Final, final
 
 from librt.strings import BytesWriter
 from mypy_extensions import i64, u64
@@ -12,12 +12,15 @@ from .scanning import (
     HASH,
     RETURN,
     SEMICOLON,
-    begins_with,
     byte_at,
-    byte_of,
     find_byte_before,
+    first_bytes,
+    first_hit,
     is_digit,
     is_letter,
+    near_equal,
+    slot_of,
+    stops_in,
     within,
     word_at,
 )
@@ -25,11 +28,22 @@ from .scanning import (
 REPLACEMENT: Final = "\ufffd".encode()
 _NAMED: Final = {name.encode(): text.encode() for name, text in html5.items()}
 AMP: Final[u64] = word_at(b"&amp;", 0)
-_NBSP: Final[u64] = word_at(b"&nbsp;", 0)
 _LONGEST_WITHOUT_SEMICOLON: Final = 6
 _BEYOND_UNICODE: Final = 0x110000
 # Numbers in the C1 range mean what those bytes mean in windows-1252.
 _C1: Final = [bytes([n]).decode("cp1252", "ignore") or chr(n) for n in range(0x80, 0xA0)]
+
+
+@final
+class _Reference:
+    def __init__(self, spelling: u64, text: bytes) -> None:
+        self.spelling: Final = spelling
+        self.text: Final = text
+
+
+# Pages use the same few short references, and reading one anew takes several times as long.
+_SLOT_BITS: Final = 9
+_RECENT: Final = [_Reference(0, b"")] * (1 << _SLOT_BITS)
 
 
 def name_end(source: bytes, at: i64, end: i64) -> i64:
@@ -68,13 +82,24 @@ def _digit_value(byte: i64) -> i64:
 def reference(source: bytes, at: i64, end: i64, in_attribute: bool) -> tuple[bytes, i64]:
     """The text of the reference at `at` and where it ends. A plain `&` stands for itself."""
     word = word_at(source, at)
-    if byte_of(word, 1) == HASH:
+    semicolons = stops_in(word, near_equal(word, SEMICOLON))
+    if not semicolons:
+        return _read_reference(source, at, end, in_attribute)
+    length = first_hit(semicolons) + 1
+    spelling, stop = first_bytes(word, length), at + length
+    slot = slot_of(spelling, _SLOT_BITS)
+    recent = _RECENT[slot]
+    if recent.spelling == spelling and stop <= end:
+        return recent.text, stop
+    text, read_until = _read_reference(source, at, end, in_attribute)
+    if read_until == stop:
+        _RECENT[slot] = _Reference(spelling, text)
+    return text, read_until
+
+
+def _read_reference(source: bytes, at: i64, end: i64, in_attribute: bool) -> tuple[bytes, i64]:
+    if byte_at(source, at + 1) == HASH:
         return numeric_reference(source, at, end)
-    # Most references are one of these two, and a look-up takes several times as long.
-    if begins_with(word, AMP, len(b"&amp;")) and at + len(b"&amp;") <= end:
-        return b"&", at + len(b"&amp;")
-    if begins_with(word, _NBSP, len(b"&nbsp;")) and at + len(b"&nbsp;") <= end:
-        return b"\xc2\xa0", at + len(b"&nbsp;")
     stop = name_end(source, at + 1, end)
     if stop < end and source[stop] == SEMICOLON:
         text = _NAMED.get(source[at + 1 : stop + 1])

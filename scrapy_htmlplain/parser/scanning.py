@@ -50,8 +50,20 @@ def byte_at(source: bytes, at: i64) -> i64:
 def word_at(source: bytes, at: i64) -> u64:
     """The eight bytes from `at`, padded with zeros at the end of the input."""
     if at >= 0 and at <= i64(len(source)) - WORD:
-        return read_u64_le(source, at)
+        return _word_within(source, at)
     return _last_word(source, at)
+
+
+def words_at(source: bytes, at: i64) -> tuple[u64, u64]:
+    """The same for sixteen bytes, with one check of the bounds."""
+    if at >= 0 and at <= i64(len(source)) - 2 * WORD:
+        return _word_within(source, at), _word_within(source, at + WORD)
+    return _last_word(source, at), _last_word(source, at + WORD)
+
+
+def _word_within(source: bytes, at: i64) -> u64:
+    """The caller must check the bounds, because the build drops this read's own check."""
+    return read_u64_le(source, at)
 
 
 def byte_of(word: u64, index: i64) -> i64:
@@ -63,7 +75,8 @@ def _last_word(source: bytes, at: i64) -> u64:
     if at >= size or at < 0:
         return 0
     if size >= WORD:
-        return read_u64_le(source, size - WORD) >> u64(8 * (at + WORD - size))
+        start = min(at, size - WORD)
+        return read_u64_le(source, start) >> u64(8 * (at - start))
     word: u64 = 0
     for index in range(at, size):
         word |= u64(i64(source[index])) << u64(8 * (index - at))
@@ -105,6 +118,11 @@ def first_hit_of_two(low: u64, high: u64) -> i64:
     return _sum_of_bytes(((low - 1) & LOW_BITS) + ((high - borrow) & LOW_BITS)) - 1
 
 
+def before_first_hit(word: u64, mask: u64) -> u64:
+    """A word's bytes before the first marked one, or all of them if none is marked."""
+    return word & ((mask & ~(mask - 1)) >> 7) - 1
+
+
 def _sum_of_bytes(word: u64) -> i64:
     return i64(word * LOW_BITS >> 56 & 0xFF)
 
@@ -112,8 +130,8 @@ def _sum_of_bytes(word: u64) -> i64:
 def find_byte(source: bytes, byte: i64, at: i64) -> i64:
     """The first offset of an ASCII byte from `at`, or the input's length."""
     limit = min(at + _SHORT_RUN, i64(len(source)) - 2 * WORD)
-    while at < limit:
-        low, high = read_u64_le(source, at), read_u64_le(source, at + WORD)
+    while at >= 0 and at < limit:
+        low, high = _word_within(source, at), _word_within(source, at + WORD)
         low_hits = stops_in(low, near_equal(low, byte))
         high_hits = stops_in(high, near_equal(high, byte))
         if low_hits | high_hits:
@@ -141,17 +159,32 @@ def find_byte_before(source: bytes, byte: i64, at: i64, end: i64) -> i64:
     return end
 
 
+def contains(source: bytes, at: i64, end: i64, part: bytes) -> bool:
+    """Whether a short span has `part`, which is ASCII. Calling `bytes.find` takes longer."""
+    length: i64 = len(part)
+    while (at := find_byte_before(source, part[0], at, end)) <= end - length:
+        same: i64 = 1
+        while same < length and i64(source[at + same]) == i64(part[same]):
+            same += 1
+        if same == length:
+            return True
+        at += 1
+    return False
+
+
 def skip_blanks(source: bytes, at: i64) -> i64:
     """Skip the bytes from tab to space: white space, and control characters that never show."""
     while True:
-        low, high = _not_blank(word_at(source, at)), _not_blank(word_at(source, at + WORD))
-        if low | high:
-            return at + first_hit_of_two(low, high)
+        low, high = words_at(source, at)
+        low_stops, high_stops = _not_blank(low), _not_blank(high)
+        if low_stops | high_stops:
+            return at + first_hit_of_two(low_stops, high_stops)
         at += 2 * WORD
 
 
 def _not_blank(word: u64) -> u64:
-    return (bytes_below(word, TAB) | ~bytes_below(word, SPACE + 1)) & HIGH_BITS
+    """A mask whose first hit is exact."""
+    return (word - LOW_BITS * TAB | word + LOW_BITS * (0x7F - SPACE) | word) & HIGH_BITS
 
 
 def within(value: i64, low: i64, high: i64) -> bool:
@@ -165,7 +198,7 @@ def is_separator(byte: i64) -> bool:
 
 
 def is_letter(byte: i64) -> bool:
-    return within(byte | 0x20, 0x61, 0x7A)
+    return (byte | 0x20) - 0x61 & 0xFF < 26  # one comparison is quicker than two
 
 
 def is_digit(byte: i64) -> bool:
@@ -187,7 +220,7 @@ def first_bytes(word: u64, length: i64) -> u64:
 
 
 def _mask_of_first(length: i64) -> u64:
-    return (HIGH_BITS | _SEVEN_BITS) >> u64(64 - 8 * length)
+    return (HIGH_BITS | _SEVEN_BITS) >> u64(64 - 8 * length & 63)
 
 
 def begins_with(word: u64, start: u64, length: i64) -> bool:

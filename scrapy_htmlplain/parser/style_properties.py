@@ -20,7 +20,7 @@ from .scanning import (
     prefix_key,
     slot_of,
     stops_in,
-    word_at,
+    words_at,
 )
 
 # How the declarations start that `render/inline_style.py` reads. One too many only costs time.
@@ -59,7 +59,7 @@ def scan_style(source: bytes, at: i64) -> tuple[i64, bool]:
 def _declaration_end(source: bytes, at: i64) -> i64:
     """The next semicolon, double quote or NUL, or the end of the input."""
     while True:
-        low, high = word_at(source, at), word_at(source, at + WORD)
+        low, high = words_at(source, at)
         low_stops, high_stops = _stops(low), _stops(high)
         if low_stops | high_stops:
             return at + first_hit_of_two(low_stops, high_stops)

@@ -24,13 +24,14 @@ from .scanning import (
     byte_at,
     byte_of,
     find_byte,
-    first_hit,
+    first_hit_of_two,
     is_letter,
     matches,
     near_equal,
     skip_blanks,
     stops_in,
     word_at,
+    words_at,
 )
 from .tags import (
     BLANK,
@@ -95,17 +96,17 @@ class _Tokenizer:
         at: i64 = 0
         while at < size:
             word = word_at(source, at)
-            if not _starts_markup(word, size - at):
+            if byte_of(word, 0) != LESS:
                 at = _read_text(source, at, builder)
-                if at == size:
-                    break
                 word = word_at(source, at)
             if is_letter(byte_of(word, 1)):
                 at = self.start_tag(source, at + 1, builder)
             elif byte_of(word, 1) == SLASH and is_letter(byte_of(word, 2)):
                 at = _expected_end_tag(source, at + 2, builder) or self.end_tag(at + 2)
-            else:
+            elif _starts_markup(word, size - at):
                 at = self.other_markup(at)
+            elif at < size:
+                at = _read_text(source, at, builder)
         return builder.finish()
 
     def start_tag(self, source: bytes, start: i64, builder: TreeBuilder) -> i64:
@@ -185,7 +186,7 @@ class _Tokenizer:
 
 def _read_text(source: bytes, start: i64, builder: TreeBuilder) -> i64:
     size: i64 = len(source)
-    at = first = start if source[start] > SPACE else skip_blanks(source, start)
+    at = first = start if byte_at(source, start) > SPACE else skip_blanks(source, start)
     marks: i64 = 0
     while at < size:
         word = word_at(source, at)
@@ -200,13 +201,17 @@ def _read_text(source: bytes, start: i64, builder: TreeBuilder) -> i64:
 def _next_stop(source: bytes, at: i64, size: i64) -> i64:
     """The next byte that could start a tag or delimit a formula, or else the end."""
     while at < size:
-        word = word_at(source, at)
-        near = near_equal(word, LESS) | near_equal(word, DOLLAR) | near_equal(word, BACKSLASH)
-        stops = stops_in(word, near)
-        if stops:
-            return at + first_hit(stops)
-        at += WORD
+        low, high = words_at(source, at)
+        low_stops, high_stops = _text_stops(low), _text_stops(high)
+        if low_stops | high_stops:
+            return at + first_hit_of_two(low_stops, high_stops)
+        at += 2 * WORD
     return size
+
+
+def _text_stops(word: u64) -> u64:
+    near = near_equal(word, LESS) | near_equal(word, DOLLAR) | near_equal(word, BACKSLASH)
+    return stops_in(word, near)
 
 
 def _expected_end_tag(source: bytes, start: i64, builder: TreeBuilder) -> i64:

@@ -75,6 +75,13 @@ class Tree:
         head = self._heads[node]
         return (_high(head) if _kind(head) >= TOP else node + 1) & _LOW_HALF
 
+    def find(self, kind: i64, start: i64) -> i64:
+        """The first node of this kind from `start`, or the tree's size."""
+        for node in range(start, self.size):
+            if self.kind(node) == kind:
+                return node
+        return self.size
+
     def is_element(self, node: i64) -> bool:
         return self.kind(node) >= FIRST_TAG
 

@@ -97,8 +97,9 @@ class UrlResolver:
         tree = self._tree
         page = _as_base(None, self._url) if self._url else None
         attributes = Attributes(tree)
-        for node in range(1, tree.size):
-            if tree.kind(node) == _BASE and attributes.seek(node, b"href"):
+        node: i64 = 0
+        while (node := tree.find(_BASE, node + 1)) < tree.size:
+            if attributes.seek(node, b"href"):
                 href = attributes.value()
                 return (_as_base(page, href) if len(href) <= _LONGEST_BASE else None) or page
         return page

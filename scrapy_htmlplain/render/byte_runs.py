@@ -28,6 +28,7 @@ from ..parser.scanning import (
     near_equal,
     stops_in,
     word_at,
+    words_at,
 )
 
 PERCENT: Final = 0x25
@@ -40,6 +41,7 @@ UNDERSCORE: Final = 0x5F
 BACKTICK: Final = 0x60
 TILDE: Final = 0x7E
 
+_ZERO: Final = 0x30
 _OPEN_BRACE: Final = 0x7B
 _PRIVATE_USE_LEAD: Final = 0xEE
 
@@ -97,9 +99,9 @@ def has_tex_sign(source: bytes, at: i64, end: i64) -> bool:
 def is_plain_ascii(source: bytes, at: i64, end: i64) -> bool:
     """Whether the words of a span have no byte beyond ASCII, and none that `has_tex_sign` seeks."""
     bits: u64 = 0
-    for index in range(at, end, WORD):
-        word = word_at(source, index)
-        bits |= word | _tex_stops(word)
+    for index in range(at, end, 2 * WORD):
+        low, high = words_at(source, index)
+        bits |= low | high | _tex_stops(low) | _tex_stops(high)
     return bits & HIGH_BITS == 0
 
 
@@ -124,21 +126,25 @@ def may_delimit_tex(source: bytes, at: i64, end: i64) -> bool:
 
 
 def find_unusual_in_url(source: bytes, at: i64) -> i64:
-    """The next `/.` or `/%`, or byte that could need an escape in a URL or in Markdown."""
+    """The next byte that could need an escape in a URL or in Markdown, or a `/` before a sign.
+
+    It may also stop at a plain byte.
+    """
     while True:
         word, following = word_at(source, at), word_at(source, at + 1)
-        stops = bytes_below(word, HASH) | bytes_below(word, _OPEN_BRACE) ^ HIGH_BITS
-        stops |= _between(word, AMPERSAND, STAR) | _between(word, OPEN_BRACKET, UNDERSCORE)
-        stops |= bytes_equal(word | LOW_BITS * 2, GREATER) | bytes_equal(word, BACKTICK)  # and `<`
-        starts_segment = bytes_equal(following, DOT) | bytes_equal(following, PERCENT)
-        stops |= bytes_equal(word, SLASH) & starts_segment
-        if stops:
-            return at + first_hit(stops)
+        stops = word | ~_from(word, HASH) | _from(word, _OPEN_BRACE)
+        stops |= _from(word, AMPERSAND) ^ _from(word, STAR)
+        stops |= _from(word, OPEN_BRACKET) ^ _from(word, UNDERSCORE)
+        stops |= near_equal(word | LOW_BITS * 2, GREATER) | near_equal(word, BACKTICK)  # and `<`
+        stops |= near_equal(word, SLASH) & ~_from(following, _ZERO)
+        if stops & HIGH_BITS:
+            return at + first_hit(stops & HIGH_BITS)
         at += WORD
 
 
-def _between(word: u64, first: i64, limit: i64) -> u64:
-    return bytes_below(word, limit) & ~bytes_below(word, first)
+def _from(word: u64, first: i64) -> u64:
+    """Marks the bytes from `first` up, as far as the word is ASCII."""
+    return word + LOW_BITS * u64(0x80 - first) & HIGH_BITS
 
 
 def repeats(source: bytes, at: i64, earlier: i64, length: i64) -> bool:

@@ -11,6 +11,7 @@ from ..parser.scanning import (
     DASH,
     SEMICOLON,
     byte_at,
+    contains,
     find_byte_before,
     first_bytes,
     fold,
@@ -19,6 +20,7 @@ from ..parser.scanning import (
     key_of,
     matches,
     skip_blanks,
+    within,
     word_at,
 )
 from .display import (
@@ -44,7 +46,7 @@ CLIPPED: Final = 1 << 33  # out of sight, but not for screen readers
 WORD_LIST: Final = 1 << 34
 _IMPORTANT: Final = 1 << 35
 
-_BOX: Final = SHOWN | GAP_BEFORE | GAP_AFTER
+_BOX: Final[i64] = SHOWN | GAP_BEFORE | GAP_AFTER
 _DISPLAYS: Final = {b"none": HIDDEN, b"block": _BOX, b"flex": _BOX, b"grid": _BOX, b"": 0}
 _WHITE_SPACE: Final = {
     b"normal": COLLAPSE,
@@ -75,6 +77,9 @@ _FONT: Final[u64] = key_of(b"font")
 _TEXT: Final[u64] = key_of(b"text")
 _CLIP_KEY: Final[u64] = key_of(b"clip")
 _OVER: Final[u64] = key_of(b"over")
+_WIDTH: Final[u64] = key_of(b"widt")
+_HEIGHT: Final[u64] = key_of(b"heig")
+_MAX: Final[u64] = key_of(b"max-")
 _LEFT: Final[u64] = key_of(b"left")
 _TOP: Final[u64] = key_of(b"top:")
 _MSO: Final[u64] = key_of(b"mso-")
@@ -83,7 +88,7 @@ _MSO: Final[u64] = key_of(b"mso-")
 def read_style(source: bytes, start: i64, end: i64) -> i64:
     """What the declarations in a span say, as flags. Of two for one property, the later counts."""
     style: i64 = 0
-    may_overflow = may_be_far = False
+    may_overflow = may_be_tiny = may_be_far = False
     at = start
     while at < end:
         at = skip_blanks(source, at)
@@ -101,21 +106,30 @@ def read_style(source: bytes, start: i64, end: i64) -> i64:
         elif key == _FONT:
             style = _with_font(style, source, at + len(b"font"), stop)
         elif key == _TEXT and matches(source, at, b"text-decoration"):
-            style |= STRUCK_STYLE if b"line-through" in source[at:stop].lower() else 0
+            is_long = stop - at >= len(b"text-decoration:line-through")
+            style |= STRUCK_STYLE if is_long and b"line-through" in source[at:stop].lower() else 0
         elif key == _CLIP_KEY:
             style |= CLIPPED if _CLIP.match(source, at, stop) else 0
         elif key == _OVER:
-            may_overflow = may_overflow or source.find(b"hidden", at, stop) >= 0
+            may_overflow = may_overflow or contains(source, at, stop, b"hidden")
+        elif key in (_WIDTH, _HEIGHT, _MAX):
+            may_be_tiny = may_be_tiny or _is_below_two(source, at, stop)
         elif key in (_LEFT, _TOP):
             may_be_far = may_be_far or find_byte_before(source, DASH, at, stop) < stop
         elif key == _MSO and matches(source, at, b"mso-list"):
             style |= WORD_LIST
         at = stop + 1
-    if may_overflow and _TINY.search(source, start, end):
+    if may_overflow and may_be_tiny and _TINY.search(source, start, end):
         style |= CLIPPED
     if may_be_far and _FAR_AWAY.search(source, start, end):
         style |= CLIPPED if _POSITIONED.search(source, start, end) else 0
     return style
+
+
+def _is_below_two(source: bytes, at: i64, stop: i64) -> bool:
+    """Whether a declaration's value starts with the number 0 or 1."""
+    value = skip_blanks(source, find_byte_before(source, COLON, at, stop) + 1)
+    return within(byte_at(source, value), 0x30, 0x31) and not is_digit(byte_at(source, value + 1))
 
 
 def _with_display(style: i64, source: bytes, at: i64, stop: i64) -> i64:
@@ -148,11 +162,13 @@ def _keyword(source: bytes, name_end: i64, end: i64) -> bytes:
     if byte_at(source, colon) != COLON:
         return b""
     start = stop = skip_blanks(source, colon + 1)
+    has_capitals = False
     while stop < end and (
         is_letter(source[stop]) or is_digit(source[stop]) or source[stop] == DASH
     ):
+        has_capitals = has_capitals or within(source[stop], 0x41, 0x5A)
         stop += 1
     rest = skip_blanks(source, stop)
     if rest < end and source[rest] != BANG and not matches(source, rest, b"/*"):
         return b""
-    return source[start:stop].lower()
+    return source[start:stop].lower() if has_capitals else source[start:stop]

@@ -83,7 +83,7 @@ _FOREIGN_ROOTS: Final = tag_table({1: "math svg"})
 _DEEPEST_DRAWING: Final = 32  # keeps time linear
 _DEEPEST_FRAME: Final = 2
 _NEAR_ANCESTORS: Final = 3
-_GAPS: Final = GAP_BEFORE | GAP_AFTER
+_GAPS: Final[i64] = GAP_BEFORE | GAP_AFTER
 
 
 @final

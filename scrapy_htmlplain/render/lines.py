@@ -187,9 +187,10 @@ def _code_point(source: bytes, at: i64, end: i64) -> tuple[i64, i64]:
     length: i64 = 2 if lead < 0xE0 else 3 if lead < 0xF0 else 4
     code = lead & (0x7F >> length)
     for index in range(at + 1, at + length):
-        if index >= end or source[index] & 0xC0 != 0x80:
+        byte = byte_at(source, index)
+        if index >= end or byte & 0xC0 != 0x80:
             return _INVALID, index
-        code = code << 6 | source[index] & 0x3F
+        code = code << 6 | byte & 0x3F
     return code, at + length
 
 

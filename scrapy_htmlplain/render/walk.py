@@ -4,7 +4,7 @@ import re
 from typing import Final
 
 from librt.vecs import vec
-from mypy_extensions import i32, i64, u8
+from mypy_extensions import i32, i64, u16
 
 from ..parser.scanning import NEWLINE, RETURN, byte_at, within
 from ..parser.tags import BLANK, LITERAL, TEXT, flags_of, tag_id
@@ -31,7 +31,7 @@ from .rendering import Rendering
 _PRE: Final = tag_id("pre")
 # What the ends of elements leave to be done before a node. The other bits are a subclass's.
 END_WORD: Final = 1
-END_LINE: Final = BLOCK  # the same bit, so that `visit` can use a block's display as its duty
+END_LINE: Final = 8  # the bit of `BLOCK`, so that `visit` can use a block's display as its duty
 _END_WHITE_SPACE: Final = 128
 
 
@@ -44,7 +44,7 @@ class Walk:
         self._roles: Final = roles
         self._unseen: Final = unseen | HIDDEN
         # By node: what the ends of elements leave to be done before it.
-        self._duties: Final = vec[u8]([0] * (layout.tree.size + 1))
+        self._duties: Final = vec[u16]([0] * (layout.tree.size + 1))
         # For each open element that set a white-space mode: where it ends, and the mode before.
         self._outer_modes: Final[list[tuple[i64, i64]]] = []
         self._exact_until: i64 = 0
@@ -104,7 +104,7 @@ class Walk:
 
     def at_end(self, element: i64, duty: i64) -> None:
         after = self.tree.after(element)
-        self._duties[after] |= u8(duty)
+        self._duties[after] |= u16(duty)
 
     def take_each_node(self, element: i64) -> None:
         """In this element, call `enter` for plain blocks too, and `leave` at once."""
@@ -125,12 +125,11 @@ class Walk:
         tree, displays, duties, roles = self.tree, self.layout.displays, self._duties, self._roles
         edges: i64 = 0
         while node < end:
-            kind, display = tree.kind(node), i64(displays[node])
+            kind, after, display = tree.kind(node), tree.after(node), i64(displays[node])
             role = flags_of(roles, kind)
             edges |= i64(duties[node])
             duties[node] = 0
             is_due = i64(kind == TEXT) + i64(kind == LITERAL) + i64(node <= self._exact_until)
-            after = tree.after(node)
             # A link needs no space after it unless another follows, perhaps past a hidden script.
             plain = BLOCK | WRAPPER | CONTROL * i64(i64(displays[after]) & (CONTROL | HIDDEN) == 0)
             if is_due | role | display & ~plain | edges & ~(END_LINE | END_WORD):
@@ -139,7 +138,7 @@ class Walk:
                 edges = 0
                 node = self._take(node, display, role)
             else:
-                duties[after] |= u8(display & END_LINE)
+                duties[after] |= u16(display & END_LINE)
                 edges |= display & END_LINE | END_WORD * i64(kind == BLANK)
                 node += 1
         self._leave(end, edges | i64(duties[end]))

@@ -32,12 +32,12 @@ _NOT_IN_CODE: Final = 2
 _TAGS: Final = tag_table(
     {_WIDGET: "button input select", _NOT_IN_CODE: "h1 h2 h3 h4 h5 h6 img p pre"}
 )
-_EDGES: Final = BLOCK | CELL | ROW | WRAPPER | CODE_BLOCK | WHITE_SPACE
+_EDGES: Final[i64] = BLOCK | CELL | ROW | WRAPPER | CODE_BLOCK | WHITE_SPACE
 _BLOCK_STYLE: Final = re.compile(r"display: *(?:block|grid|flex)")
 _BLOCK_CLASS: Final = re.compile(r"(?<!\S)(?:block|d-block|whitespace-pre\S*)(?!\S)")
 _MONOSPACE: Final = re.compile(r"(?i)font(?:-family)?:[^:]*(?:mono|consolas|courier|menlo|monaco)")
 _FILLERS: Final = ("\u200b", "\ufeff", "\xa0", " ")  # they keep an empty line from collapsing
-_LONGEST_FILLER: Final = len("&ZeroWidthSpace;")
+_LONGEST_FILLER: Final[i64] = len("&ZeroWidthSpace;")
 _DEEPEST_NUMBER: Final = 5  # in its element
 _MOST_NODES_TO_TELL: Final = 200  # keeps nested candidates linear
 

@@ -9,7 +9,7 @@ from typing import Final
 
 from mypy_extensions import i64
 
-from ...parser.scanning import AMPERSAND, DOLLAR, is_digit, is_letter, within
+from ...parser.scanning import AMPERSAND, DOLLAR, SEMICOLON, contains, is_digit, is_letter, within
 from ...parser.tags import flags_of, tag_table
 from ..display import CODE_BLOCK, GAP_BEFORE, SIGNATURE, STRUCK_STYLE
 from .findings import Findings
@@ -40,6 +40,11 @@ def may_start_field(first: i64) -> bool:
     return is_wide or within(first, 0x41, 0x5A) or is_digit(first) or first == DOLLAR
 
 
+def _may_end_field(last: i64) -> bool:
+    """Whether a byte can end a small letter, a digit or the sign of a currency."""
+    return last >= 0x61 or is_digit(last) or last in (DOLLAR, SEMICOLON)
+
+
 def read_insertion(page: Findings, insertion: i64) -> None:
     """`<del>Monday</del><ins>Friday</ins>` is two words."""
     deletion = page.previous_sibling(insertion)
@@ -50,6 +55,9 @@ def read_insertion(page: Findings, insertion: i64) -> None:
 def are_separate_fields(page: Findings, before: i64, text: i64) -> bool:
     """Whether a space belongs between two text nodes that touch."""
     tree = page.tree
+    last: i64 = tree.source[tree.end(before) - 1]
+    if not _may_end_field(last):
+        return False
     left, right = before, text
     for _step in range(i64(_MOST_ANCESTORS)):
         if tree.after(tree.parent(left)) <= text:
@@ -59,13 +67,13 @@ def are_separate_fields(page: Findings, before: i64, text: i64) -> bool:
     if left == before or right == text or tree.parent(left) != tree.parent(right):
         return False
     are_fields = _is_field(page, left) and _is_field(page, right)
-    last: i64 = tree.source[tree.end(before) - 1]
     if (is_letter(last) and not are_fields) or _is_in_code(page, before) or _is_in_code(page, text):
         return False
     first, second = _near_text(page, before, left), _near_text(page, text, right)
     if not (first and second):
         return False
-    if not first[-1].isalpha() and _TWO_PRICES.search(f"{first[-3:]}\n{second[:5]}"):
+    may_end_price = first[-1].isdecimal() or (len(first) > 1 and not first[-1].isalpha())
+    if may_end_price and _TWO_PRICES.search(f"{first[-3:]}\n{second[:5]}"):
         return True
     if not (are_fields and _starts_anew(first, second)):
         return False
@@ -105,7 +113,7 @@ def _is_field(page: Findings, element: i64) -> bool:
     for at in range(start, end):
         letters = letters + 1 if is_letter(source[at]) else i64(0)
         if letters == _SHORTEST_NAME:
-            return source.find(b"TextRun", start, end) < 0
+            return not contains(source, start, end, b"TextRun")
     return False
 
 

@@ -36,7 +36,7 @@ _LABEL: Final = re.compile(r"[a-z0-9-]+")
 _WAY_BACK: Final = re.compile(r"(?i)back-?(?:ref|link)|footnote-(?:back|return|number)|reversefoot")
 _LONG_WORD: Final = re.compile(r"\w{4}")
 _BACK_SIGNS: Final = "↩↑⤴^\ufe0e\ufe0f"
-_NOT_WRITTEN: Final = HIDDEN | FURNITURE | REPLACED | CODE_BLOCK | SIGNATURE
+_NOT_WRITTEN: Final[i64] = HIDDEN | FURNITURE | REPLACED | CODE_BLOCK | SIGNATURE
 
 
 def read_footnotes(page: Findings) -> None:

@@ -12,7 +12,7 @@ from mypy_extensions import i64
 from ...parser.content_model import heading_level
 from ...parser.conventions import OFF_SCREEN
 from ...parser.references import name_end
-from ...parser.scanning import AMPERSAND, is_digit, is_letter, skip_blanks, within
+from ...parser.scanning import AMPERSAND, contains, is_digit, is_letter, skip_blanks, within
 from ...parser.tags import flags_of, tag_id, tag_table
 from ..display import BLOCK, CELL, GAP_AFTER, GAP_BEFORE, HIDDEN, LINE_BREAK
 from .findings import MOST_LABEL_NODES, Findings
@@ -43,8 +43,7 @@ def read_off_screen(page: Findings, hint: i64) -> None:
         return
     attributes = page.attributes
     if attributes.seek(hint, b"class"):  # with this class, it shows on a wide screen
-        start, end = attributes.value_start, attributes.value_end
-        if end - start > len(b"not-sr-only") and attributes.source.find(b"not-sr", start, end) >= 0:
+        if contains(attributes.source, attributes.value_start, attributes.value_end, b"not-sr"):
             return
     if not _hide_twin(page, hint) and not page.display(hint) & (BLOCK | CELL):
         _settle(page, hint)

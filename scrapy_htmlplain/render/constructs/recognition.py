@@ -50,8 +50,8 @@ from .panels import PanelReader
 from .signatures import read_api_entry, read_signature
 from .superscripts import read_superscript
 
-_MAYBE_CODE: Final = CODE | CODE_LINES | CODE_TAG | KEEPS_LINES
-_SMALL: Final = EDIT_LINK | EDITOR_LIST | FIGURE | INSERTION | OFF_SCREEN | TOOLTIP | WORD_ITEM
+_MAYBE_CODE: Final[i64] = CODE | CODE_LINES | CODE_TAG | KEEPS_LINES
+_SMALL: Final[i64] = EDIT_LINK | EDITOR_LIST | FIGURE | INSERTION | OFF_SCREEN | TOOLTIP | WORD_ITEM
 
 
 def recognise(page: Findings, candidates: vec[i64], signed_texts: list[int]) -> None:

@@ -12,7 +12,7 @@ from mypy_extensions import i64, mypyc_attr, u8
 from ...parser.scanning import byte_at
 from .marks import BOLD, ITALIC, LETTER, MARK, STRUCK, SYMBOL, WHITE, class_at, class_before
 
-_STARS: Final = ITALIC | BOLD  # each of the two marks is also its number of asterisks
+_STARS: Final[i64] = ITALIC | BOLD  # each of the two marks is also its number of asterisks
 
 
 @final

@@ -89,7 +89,8 @@ class InlineWriter:
         """Write up to the next line break or the end, and return where that is."""
         while at < len(text):
             copied_from = at
-            at = copy_to_special(self.out, text, at, False)
+            if text[at] >= SPACE:
+                at = copy_to_special(self.out, text, at, False)
             byte = byte_at(text, at)
             if byte in (END_OF_INPUT, NEWLINE):
                 break

@@ -20,7 +20,7 @@ from .targets import Targets
 
 _LARGEST: Final = 1_000_000_000
 _CANDIDATE: Final = re.compile(
-    r"\s*+(\S+?)(?:\s++[0-9.]++[wx]\s*+(?:,|$)|,\s++\S++\s++[0-9.]++[wx])"
+    r"\s*+(\S++)(?:\s++[0-9.]++[wx]\s*+(?:,|$)|(?<=\S,)\s++\S++\s++[0-9.]++[wx])"
 )
 _SOURCES: Final = [b"data-srcset", b"srcset", b"data-src", b"src"]
 _TASK: Final = re.compile(r"task|to-?do|check-?list")
@@ -106,7 +106,7 @@ def _image_url(attributes: Attributes, targets: Targets) -> bytes:
     value = attributes.value()
     candidate = _CANDIDATE.match(value) if " " in value else None
     if candidate is not None:
-        value = candidate[1]
+        value = candidate[1].removesuffix(",")
     return b"" if "{width}" in value else targets.of(value)  # left for a script to fill in
 
 
