@@ -72,14 +72,14 @@ def _fill_marks() -> None:
 _fill_marks()
 
 
-def _name_stops(word: u64) -> u64:
+def name_stops(word: u64) -> u64:
     return near_below(word, SPACE + 1) | near_equal(word, SLASH) | near_equal(word, GREATER)
 
 
 def tag_name_end(source: bytes, at: i64) -> i64:
     while True:
         word = word_at(source, at)
-        stops = stops_in(word, _name_stops(word))
+        stops = stops_in(word, name_stops(word))
         if stops:
             return at + first_hit(stops)
         at += WORD
@@ -88,7 +88,7 @@ def tag_name_end(source: bytes, at: i64) -> i64:
 def _attribute_name_end(source: bytes, at: i64) -> i64:
     while True:
         word = word_at(source, at)
-        stops = stops_in(word, _name_stops(word) | near_equal(word, EQUALS))
+        stops = stops_in(word, name_stops(word) | near_equal(word, EQUALS))
         if stops:
             return at + first_hit(stops)
         at += WORD

@@ -4,6 +4,7 @@ from html.entities import html5
 from typing import Final, final
 
 from librt.strings import BytesWriter
+from librt.vecs import vec
 from mypy_extensions import i64, u64
 
 from .scanning import (
@@ -18,6 +19,7 @@ from .scanning import (
     first_hit,
     is_digit,
     is_letter,
+    is_printable,
     near_equal,
     slot_of,
     stops_in,
@@ -43,7 +45,7 @@ class _Reference:
 
 # Pages use the same few short references, and reading one anew takes several times as long.
 _SLOT_BITS: Final = 9
-_RECENT: Final = [_Reference(0, b"")] * (1 << _SLOT_BITS)
+_RECENT: Final = vec[_Reference]([_Reference(0, b"")] * (1 << _SLOT_BITS))
 
 
 def name_end(source: bytes, at: i64, end: i64) -> i64:
@@ -132,6 +134,8 @@ def verbatim(source: bytes, start: i64, end: i64) -> str:
 
 def unescaped(source: bytes, start: i64, end: i64, in_attribute: bool) -> str:
     """A span with its references replaced."""
+    if is_printable(source, start, end):
+        return decode(source[start:end])
     raw = normalised(source[start:end], REPLACEMENT if in_attribute else b"")
     if AMPERSAND not in raw:
         return decode(raw)

@@ -172,6 +172,17 @@ def contains(source: bytes, at: i64, end: i64, part: bytes) -> bool:
     return False
 
 
+def is_printable(source: bytes, at: i64, end: i64) -> bool:
+    """Whether a span has no control byte and no `&`."""
+    while at < end:
+        word = word_at(source, at)
+        stops = stops_in(word, near_below(word, SPACE) | near_equal(word, AMPERSAND))
+        if stops:
+            return at + first_hit(stops) >= end
+        at += WORD
+    return True
+
+
 def skip_blanks(source: bytes, at: i64) -> i64:
     """Skip the bytes from tab to space: white space, and control characters that never show."""
     while True:

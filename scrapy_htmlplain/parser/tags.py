@@ -88,9 +88,10 @@ _fill_tables()
 
 def short_tag(source: bytes, start: i64, end: i64) -> i64:
     """The id of a known tag of up to eight letters, or 0."""
-    if end - start > WORD:
-        return 0
-    key = prefix_key(source, start, end - start)
+    return tag_of_key(prefix_key(source, start, end - start)) if end - start <= WORD else i64(0)
+
+
+def tag_of_key(key: u64) -> i64:
     slot = slot_of(key, _SLOT_BITS)
     tag = i64(_SLOT_TAGS[slot])
     return tag if _KEYS[tag] == key else i64(0)

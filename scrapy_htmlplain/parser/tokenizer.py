@@ -5,7 +5,7 @@ from typing import Final, final
 
 from mypy_extensions import i64, u64
 
-from .attributes import Attributes, scan_tag, tag_name_end
+from .attributes import Attributes, name_stops, scan_tag, tag_name_end
 from .builder import TreeBuilder
 from .content_model import ESCAPABLE_RAW_TEXT, RAW_TEXT, VOID, traits
 from .limits import MAX_NODES, MAX_SOURCE_BYTES, check_nodes, check_size
@@ -21,10 +21,13 @@ from .scanning import (
     SLASH,
     SPACE,
     WORD,
+    before_first_hit,
     byte_at,
     byte_of,
     find_byte,
+    first_hit,
     first_hit_of_two,
+    fold,
     is_letter,
     matches,
     near_equal,
@@ -45,6 +48,7 @@ from .tags import (
     local_name,
     short_tag,
     tag_id,
+    tag_of_key,
 )
 from .tree import CONVENTIONAL, HAS_ATTRIBUTES, Tree
 
@@ -100,7 +104,7 @@ class _Tokenizer:
                 at = _read_text(source, at, builder)
                 word = word_at(source, at)
             if is_letter(byte_of(word, 1)):
-                at = self.start_tag(source, at + 1, builder)
+                at = self.start_tag(source, at + 1, word >> 8, builder)
             elif byte_of(word, 1) == SLASH and is_letter(byte_of(word, 2)):
                 at = _expected_end_tag(source, at + 2, builder) or self.end_tag(at + 2)
             elif _starts_markup(word, size - at):
@@ -109,9 +113,13 @@ class _Tokenizer:
                 at = _read_text(source, at, builder)
         return builder.finish()
 
-    def start_tag(self, source: bytes, start: i64, builder: TreeBuilder) -> i64:
-        name_end = tag_name_end(source, start)
-        tag = short_tag(source, start, name_end) or self.other_tag(start, name_end)
+    def start_tag(self, source: bytes, start: i64, first: u64, builder: TreeBuilder) -> i64:
+        """`first` has the seven bytes from `start`, which nearly always hold the whole name."""
+        stops = stops_in(first, name_stops(first))
+        name_end, tag = start + first_hit(stops), tag_of_key(before_first_hit(fold(first), stops))
+        if not tag or name_end == start + WORD - 1:
+            name_end = tag_name_end(source, start)
+            tag = self.tag_between(start, name_end)
         end, marks, self_closed = scan_tag(source, name_end)
         if end > len(source):  # the page is cut off in this tag, perhaps within a URL
             return end
@@ -127,9 +135,12 @@ class _Tokenizer:
     def end_tag(self, start: i64) -> i64:
         source = self.source
         name_end = tag_name_end(source, start)
-        self.builder.end_tag(short_tag(source, start, name_end) or self.other_tag(start, name_end))
+        self.builder.end_tag(self.tag_between(start, name_end))
         end, _marks, _self_closed = scan_tag(source, name_end)
         return end
+
+    def tag_between(self, start: i64, end: i64) -> i64:
+        return short_tag(self.source, start, end) or self.other_tag(start, end)
 
     def other_tag(self, start: i64, end: i64) -> i64:
         spelling = self.source[start:end]

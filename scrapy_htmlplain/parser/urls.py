@@ -219,13 +219,13 @@ def _split_origin(scheme: str, rest: str) -> tuple[str, str]:
         return f"{scheme}://{_escaped(authority, _IN_PATH)}", slash + path
     authority, _, path = rest.lstrip("/").partition("/")
     user, _, address = authority.rpartition("@")
-    host = _HOST.fullmatch(unquote(address).lower())
+    host = _HOST.fullmatch((unquote(address) if "%" in address else address).lower())
     if host is None:
         return "", ""
     port = int(host[2]) if host[2] else _DEFAULT_PORTS[scheme]
     if port > 0xFFFF:
         return "", ""
-    user = _escaped(user, _IN_USER) + "@" if user else ""
+    user = _IN_USER.sub(_percent_escapes, user) + "@" if user else ""
     suffix = "" if port == _DEFAULT_PORTS[scheme] else f":{port}"
     return f"{scheme}://{user}{host[1]}{suffix}", "/" + path
 
@@ -257,7 +257,11 @@ def _tidy_path(path: str) -> str:
 
 
 def _escaped(text: str, unsafe: re.Pattern[str]) -> str:
-    return unsafe.sub(_percent_escapes, text) if text else ""
+    for at in range(i64(len(text))):
+        code: i64 = ord(text[at])
+        if code >= 0x80 or not _NEVER_ESCAPED[code]:
+            return unsafe.sub(_percent_escapes, text)
+    return text
 
 
 def _percent_escapes(match: re.Match[str]) -> str:

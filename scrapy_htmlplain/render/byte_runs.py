@@ -22,6 +22,7 @@ from ..parser.scanning import (
     bytes_below,
     bytes_equal,
     first_hit,
+    first_hit_of_two,
     is_digit,
     matches,
     near_below,
@@ -50,20 +51,28 @@ def copy_words(out: BytesWriter, source: bytes, start: i64, end: i64, wide_space
     """Copy the words that can stay as they are, and single spaces between; return their end."""
     at = start
     while at < end:
-        word = word_at(source, at)
-        write_u64_le(out, word)
-        pairs = word | word_at(source, at + 1)  # a space where two spaces meet
-        stops = stops_in(word, near_below(word, SPACE) | near_equal(word, AMPERSAND))
-        stops |= stops_in(pairs, near_equal(pairs, SPACE))
-        if word & HIGH_BITS:
-            stops |= _unusual_leads(word, wide_spaces)
-        at += WORD
-        if stops:
-            end = min(end, at - WORD + first_hit(stops))
+        low, high = words_at(source, at)
+        after_low, after_high = words_at(source, at + 1)
+        write_u64_le(out, low)
+        write_u64_le(out, high)
+        low_stops, high_stops = _word_stops(low, after_low), _word_stops(high, after_high)
+        if (low | high) & HIGH_BITS:
+            low_stops |= _unusual_leads(low, wide_spaces)
+            high_stops |= _unusual_leads(high, wide_spaces)
+        if low_stops | high_stops:
+            end = min(end, at + first_hit_of_two(low_stops, high_stops))
+        at += 2 * WORD
     if source[end - 1] == SPACE:
         end -= 1
     out.truncate(i64(len(out)) - (at - end))
     return end
+
+
+def _word_stops(word: u64, following: u64) -> u64:
+    """Control bytes, `&`, and the first of two spaces. `following` starts a byte after `word`."""
+    pairs = word | following
+    stops = stops_in(word, near_below(word, SPACE) | near_equal(word, AMPERSAND))
+    return stops | stops_in(pairs, near_equal(pairs, SPACE))
 
 
 def starts_word(source: bytes, at: i64, wide_spaces: bool) -> bool:
@@ -155,17 +164,6 @@ def repeats(source: bytes, at: i64, earlier: i64, length: i64) -> bool:
         if not begins_with(word, same, min(length - index, i64(WORD))):
             return False
         index += WORD
-    return True
-
-
-def is_printable(source: bytes, at: i64, end: i64) -> bool:
-    """Whether a span has no control byte and no `&`."""
-    while at < end:
-        word = word_at(source, at)
-        stops = stops_in(word, near_below(word, SPACE) | near_equal(word, AMPERSAND))
-        if stops:
-            return at + first_hit(stops) >= end
-        at += WORD
     return True
 
 

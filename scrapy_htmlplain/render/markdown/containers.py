@@ -9,7 +9,7 @@ from librt.strings import BytesWriter
 from librt.vecs import append, pop, vec
 from mypy_extensions import i64, mypyc_attr
 
-from ...parser.scanning import NEWLINE, SPACE
+from ...parser.scanning import HASH, NEWLINE, SPACE
 from .code import fence_for
 from .inline import InlineWriter
 
@@ -114,7 +114,8 @@ class ContainerWriter:
 
     def heading(self, level: i64, text: bytes) -> None:
         self._start_block(_HEADING)
-        self.out.write(b"#" * level)
+        for _ in range(level):
+            self.out.append(HASH)
         self.out.append(SPACE)
         self._inline.heading(text)
 
@@ -137,7 +138,7 @@ class ContainerWriter:
         self.out.write(lines[0])
         for index in range(1, i64(len(lines))):
             self.out.append(NEWLINE)
-            self.out.write(indent if lines[index] else blank)
+            self.out.write(indent if len(lines[index]) else blank)
             self.out.write(lines[index])
 
     def _current_list(self) -> ItemList:

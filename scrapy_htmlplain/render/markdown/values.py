@@ -12,10 +12,10 @@ from ...parser.scanning import (
     SPACE,
     byte_at,
     is_digit,
+    is_printable,
     matches,
     skip_blanks,
 )
-from ..byte_runs import is_printable
 from .targets import Targets
 
 _LARGEST: Final = 1_000_000_000
