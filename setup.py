@@ -30,7 +30,6 @@ INLINING = [
     "--param=large-function-growth=1000",
     "--param=builtin-expect-probability=100",
     "-fomit-frame-pointer",
-    "-fno-plt",
 ]
 QUICKER = [
     "-Wno-misleading-indentation",  # on so long a file, that check is half of the build's time
@@ -65,6 +64,11 @@ HINTS = {
     r"(\(uint64_t\)8\);\n    (\w+) = \(CPyPtr\).*\n    (?:\w+ = )?\*\()u?int64_t(?= \*\)\2\b)": (
         r"\1long long"
     ),
+    # What gains a reference had one already, so dropping the new one does not free it.
+    r"VEC_([IU]\d+)_INCREF\((\w+)\);": (
+        r"\g<0> if (\2.items && Py_REFCNT(VEC_\1_BUF(\2)) < 2) __builtin_unreachable();"
+    ),
+    r"CPy_INCREF\((\w+)\);": r"\g<0> if (Py_REFCNT(\1) < 2) __builtin_unreachable();",
     # These two write nothing, so the values in registers stay valid.
     r'(?<=include "__native_internal_core.h")': "".join(
         f"\n__attribute__((cold, pure)) __typeof__({name}) {name};"

@@ -1,14 +1,17 @@
 """The `htmlplain` command. Only the chosen sub-command's module is imported."""
 
 import argparse
+import gc
 import os
 import sys
 from collections.abc import Sequence
 from importlib import import_module
+from types import ModuleType
 
 from scrapy_htmlplain.cli.errors import CommandError
 from scrapy_htmlplain.cli.terminal import report
 from scrapy_htmlplain.datasets.targets import DatasetError
+from scrapy_htmlplain.garbage_collection import COLLECTION_PAUSE
 
 _COMMANDS = {
     "crawl": "crawl sites into a dataset or a search index",
@@ -45,9 +48,19 @@ def main(argv: Sequence[str] | None = None) -> int:
     return 0
 
 
+def _import_command(name: str) -> ModuleType:
+    """Modules stay until the process ends, so the cycle collector need never look at them."""
+    COLLECTION_PAUSE.begin()
+    try:
+        return import_module(f"{__name__}.{name}")
+    finally:
+        gc.freeze()
+        COLLECTION_PAUSE.end()
+
+
 def _run(name: str, parser: argparse.ArgumentParser, arguments: Sequence[str]) -> int:
     try:
-        module = import_module(f"{__name__}.{name}")
+        module = _import_command(name)
         module.add_arguments(parser)
         args, unknown = parser.parse_known_intermixed_args(arguments)
         if "query" in args:

@@ -101,8 +101,7 @@ class _Tokenizer:
         while at < size:
             word = word_at(source, at)
             if byte_of(word, 0) != LESS:
-                at = _read_text(source, at, builder)
-                word = word_at(source, at)
+                at, word = _read_text(source, at, word, builder)
             if is_letter(byte_of(word, 1)):
                 at = self.start_tag(source, at + 1, word >> 8, builder)
             elif byte_of(word, 1) == SLASH and is_letter(byte_of(word, 2)):
@@ -110,7 +109,7 @@ class _Tokenizer:
             elif _starts_markup(word, size - at):
                 at = self.other_markup(at)
             elif at < size:
-                at = _read_text(source, at, builder)
+                at, word = _read_text(source, at, word, builder)
         return builder.finish()
 
     def start_tag(self, source: bytes, start: i64, first: u64, builder: TreeBuilder) -> i64:
@@ -195,18 +194,21 @@ class _Tokenizer:
         return end + 3
 
 
-def _read_text(source: bytes, start: i64, builder: TreeBuilder) -> i64:
+def _read_text(source: bytes, start: i64, word: u64, builder: TreeBuilder) -> tuple[i64, u64]:
+    """Takes the word at `start`. Returns where the text ends, and the word there."""
     size: i64 = len(source)
-    at = first = start if byte_at(source, start) > SPACE else skip_blanks(source, start)
-    marks: i64 = 0
-    while at < size:
+    at = start
+    if byte_of(word, 0) <= SPACE:
+        at = skip_blanks(source, start)
         word = word_at(source, at)
-        if _starts_markup(word, size - at):
-            break
+    kind, marks = i64(BLANK), i64(0)
+    while not _starts_markup(word, size - at) and at < size:
+        kind = TEXT
         marks |= CONVENTIONAL * i64(byte_of(word, 0) in (DOLLAR, BACKSLASH))
         at = _next_stop(source, at + 1, size)
-    builder.add_leaf(BLANK if at == first else TEXT, start, at, marks)
-    return at
+        word = word_at(source, at)
+    builder.add_leaf(kind, start, at, marks)
+    return at, word
 
 
 def _next_stop(source: bytes, at: i64, size: i64) -> i64:

@@ -124,7 +124,7 @@ class Walk:
         """Most nodes only part words or lines. Such edges are gathered with no call or branch."""
         tree, displays, duties, roles = self.tree, self.layout.displays, self._duties, self._roles
         edges: i64 = 0
-        while node < end:
+        while node >= 0 and node < end:  # the first test spares the vecs theirs
             kind, after, display = tree.kind(node), tree.after(node), i64(displays[node])
             role = flags_of(roles, kind)
             edges |= i64(duties[node])

@@ -229,6 +229,8 @@ def test_spans_of_formulas():
         ),
         ("2<sup>2<sup>n</sup></sup> 2<sup>n + 1 </sup>x", "2^(2ⁿ) 2^(n + 1) x"),
         ("<sup>14</sup>C, <sup>1</sup>/<sub>2</sub>, $19<sup>99</sup>", "¹⁴C, ¹/₂, $19⁹⁹"),
+        ("$698<sup>.00</sup> 12<sup>,50 €</sup> 9<sup>,–</sup>", "$698.00 12,50 € 9,–"),
+        ("x<sup>.25</sup> 2<sup>.5</sup> 2<sup>0.25</sup>", "x^(.25) 2^(.5) 2^(0.25)"),
         ("in 1990<sup><a href=#n>2</a></sup>", "in 1990²"),
         ("21<sup>st</sup> n<sup>th</sup> 1<sup>er</sup> XIX<sup>e</sup>", "21st nth 1er XIXe"),
         (

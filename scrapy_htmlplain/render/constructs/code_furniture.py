@@ -29,13 +29,13 @@ _TOOL_CLASS: Final = re.compile(
     r"|code[-_]*(?:block[-_]*)?(?:header|lang)|(?<!\S)(?:lang|buttons)(?!\S)"
 )
 _COPY: Final = re.compile(
-    r"(?i)(?:copy|copied!?|kopieren|copier|copiar|复制|コピー|복사|копировать)"
+    r"(?:copy|copied!?|kopieren|copier|copiar|复制|コピー|복사|копировать)"
     r"(?: (?:code|to clipboard)|代码)?"
 )
 
 
 def is_copy_button(page: Findings, element: i64) -> bool:
-    return _COPY.fullmatch(page.label_in(element)) is not None
+    return _COPY.fullmatch(page.label_in(element).lower()) is not None
 
 
 def hide_toolbar(page: Findings, button: i64, block: i64) -> None:
@@ -93,8 +93,8 @@ def _holds_only_tools(page: Findings, bar: i64) -> bool:
     node = bar
     while node < tree.after(bar):
         if page.is_words(node):
-            words = " ".join(page.leaf_text(node).split())
-            if words and not (words.lower() in LANGUAGES or _COPY.fullmatch(words)):
+            words = " ".join(page.leaf_text(node).lower().split())
+            if words and not (words in LANGUAGES or _COPY.fullmatch(words)):
                 return False
         is_settled = page.display(node) & HIDDEN or _is_control(page, node)
         node = tree.after(node) if is_settled else node + 1
@@ -168,7 +168,7 @@ class FurnitureReader:
             return
         # `<pre><div>python</div><div><code>`: the code has a box of its own, under a heading.
         is_bar = part > block and part < inner and page.display(part) & BLOCK != 0
-        if _COPY.search(words) and _hide_copy_buttons(page, part):
+        if _COPY.search(words.lower()) and _hide_copy_buttons(page, part):
             is_bar, words = True, page.label_in(part)
         if not words or len(words) > _LONGEST_TOOLBAR or flags_of(_PROSE, tree.kind(part)):
             return

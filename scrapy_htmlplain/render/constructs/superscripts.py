@@ -31,12 +31,12 @@ _MOST_NODES: Final = 24
 _MOST_CHARACTERS: Final = 60  # more is small print
 _LONGEST_SYMBOL: Final = 3  # a longer run of letters is a word
 
-# These read right as they are: the word before, `^`, and the superscript.
+# Ordinals, trade marks and cents read right as they are: the word before, `^`, and the superscript.
 _ORDINAL_OR_MARK: Final = re.compile(
     r"""
     .* \^ (?: (?i: st | nd | rd | th | tm | \(tm\) | \(r\) ) | SM | MC | MD | [ºª] )
     | (?: \d+ | [IVXL]{2,} | I(?=\^er) ) \^ (?: es? | ers? | [èe]?res? | i?[èe]mes? | de | ste )
-    | \d+ \^ [oa]
+    | \d+ \^ (?: [oa] | [.,] (?: \d\d | [-–—]+ ) (?: \s? [$£¥\u20a0-\u20bf] )? )
     | [Nn]\^os? | M\^(?: me | lle | gr | rs? | c ) | [DP]\^r | S\^te? | C\^ie
     """,
     re.VERBOSE,
