@@ -38,7 +38,7 @@ _CASE_BITS: Final[u64] = 0x2020202020202020
 _SPREAD: Final[u64] = 0x9E3779B97F4A7C15
 
 # Beyond this distance `bytes.find` (memchr) repays the cost of calling it.
-_SHORT_RUN: Final = 512
+_SHORT_RUN: Final = 1536
 
 
 def byte_at(source: bytes, at: i64) -> i64:
