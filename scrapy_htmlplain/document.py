@@ -16,6 +16,7 @@ from .parser.urls import UrlResolver
 from .parser.xexp_reader import read_xexp
 from .render.html import render_html
 from .render.layout import Layout, Stylesheet
+from .render.markdown.renderer import Switches, render_markdown
 from .render.rules import BROWSER, TextRules
 from .render.sexp import render_sexp
 from .render.text import render_text
@@ -142,8 +143,6 @@ class Document:
         front_matter: bool = False,
     ) -> str:
         """CommonMark with GitHub's tables. A construct that is switched off leaves its text."""
-        from .render.markdown.renderer import Switches, render_markdown
-
         switches = Switches(
             headings, lists, quotes, emphasis, code, tables, links, images, footnotes
         )
@@ -256,7 +255,6 @@ class Document:
         """The text or Markdown in pieces, each with its `text`, `headings`, `url` and `id`."""
         from .extract.chunks.budget import Budget
         from .extract.chunks.chunking import markdown_chunks, text_chunks
-        from .render.markdown.renderer import Switches
 
         budget = Budget(max_chars, max_tokens, tokenizer, overlap)
         stylesheet = _stylesheet(rules)

@@ -13,13 +13,16 @@ from .scanning import (
     SPACE,
     WORD,
     byte_at,
+    byte_of,
+    first_bytes,
     first_hit_of_two,
+    fold,
     key_of,
     near_below,
     near_equal,
-    prefix_key,
     slot_of,
     stops_in,
+    word_at,
     words_at,
 )
 
@@ -46,9 +49,9 @@ def scan_style(source: bytes, at: i64) -> tuple[i64, bool]:
     """From just after `style="`: where the value ends, and whether it may change the text."""
     found: i64 = 0
     while True:
-        at += i64(byte_at(source, at) == SPACE)
-        slot = slot_of(prefix_key(source, at, _KEY_LENGTH), _SLOT_BITS)
-        first = byte_at(source, at)
+        start = word_at(source, at)
+        start >>= u64(8 * i64(byte_of(start, 0) == SPACE))
+        slot, first = slot_of(first_bytes(fold(start), _KEY_LENGTH), _SLOT_BITS), byte_of(start, 0)
         found |= i64(_IS_READ[slot]) | i64(first <= SPACE) | i64(first == SLASH)  # as in `/*`
         at = _declaration_end(source, at)
         if byte_at(source, at) in (QUOTE, END_OF_INPUT):
