@@ -60,10 +60,9 @@ HINTS = {
         r"\g<0> if (cpy_r_at < 0 || cpy_r_at > PyBytes_GET_SIZE(cpy_r_source) - 8)"
         " __builtin_unreachable();"
     ),
-    # A vec's item is no object's field. With a type of its own, storing it changes no field.
-    r"(\(uint64_t\)8\);\n    (\w+) = \(CPyPtr\).*\n    (?:\w+ = )?\*\()u?int64_t(?= \*\)\2\b)": (
-        r"\1long long"
-    ),
+    # mypyc reads through a pointer only a container's size and a vec's items. With a type of
+    # their own, storing the items changes no object's field.
+    r"(?<!ob_size\)\);\n)(?<!used\)\);\n)^(    (?:\w+ = )?\*\()u?int64_t(?= \*\))": r"\1long long",
     # What gains a reference had one already, so dropping the new one does not free it.
     r"VEC_([IU]\d+)_INCREF\((\w+)\);": (
         r"\g<0> if (\2.items && Py_REFCNT(VEC_\1_BUF(\2)) < 2) __builtin_unreachable();"

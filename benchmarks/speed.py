@@ -6,6 +6,7 @@ Each peer takes turns with us on the same pages, and the least CPU time of each 
 gets an even sample of the pages.
 """
 
+import gc
 import math
 import subprocess
 import sys
@@ -116,6 +117,7 @@ def main():
     )
     if not COMPILED:
         sys.exit("This needs the compiled package.")
+    gc.freeze()  # or a peer's collections would walk all the other peers' modules
     for index, (name, pages) in enumerate(arguments.sets.items()):
         print(f"\n{name}: {len(pages):,} pages, {megabytes(page.body for page in pages):.0f} MB\n")
         print("| Job | Tool | MB/s | We are | µs a fragment |\n|---|---|--:|--:|--:|")

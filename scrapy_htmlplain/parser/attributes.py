@@ -113,7 +113,7 @@ def _skip_separators(source: bytes, at: i64) -> i64:
 
 
 def _name_and_value(source: bytes, start: i64) -> tuple[i64, i64, i64, i64]:
-    """The end of the name at `start`, the start and end of its value, and where scanning goes on."""
+    """Where the name at `start` ends, where its value starts and ends, and where to go on."""
     low, high = words_at(source, start + 1)  # the first character can be anything, even `=`
     name_end = start + 1 + first_hit_of_two(_past_letters(low), _past_letters(high))
     if begins_with(word_at(source, name_end), _EQUALS_QUOTE, 2):  # nearly always

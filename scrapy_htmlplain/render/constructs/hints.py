@@ -42,9 +42,10 @@ def read_off_screen(page: Findings, hint: i64) -> None:
     if not _first_text(page, hint):
         return
     attributes = page.attributes
-    if attributes.seek(hint, b"class"):  # with this class, it shows on a wide screen
-        if contains(attributes.source, attributes.value_start, attributes.value_end, b"not-sr"):
-            return
+    if attributes.seek(hint, b"class") and contains(
+        attributes.source, attributes.value_start, attributes.value_end, b"not-sr"
+    ):
+        return  # with `not-sr-only`, it shows on a wide screen
     if not _hide_twin(page, hint) and not page.display(hint) & (BLOCK | CELL):
         _settle(page, hint)
 
