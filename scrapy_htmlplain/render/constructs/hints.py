@@ -22,7 +22,7 @@ _IMG: Final = tag_id("img")
 _CONTROLS: Final = tag_table({1: "a button label summary"})
 _MOST_ANCESTORS: Final = 6
 _MOST_BYTES_READ: Final = 200  # of a text beside a hint
-_NOT_ALPHANUMERIC: Final = re.compile(r"[\W_]+")
+_WORD: Final = re.compile(r"[^\W_]+")
 _WORDS_OF_A_SENTENCE: Final = 2
 _ASIDE: Final = re.compile(r"(?i)\(.*\)$|.*\b(?:new (?:tab|window)|external (?:link|site))")
 _CLOSING: Final = b".,;:!?)"
@@ -93,7 +93,7 @@ def read_edit_link(page: Findings, element: i64) -> None:
     if end - node > MOST_LABEL_NODES:
         return
     while node < end:
-        if page.is_words(node) and _alphanumerics(page.leaf_text(node)):
+        if page.is_words(node) and _WORD.search(page.leaf_text(node)):
             return
         node = tree.after(node) if flags_of(_CONTROLS, tree.kind(node)) else node + 1
     page.flag(element, HIDDEN)
@@ -120,11 +120,12 @@ def _is_twin(page: Findings, twin: i64, hint: i64) -> bool:
     if not (is_muted or has_numbers) or _holds_control(page, twin):
         return False
     spoken, drawn = page.label_in(hint), page.label_in(twin)
-    if _alphanumerics(spoken) == _alphanumerics(drawn):
-        return any(map(str.isalnum, drawn))
+    spoken_words, drawn_words = _WORD.findall(spoken), _WORD.findall(drawn)
+    if "".join(spoken_words) == "".join(drawn_words):
+        return len(drawn_words) > 0
     if not (is_muted and has_numbers and drawn):
         return False
-    return _has_words_of(spoken, drawn) or _is_same_price(spoken, drawn)
+    return set(drawn_words) <= set(spoken_words) or _is_same_price(spoken, drawn)
 
 
 def _has_digit(page: Findings, element: i64) -> bool:
@@ -138,10 +139,6 @@ def _has_digit(page: Findings, element: i64) -> bool:
     return False
 
 
-def _has_words_of(whole: str, part: str) -> bool:
-    return set(_NOT_ALPHANUMERIC.split(part)) <= {"", *_NOT_ALPHANUMERIC.split(whole)}
-
-
 def _is_same_price(spoken: str, drawn: str) -> bool:
     return _NOT_DIGITS.sub("", spoken) == _NOT_DIGITS.sub("", drawn) and not _LETTERS.search(drawn)
 
@@ -152,10 +149,6 @@ def _holds_control(page: Findings, element: i64) -> bool:
         if flags_of(_CONTROLS, tree.kind(node)) or tree.kind(node) == _IMG:
             return True
     return False
-
-
-def _alphanumerics(text: str) -> str:
-    return _NOT_ALPHANUMERIC.sub("", text)
 
 
 def _settle(page: Findings, hint: i64) -> None:
