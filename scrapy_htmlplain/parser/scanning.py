@@ -4,6 +4,7 @@ A *mask* is a word in which the high bit of a byte marks a hit. No function here
 end of its input, and none relies on integers wrapping, since they only wrap when compiled.
 """
 
+from math import isqrt
 from typing import Final
 
 from librt.strings import read_u64_le
@@ -35,7 +36,10 @@ LOW_BITS: Final[u64] = 0x0101010101010101
 HIGH_BITS: Final[u64] = 0x8080808080808080
 _SEVEN_BITS: Final[u64] = 0x7F7F7F7F7F7F7F7F
 _CASE_BITS: Final[u64] = 0x2020202020202020
-_SPREAD: Final[u64] = 0x9E3779B97F4A7C15
+# These are computed, because ARM loads a number quicker than it builds a long literal.
+_SPREAD: Final[u64] = isqrt(5 << 126) - (1 << 63)  # 2 ** 64 over the golden ratio
+_TABS: Final[u64] = int.from_bytes(bytes([TAB]) * WORD)
+_LIFT_PAST_SPACE: Final[u64] = int.from_bytes(bytes([0x7F - SPACE]) * WORD)
 
 # Beyond this distance `bytes.find` (memchr) repays the cost of calling it.
 _SHORT_RUN: Final = 1536
@@ -195,7 +199,7 @@ def skip_blanks(source: bytes, at: i64) -> i64:
 
 def _not_blank(word: u64) -> u64:
     """A mask whose first hit is exact."""
-    return (word - LOW_BITS * TAB | word + LOW_BITS * (0x7F - SPACE) | word) & HIGH_BITS
+    return (word - _TABS | word + _LIFT_PAST_SPACE | word) & HIGH_BITS
 
 
 def within(value: i64, low: i64, high: i64) -> bool:
