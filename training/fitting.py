@@ -13,12 +13,14 @@ import numpy as np
 
 from boosting import Rows, Shape, fit_forest, rows_of
 from example import Example, Floats, as_array
+from genres import PageWords
 from lexicon import WordCounts, mean_lexicon
 from manuals import SOURCE as MANUALS
 from posts import group_labels
 from scrapy_htmlplain.selection.model.block_features import BlockFeatures
 from scrapy_htmlplain.selection.model.feature_table import FeatureTable
 from scrapy_htmlplain.selection.model.forest import CERTAIN, Forest
+from scrapy_htmlplain.selection.model.genre import GenreWords
 from scrapy_htmlplain.selection.model.lexicon import Lexicon
 from scrapy_htmlplain.selection.model.post_features import PostFeatures
 from scrapy_htmlplain.selection.model.pruning_features import PruningFeatures
@@ -27,11 +29,11 @@ from scrapy_htmlplain.selection.model.region_features import RegionFeatures
 from scrapy_htmlplain.selection.model.thread import Thread
 
 FIRST_LOOK = Shape(32, 6, 0.22, 0.5, lightest_leaf=0.3, penalty=2, random_splits=False)
-POSTS = Shape(160, 6, 0.08, 0.3, lightest_leaf=0.3, penalty=1)
+POSTS = Shape(200, 6, 0.07, 0.15, lightest_leaf=0.2, penalty=1, random_splits=False)
 DISCUSSION = Shape(80, 4, 0.12, 0.3, lightest_leaf=0.5, penalty=1)
 REGION = Shape(88, 6, 0.09, 0.35, lightest_leaf=0.5, penalty=3)
-MANUAL = Shape(100, 4, 0.1, 0.4, lightest_leaf=1, penalty=3)
-CLOSE_LOOK = Shape(168, 7, 0.09, 0.22, lightest_leaf=0.1, penalty=1)
+MANUAL = Shape(100, 4, 0.1, 0.25, lightest_leaf=1, penalty=3)
+CLOSE_LOOK = Shape(160, 7, 0.09, 0.22, lightest_leaf=0.1, penalty=1, random_splits=False)
 
 _FOLDS = 5
 # A page of the small sets counts for more, and one of a manual's many for less.
@@ -60,15 +62,18 @@ def fit(examples: Sequence[Example]) -> dict[str, Any]:
     weights = [counts.fit([other != fold for other in folds]) for fold in range(_FOLDS)]
     model: dict[str, Any] = {"lexicon": mean_lexicon(weights)}
 
+    genres, model["genres"] = _fit_genres([example for example in examples if example.judge])
+
     def step(name: str, shape: Shape, tables: list[FeatureTable], rows: list[Rows]) -> list[Any]:
         model[name] = fit_forest(rows, shape)
         return unseen_chances(shape, tables, rows, folds)
 
-    lexicons = [Lexicon(each) for each in weights]
+    lexicons = list(map(Lexicon, weights, map(GenreWords, genres)))
     by_block = [BlockFeatures(e.page, lexicons[n]) for e, n in zip(examples, folds, strict=True)]
     tables = [features.fill(FeatureTable(True)) for features in by_block]
-    rows = [rows_of(t, e.labels, e.weights) for t, e in zip(tables, sampled, strict=True)]
-    by_post = list(map(PostFeatures, by_block, step("first_look", FIRST_LOOK, tables, rows)))
+    rows = list(map(_first_rows, sampled, by_block, tables))
+    looks = map(BlockFeatures.first_chances, by_block, step("first_look", FIRST_LOOK, tables, rows))
+    by_post = list(map(PostFeatures, by_block, looks))
 
     tables = [features.fill(FeatureTable(True)) for features in by_post]
     groups = list(map(group_labels, examples, by_post))
@@ -94,6 +99,13 @@ def fit(examples: Sequence[Example]) -> dict[str, Any]:
     return model
 
 
+def _fit_genres(pages: Sequence[Example]) -> tuple[list[dict[str, Any]], dict[str, Any]]:
+    """The weights without each fold of some real pages, and with all of them."""
+    words, folds = PageWords(pages), [fold_of(example, _FOLDS, "steps") for example in pages]
+    without = [words.fit([other != fold for other in folds]) for fold in range(_FOLDS)]
+    return without, words.fit([True] * len(pages))
+
+
 def unseen_chances(
     shape: Shape, tables: list[FeatureTable], rows: list[Rows], folds: list[int]
 ) -> list[Any]:
@@ -114,6 +126,11 @@ def _sampled(example: Example, full_weight: float) -> Example:
     lots = np.random.default_rng(example.page.total_size).random(len(weights))
     is_drawn = lots * full_weight < weights
     return replace(example, weights=np.maximum(weights, full_weight) * is_drawn)
+
+
+def _first_rows(sampled: Example, features: BlockFeatures, table: FeatureTable) -> Rows:
+    blocks = as_array(features.blocks)
+    return rows_of(table, sampled.labels[blocks], sampled.weights[blocks])
 
 
 def _region_rows(example: Example, features: RegionFeatures, table: FeatureTable) -> Rows:

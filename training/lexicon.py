@@ -26,8 +26,8 @@ class WordCounts:
 
     def __init__(self, examples: Sequence[Example]) -> None:
         sites = [example.site for example in examples]
-        names = _vocabulary(sites, [e.page.names.keys for e in examples], _FEWEST_SITES_FOR_NAME)
-        text = _vocabulary(sites, [e.page.wording.keys for e in examples], _FEWEST_SITES_FOR_TEXT)
+        names = vocabulary_of(sites, [e.page.names.keys for e in examples], _FEWEST_SITES_FOR_NAME)
+        text = vocabulary_of(sites, [e.page.wording.keys for e in examples], _FEWEST_SITES_FOR_TEXT)
         self._vocabularies = (names, names, text)
         pages = [_block_words(example, names, text) for example in examples]
         self._words = sparse.vstack(pages, format="csr", dtype=np.float32)
@@ -72,7 +72,7 @@ def mean_lexicon(lexicons: Sequence[Weights]) -> Weights:
     return mean
 
 
-def _vocabulary(sites: Sequence[str], words: Sequence[object], fewest_sites: int) -> Keys:
+def vocabulary_of(sites: Sequence[str], words: Sequence[object], fewest_sites: int) -> Keys:
     by_site: dict[str, list[Keys]] = {}
     for site, keys in zip(sites, words, strict=True):
         by_site.setdefault(site, []).append(np.asarray(keys, dtype=np.uint64))
@@ -81,7 +81,7 @@ def _vocabulary(sites: Sequence[str], words: Sequence[object], fewest_sites: int
     return np.asarray(keys[counts >= fewest_sites])
 
 
-def _counts(words: object, starts: object, vocabulary: Keys) -> sparse.csr_array:
+def word_counts(words: object, starts: object, vocabulary: Keys) -> sparse.csr_array:
     """A row for each span of words, a column for each word of the vocabulary."""
     keys, rows = np.asarray(words, dtype=np.uint64), np.array(starts)
     columns = np.minimum(np.searchsorted(vocabulary, keys), len(vocabulary) - 1)
@@ -102,9 +102,9 @@ def _block_words(example: Example, names: Keys, text: Keys) -> sparse.csr_array:
             box = parents[box]
         starts.append(len(boxes))
     small, large = np.array([box_weights(page, box) for box in boxes]).reshape(-1, 2).T
-    in_names = _counts(page.names.keys, page.names.starts, names)[as_array(page.names.name)]
+    in_names = word_counts(page.names.keys, page.names.starts, names)[as_array(page.names.name)]
     shape = (len(blocks), page.parts.boxes)
     by_size = [sparse.csr_array((w, boxes, starts), shape=shape) @ in_names for w in (small, large)]
     scale = np.array([text_weight(page, block) for block in blocks.tolist()])
-    in_text = _counts(page.wording.keys, page.wording.starts, text)[blocks] * scale[:, None]
+    in_text = word_counts(page.wording.keys, page.wording.starts, text)[blocks] * scale[:, None]
     return sparse.csr_array(sparse.hstack([*by_size, sparse.csr_array(in_text)], format="csr"))

@@ -16,8 +16,10 @@ def write(model: dict[str, Any], path: Path) -> None:
     """A line for each word and for each tree."""
     lexicon = json.dumps(model["lexicon"], indent=0, ensure_ascii=False)
     entries = [f'"credit": "{_CREDIT}"', f'"lexicon": {lexicon}']
+    genres = json.dumps(model["genres"], separators=(",", ":"), ensure_ascii=False)
+    entries.append('"genres": ' + genres.replace("],", "],\n"))
     for name, forest in model.items():
-        if name != "lexicon":
+        if "trees" in forest:
             trees = ",\n".join(json.dumps(tree, separators=(",", ":")) for tree in forest["trees"])
             shape = f'"depth": {forest["depth"]}, "features": {json.dumps(forest["features"])}'
             entries.append(f'"{name}": {{{shape},\n"trees": [\n{trees}\n]}}')

@@ -1,6 +1,7 @@
 """Made-up variants of real pages, which show the model what the sets have too little of."""
 
 import re
+import string
 import zlib
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
@@ -20,6 +21,8 @@ from scrapy_htmlplain.selection.pruning import CUT, KEEP, keep_range, prune
 from splicing import has_comments, with_comments, with_further_story, with_what_follows
 
 _NAMELESS_WEIGHT, _SPARSE_WEIGHT, _SPLICED_WEIGHT = 0.5, 0.25, 0.2
+_THREAD_WEIGHT = 0.08
+_FEW_POSTS = (2, 6)
 _SHORTENED_SHARE = 0.6  # of the spliced pages
 # One page in so many gets each variant.
 _NAMELESS_EVERY, _NAMELESS_RARE_EVERY, _SPARSE_EVERY = 8, 3, 2
@@ -29,6 +32,9 @@ _SPARSE_POST_BLOCKS, _SPARSE_HEAD_BLOCKS = (12, 60), 6
 _TELLING = kind_bits("comments popups")
 _TITLE = tag_id("title")
 _NAMES = re.compile(rb"""\s(?:class|id|role|itemprop|data-testid)=(?:"[^"]*"|'[^']*')""")
+_CLASSES = re.compile(rb'(?<=\sclass=")[^"]*')
+_LETTERS = string.ascii_lowercase.encode()
+_SHIFTED_LETTERS = bytes.maketrans(_LETTERS, _LETTERS[7:] + _LETTERS[:7])
 _LANDMARKS = re.compile(rb"(</?)(?:article|aside|footer|header|main|nav|section)(?=[\s>])")
 
 
@@ -44,6 +50,9 @@ def variants_of(examples: Sequence[Example]) -> Iterator[Example]:
         is_prose = example.kind in ("article", "forum") or example.source == MANUALS
         if is_prose and lot // 256 % _SPARSE_EVERY == 0:
             made.append((_sparse(example, np.random.default_rng(lot)), _SPARSE_WEIGHT))
+        if example.kind == "forum":
+            made.append((_disguised(example), _THREAD_WEIGHT))
+            made.append((_few_posts(example, np.random.default_rng(lot)), _THREAD_WEIGHT))
         for variant, weight in made:
             if variant.page.blocks == len(variant.labels):
                 yield replace(variant, weights=variant.weights * weight, judge=None, thread=None)
@@ -78,11 +87,26 @@ def _shortened(example: Example, random: np.random.Generator) -> Example:
     page = example.page
     content = as_array(page.size) * (example.labels > 0.5)
     stays = (content == 0) | (np.cumsum(content) - content < random.integers(*_SPARSE_SIZES))
-    verdicts = vec[u8]([KEEP] * page.parts.layout.tree.size)
+    return _without_others(example, stays)
+
+
+def _few_posts(example: Example, random: np.random.Generator) -> Example:
+    """A thread with a few of its posts, as most have. The last one's tail closes it."""
+    is_text = np.append(example.posts > 0.5, False)
+    ends = np.flatnonzero(is_text[:-1] & ~is_text[1:]) + 1
+    stays = np.ones(example.page.blocks, dtype=bool)
+    if len(ends):
+        stays[ends[min(int(random.integers(*_FEW_POSTS)), len(ends)) - 1] : ends[-1]] = False
+    return _without_others(example, stays)
+
+
+def _without_others(example: Example, stays: NDArray[np.bool_]) -> Example:
+    parts = example.page.parts
+    verdicts = vec[u8]([KEEP] * parts.layout.tree.size)
     for block in np.flatnonzero(~stays).tolist():
-        for node in range(page.parts.first_node[block], page.parts.end_node[block]):
+        for node in range(parts.first_node[block], parts.end_node[block]):
             verdicts[node] = CUT
-    return _with_blocks(example, measured(prune(page.parts.layout, verdicts)), stays)
+    return _with_blocks(example, measured(prune(parts.layout, verdicts)), stays)
 
 
 def _with_blocks(example: Example, page: MeasuredPage, stays: NDArray[np.bool_]) -> Example:
@@ -94,6 +118,13 @@ def _with_blocks(example: Example, page: MeasuredPage, stays: NDArray[np.bool_])
 def _nameless(example: Example) -> Example:
     """Without landmarks and class names, so that the model learns more than those."""
     source = _LANDMARKS.sub(rb"\1div", _NAMES.sub(b"", example.page.parts.layout.tree.source))
+    return replace(example, page=measured(parse_tree(source)))
+
+
+def _disguised(example: Example) -> Example:
+    """With class names that tell boxes apart but mean nothing, as a style compiler makes them."""
+    source = example.page.parts.layout.tree.source
+    source = _CLASSES.sub(lambda found: found[0].translate(_SHIFTED_LETTERS), source)
     return replace(example, page=measured(parse_tree(source)))
 
 

@@ -61,6 +61,27 @@ def test_a_long_manual_is_kept_to_its_end():
     assert main_text(manual) == parse(manual).text()
 
 
+def test_a_table_that_lays_out_a_page_is_not_kept_whole():
+    menu = "".join(f"<li><a href=/{n}>Furniture {n}</a>" for n in range(12))
+    story = f"<h1>Crossings</h1>{paragraphs(6)}"
+    page = f"<title>Crossings</title><table><tr><td><ul>{menu}</ul><td>{story}</table>"
+    assert parse(page).text(main=True) == parse(story).text()
+
+
+def test_a_reference_keeps_its_sections_of_bare_signatures():
+    methods = "".join(
+        f"<dl><dt id=f{n}>ferry.call{n}(day)<dd>{paragraphs(1, start=n)}</dl>" for n in range(9)
+    )
+    traits = "".join(
+        f"<div><h3><code>impl <a href=/t{n}>Trait{n}</a> for <a href=/f>Ferry</a></code></h3></div>"
+        for n in range(9)
+    )
+    manual = f"""<main><h1>Struct Ferry</h1><pre>struct Ferry</pre><div>{methods}</div>
+        <h2>Traits</h2><div>{traits}</div></main>"""
+    page = site(manual).replace("<head>", "<head><meta name=Generator content=ferrydoc>")
+    assert parse(page).text(main=True) == parse(manual).text()
+
+
 def test_a_short_page_is_not_empty():
     assert main_text("<main><h1>Closed</h1><p>Back soon.</main>") == "Closed\nBack soon."
     assert parse("Hello").text(main=True) == "Hello"

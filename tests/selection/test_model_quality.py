@@ -12,6 +12,7 @@ from scrapy_htmlplain.parser.tokenizer import parse_tree
 from scrapy_htmlplain.render.layout import Layout
 from scrapy_htmlplain.render.text import render_text
 from scrapy_htmlplain.selection.model.forest import CERTAIN
+from scrapy_htmlplain.selection.model.genre import GENRES
 from scrapy_htmlplain.selection.model.measured_page import MeasuredPage
 from scrapy_htmlplain.selection.model.scorer import Scorer
 from scrapy_htmlplain.selection.page_part import PagePart
@@ -19,6 +20,7 @@ from scrapy_htmlplain.selection.page_part import PagePart
 MOST_SQUARED_ERROR = 0.045  # the shipped model has 0.042
 LEAST_SURE_SHARE = 0.75  # of the scores, within 0.1 of the truth
 LEAST_THREAD_CHANCE = 900
+LEAST_MANUAL_CHANCE = 900
 FORESTS = ("first_look", "posts", "discussion", "region", "manual", "close_look")
 
 
@@ -72,6 +74,9 @@ def faults_of(model):
     thread = scorer.judge(measured_page(PAGES["FORUM"])).thread
     if min(thread.chance, thread.content_chance) < LEAST_THREAD_CHANCE:
         found.append(f"the thread's chances are {thread.chance} and {thread.content_chance}")
+    manual = scorer.judge(measured_page(PAGES["REFERENCE"])).manual_chance
+    if manual < LEAST_MANUAL_CHANCE:
+        found.append(f"the manual's chance is {manual}")
     if fmean(errors) > MOST_SQUARED_ERROR:
         found.append(f"the scores' mean squared error is {fmean(errors):.4f}")
     return found
@@ -91,6 +96,15 @@ def test_the_pages_notice_a_weakened_forest(forest):
 def test_the_pages_notice_a_missing_lexicon():
     model = weights()
     assert faults_of({**model, "lexicon": {table: {} for table in model["lexicon"]}})
+
+
+@pytest.mark.parametrize(
+    ("name", "genre"),
+    [("NEWS", "article"), ("FORUM", "forum"), ("PRODUCT", "product"), ("REFERENCE", "manual")],
+)
+def test_a_page_has_its_genre(name, genre):
+    chances = list(Scorer(weights()).judge(measured_page(PAGES[name])).genre.chances)
+    assert GENRES[chances.index(max(chances))] == genre
 
 
 def test_weights_for_other_features_are_refused():

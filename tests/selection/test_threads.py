@@ -145,6 +145,71 @@ def test_comments_are_posts_with_depths_and_no_main_content():
     assert parse(html).text(main=True) == parse(html).text(include="main > article")
 
 
+def with_posts(*said):
+    return [(name, text) for (name, _), text in zip(POSTS, said, strict=False)] + POSTS[len(said) :]
+
+
+@pytest.mark.parametrize("lead", ["<pre>E12 low fuel</pre>", "<div><a href=/log>log.txt</a></div>"])
+def test_what_stands_before_a_first_paragraph_is_text_too(lead):
+    texts = [f"<p>{text}</p>" for _, text in POSTS]
+    html = thread("boxes", with_posts(texts[0], lead + texts[1], *texts[2:]))
+    assert posts_of(html)[1]["text"].startswith(parse(lead).text())
+    assert parse(lead).text() in parse(html).text(main=True)
+
+
+def test_attachments_are_part_of_their_post():
+    files = "<ul class=attachments><li><a href=/f/1>carburettor.jpg</a></ul>"
+    html = thread("boxes").replace("<div class=signature>", f"{files}<div class=signature>", 1)
+    assert posts_of(html)[0]["text"].endswith("carburettor.jpg")
+    text = parse(html).text(main=True)
+    assert "carburettor.jpg" in text
+    assert SIGNATURE not in text
+
+
+def test_a_notice_above_a_thread_is_dropped_and_its_question_is_not():
+    notice = f"<div class=box>{ARTICLE}</div>"
+    html = thread("boxes").replace("<h1>", f"{notice}<h1>")
+    assert parse(html).text(main=True) == parse(thread("boxes")).text(main=True)
+    asked = thread("boxes", POSTS[1:]).replace(
+        "</h1>", f"</h1><div class=ask><p>{POSTS[0][1]}</div>"
+    )
+    assert POSTS[0][1] in parse(asked).text(main=True)
+
+
+def test_a_thread_keeps_its_posts_when_its_title_follows_the_first_author():
+    post = """<div class=post id=p{n}><div class=top>{n} May 2024, 10:0{n}</div>
+        <dl class=left><dt><strong>{name}</strong><dd>Posts: {n}4</dl>
+        <div class=right><h3>{subject}</h3><div class=message><p>{text}</div></div></div>"""
+    posts = "".join(
+        post.format(n=n, name=name, text=text, subject=f"{'Re: ' * (n > 1)}Outboard stops")
+        for n, (name, text) in enumerate(POSTS, 1)
+    )
+    html = forum(posts).replace("<h1>Outboard stops</h1>", "")
+    assert [(post["author"], post["text"]) for post in posts_of(html)] == POSTS
+
+
+@pytest.mark.parametrize(
+    "byline",
+    [
+        "<div class=k2>{name}</div>",
+        "<div class=k2>{name} (157)</div>",
+        "<a href=/u/{name}>{name}</a><div class=user-title><a href=/users/crew>Crew {n}</a></div>",
+        "<a href=/~{name}>{name}</a> <a class=user-journal href=/~{name}/log>Journal {n}</a>",
+    ],
+)
+def test_the_name_is_told_from_what_follows_it(byline):
+    post = f"""<div class=post><div class=head>{byline}<div class=k3>{{n}} May 2024, 10:00</div>
+        </div><div class=message>{{text}}</div><div>{BUTTONS}</div></div>"""
+    posts = [post.format(n=n, name=name, text=text) for n, (name, text) in enumerate(POSTS, 1)]
+    html = forum(f"<div class=posts>{''.join(posts)}</div>")
+    assert [post["author"] for post in posts_of(html)] == [name for name, _ in POSTS]
+
+
+def test_a_year_in_a_name_makes_it_no_date():
+    html = thread("bylines below", [("tern1990", POSTS[0][1]), *POSTS[1:]])
+    assert posts_of(html.replace("/members/", "/crew/"))[0]["author"] == "tern1990"
+
+
 def test_an_article_with_teasers_has_no_posts():
     teasers = "".join(
         f"""<div class=card><h3><a href=/story/{n}>Ferry news, part {n}</a></h3>

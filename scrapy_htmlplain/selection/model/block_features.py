@@ -8,15 +8,17 @@ from mypy_extensions import i64
 from .arrays import span
 from .feature_table import TOP, FeatureTable, log_scale, quotient
 from .landmarks import NONE
-from .lexicon import Lexicon, WordScores
+from .lexicon import UNIT, Lexicon, WordScores
 from .measured_page import MeasuredPage
 from .vocabulary import SURROUNDINGS, kind_bits
 
 _MAIN: Final[i64] = kind_bits("main")
 _ARTICLE: Final[i64] = kind_bits("article")
 _COMMENTS: Final[i64] = kind_bits("comments")
-_POSTS: Final[i64] = kind_bits("posts")
 _NEARBY: Final = 5  # blocks
+_LONGEST_ENTRY: Final = 40
+_MENU_SCORE: Final = -5 * UNIT
+_MENU_CHANCE: Final = 21  # the mean of what the first look gave such entries
 _SHORTEST_STORY: Final = 200
 _PAGE_STEPS: Final = 8  # features of a whole page are coarse, or trees would learn it by heart
 
@@ -26,23 +28,36 @@ class BlockFeatures:
     def __init__(self, page: MeasuredPage, lexicon: Lexicon) -> None:
         self.page: Final = page
         self.words: Final = WordScores(page, lexicon)
+        self.blocks: Final = vec[i64]([n for n in range(page.blocks) if not self._is_menu_entry(n)])
         self.in_comments: Final = page.totals_of_kinds(_COMMENTS)
         self.in_furniture: Final = page.totals_of_kinds(SURROUNDINGS)
         self._with_headline: Final = page.shared_boxes(page.landmarks.headline)
         self._rivals: Final = self._rival_headlines()
-        self._main_share: Final = self.prose_share(_MAIN)
-        self._article_share: Final = self.prose_share(_ARTICLE)
-        self._comments_share: Final = self.prose_share(_COMMENTS)
-        self._posts_share: Final = self.prose_share(_POSTS)
-        self._post_boxes: Final = self._boxes_named(_POSTS)
+        self._main_share: Final = self._prose_share(_MAIN)
+        self._article_share: Final = self._prose_share(_ARTICLE)
+        self._comments_share: Final = self._prose_share(_COMMENTS)
         self._prose: Final = log_scale(page.total_prose) // 3
         self._prose_density: Final = quotient(page.total_prose * _PAGE_STEPS, page.total_size)
 
     def fill(self, table: FeatureTable) -> FeatureTable:
-        for block in range(self.page.blocks):
+        for block in self.blocks:
             self.add_block(table, block)
             table.end_row()
         return table
+
+    def first_chances(self, by_row: vec[i64]) -> vec[i64]:
+        """By block, from the chances of the blocks that got a look."""
+        chances = vec[i64]([_MENU_CHANCE] * self.page.blocks)
+        for row in range(i64(len(by_row))):
+            chances[self.blocks[row]] = by_row[row]
+        return chances
+
+    def _is_menu_entry(self, block: i64) -> bool:
+        """A quarter of all blocks are short links that every word speaks against."""
+        page, words, size = self.page, self.words, self.page.size[block]
+        if size >= _LONGEST_ENTRY or span(page.parts.linked, block, block + 1) < size:
+            return False
+        return words.path[page.parts.box[block]] + words.text[block] < _MENU_SCORE
 
     def add_block(self, table: FeatureTable, block: i64) -> None:
         page, parts, words = self.page, self.page.parts, self.words
@@ -95,8 +110,6 @@ class BlockFeatures:
         table.number("in_main", self._main_share)
         table.number("in_article", self._article_share)
         table.number("in_comments", self._comments_share)
-        table.number("in_posts", self._posts_share)
-        table.number("post_boxes", self._post_boxes)
         table.number("type", self.page.landmarks.page_type)
 
     def _add_headline(self, table: FeatureTable, block: i64) -> None:
@@ -133,13 +146,7 @@ class BlockFeatures:
                 rivals[block] = rival + (2 if is_other else 0)
         return rivals
 
-    def _boxes_named(self, kinds: i64) -> i64:
-        count: i64 = 0
-        for own in self.page.names.kinds:
-            count += 1 if own & kinds else 0
-        return log_scale(count) // 4
-
-    def prose_share(self, kinds: i64) -> i64:
+    def _prose_share(self, kinds: i64) -> i64:
         page = self.page
         prose: i64 = 0
         for block in range(page.blocks):

@@ -12,7 +12,7 @@ from ...parser.scanning import skip_blanks, word_at
 from ...parser.tags import TEXT, tag_id
 from .segmentation import Segmentation
 from .vocabulary import SURROUNDINGS, kind_bits
-from .word_keys import NAME_BYTES, add_name_words, word_set
+from .word_keys import add_name_words
 
 NONE: Final = -1
 PRODUCT_PAGE: Final = 2
@@ -26,6 +26,7 @@ _META_NAMES: Final = {
     b"og:url": "url",
     b"generator": "generator",
 }
+_TELLING: Final = ("title", "url", "type", "generator")  # of the page's genre
 _PAGE_TYPES: Final = {
     "website": 1,
     "product": PRODUCT_PAGE,
@@ -34,11 +35,6 @@ _PAGE_TYPES: Final = {
 }
 _MANUAL_GENERATORS: Final = re.compile(
     r"doc|sphinx|doxygen|book|v(?:ite|ue)press|texi|makeinfo|antora|starlight", re.IGNORECASE
-)
-_FORUM_WORDS: Final = word_set(
-    "forum forums foro bbs community discussion thread threads topic viewtopic showthread "
-    "questions",
-    NAME_BYTES,
 )
 _PERMALINK_SIGNS: Final = "#¶ \n".encode()
 _QUOTED_BYTES: Final = 32
@@ -62,9 +58,7 @@ class Landmarks:
         self.headline_score: i64 = 0
         self.title: Final = head.get("title", "").encode()
         opening, lower_title = word_at(self.title, 0), self.title.lower()
-        self.forum_words: Final[i64] = _forum_words(self.title) + _forum_words(
-            head.get("url", "").encode()
-        )
+        self.head_words: Final = _head_words(head)
         for block in range(parts.blocks):
             level, start = levels[block], skip_blanks(parts.text, parts.start[block])
             is_high = level != 0 and level <= _LOWEST_HEADLINE
@@ -92,9 +86,12 @@ class Landmarks:
         return self.headline_score > _FOR_H1
 
 
-def _forum_words(text: bytes) -> i64:
-    keys = add_name_words(vec[u64](), text, 0, min(i64(len(text)), i64(_LONGEST_TITLE)))
-    return _FORUM_WORDS.total(keys, 0, len(keys))
+def _head_words(head: dict[str, str]) -> vec[u64]:
+    keys = vec[u64]()
+    for name in _TELLING:
+        text = head.get(name, "")[:_LONGEST_TITLE].encode()
+        keys = add_name_words(keys, text, 0, len(text))
+    return keys
 
 
 def _read_head(parts: Segmentation) -> dict[str, str]:
@@ -117,9 +114,8 @@ def _meta_name(attributes: Attributes, meta: i64) -> str:
     attributes.visit(meta)
     while attributes.advance():
         if attributes.is_named(b"name") or attributes.is_named(b"property"):
-            return _META_NAMES.get(
-                attributes.source[attributes.value_start : attributes.value_end], ""
-            )
+            name = attributes.source[attributes.value_start : attributes.value_end]
+            return _META_NAMES.get(name.lower(), "")
     return ""
 
 

@@ -10,6 +10,7 @@ from .arrays import running_totals, span
 from .block_features import BlockFeatures
 from .feature_table import TOP, FeatureTable, quotient
 from .forest import CERTAIN
+from .genre import FORUM
 from .landmarks import NONE
 from .post_groups import PostGroup, post_groups
 from .post_signs import BUTTONS, DATE, NAME, PERSON, PROFILE, QUOTE, SIGNATURE, PostSigns
@@ -26,7 +27,9 @@ _KIND_BITS: Final = vec[i64]([kind_bits(kinds) for kinds in _KINDS])
 _TAGS: Final = tag_table({1: "p", 2: "a span", 3: "dl li ol table tbody tr ul", 4: "article"})
 _REPLY_CUES: Final[i64] = cue_bits("comment")
 _COMMENTS: Final[i64] = kind_bits("comments")
+_MAY_BE_FORUM: Final = 250  # a chance
 _SHORTEST_ARTICLE: Final = 100
+_ALONE_PERCENT: Final = 90
 _SAMPLED_POSTS: Final = 4  # whose markup is read
 _MOST_SIGNED_TEXTS: Final = 4  # in one block
 _LONGEST_LABEL: Final = 120
@@ -72,15 +75,22 @@ class PostFeatures:
             self._add_markup(table, group)
             self._add_place(table, group)
             self.by_block.add_page(table)
+            self.by_block.words.genre.add_to(table)
             table.end_row()
         return table
 
     def follows_article(self, group: PostGroup) -> bool:
-        """Whether posts are named as comments and follow a text, on a page that names no forum."""
+        """Whether posts are named as comments and follow a text, on a page unlike a forum's."""
         page, headline = self.page, self.page.landmarks.headline
-        if page.landmarks.forum_words or not page.kinds[group.boxes[0]] & _COMMENTS:
+        is_forum = self.by_block.words.genre.chances[FORUM] >= _MAY_BE_FORUM
+        if is_forum or not page.kinds[group.boxes[0]] & _COMMENTS:
             return False
         return span(page.prose, headline + 1, group.first[0]) >= _SHORTEST_ARTICLE
+
+    def stands_alone(self, group: PostGroup) -> bool:
+        """Whether there is hardly anything but the posts, so nothing for them to comment on."""
+        in_posts = span(self.expected, group.first[0], group.end[group.count - 1])
+        return in_posts * 100 >= self.expected[self.page.blocks] * _ALONE_PERCENT
 
     def _fresh_size(self, block: i64) -> i64:
         page = self.page
@@ -235,5 +245,3 @@ class PostFeatures:
         table.number("described", 0 if described == NONE else 1 if described < first else 2)
         table.about("after")
         table.percent("expected", span(self.expected, end, page.blocks), self.expected[page.blocks])
-        table.about("page")
-        table.number("forum_words", self.page.landmarks.forum_words)

@@ -21,7 +21,8 @@ LINK: Final = 1 << 8
 STRESSED: Final = 1 << 9
 TIME: Final = 1 << 10
 QUOTE: Final = 1 << 11
-_READ: Final = 1 << 12
+ATTACHMENT: Final = 1 << 12
+_READ: Final = 1 << 13
 
 _OF_TAGS: Final = tag_table(
     {
@@ -44,6 +45,7 @@ _IN_NAMES: Final = {
     BUTTONS: "actions buttons button btn controls toolbar reactions likes like thanks vote votes "
     "share menu dropdown",
     QUOTE: "quote",
+    ATTACHMENT: "attachment",
 }
 _IN_ADDRESSES: Final = word_set(
     "user users username userinfo member profile author people uid mitglied membre usuario "

@@ -1,18 +1,17 @@
-"""The close look: many features for the blocks in and around the region that are still in doubt.
-
-A block's own first chance is not among them. Trees that see it only repeat it.
-"""
+"""The close look: many features for the blocks in and around the region that are still in doubt."""
 
 from typing import Final, final
 
 from librt.vecs import vec
 from mypy_extensions import i64
 
-from ...parser.scanning import within
-from .arrays import group_sums, running_totals, span
+from ...parser.scanning import skip_blanks, within
+from .arrays import digest_of, group_sums, groups_of, running_totals, span
 from .feature_table import TOP, FeatureTable, log_scale, quotient
 from .forest import CERTAIN
 from .landmarks import NONE
+from .measured_page import MeasuredPage
+from .outline import Outline
 from .region import Region
 from .region_features import RegionFeatures
 from .topic import Topic
@@ -23,18 +22,25 @@ _WORTH_A_LOOK: Final = 120
 _SURELY_FURNITURE: Final = 45
 _SURELY_CONTENT: Final = 935
 _SURE: Final = 750
-_PAGE_KINDS: Final = ["products", "reviews", "cards", "panels"]
-_PAGE_KIND_BITS: Final = vec[i64]([kind_bits(kinds) for kinds in _PAGE_KINDS])
 _BLOCK_KINDS: Final = [
-    "adverts sharing signups", "article", "aside sidebars", "bodies", "bylines labels",
-    "captions figure", "cards", "comments", "footer footers menus nav", "form", "header", "list",
-    "callouts footnotes", "panels", "paragraph", "popups", "posts", "prices", "products", "quote",
-    "related", "reviews", "table", "titles", "unseen",
+    "article", "bodies", "bylines labels", "callouts footnotes", "captions figure", "cards",
+    "comments", "footer footers menus nav", "form", "list", "panels", "paragraph", "posts",
+    "products", "quote", "reviews", "table", "titles", "unseen",
 ]  # fmt: skip
 _BLOCK_KIND_BITS: Final = vec[i64]([kind_bits(kinds) for kinds in _BLOCK_KINDS])
 _PART_SHARE: Final = 0.3
 _NEARBY: Final = 5  # blocks
 _SHORT_BLOCK: Final = 120  # in a longer one, a cue is just a word
+_OPENING: Final = 24  # bytes
+
+
+def _first_with_opening(page: MeasuredPage) -> vec[i64]:
+    """By block, the first that starts as it does. An excerpt is no exact copy."""
+    parts, digests = page.parts, vec[i64]([0] * page.blocks)
+    for block in range(page.blocks):
+        start = skip_blanks(parts.text, parts.start[block])
+        digests[block] = digest_of(parts.text, start, min(parts.end[block], start + _OPENING))
+    return groups_of(digests)
 
 
 @final
@@ -58,9 +64,10 @@ class PruningFeatures:
         self._topic: Final = Topic(
             page, vec[i64]([1 if chance >= _SURE else 0 for chance in self._chances])
         )
-        self._shares: Final = vec[i64](
-            [by_region.by_block.prose_share(kinds) for kinds in _PAGE_KIND_BITS]
-        )
+        self._template_words: Final = group_sums(by_region.by_block.words.texts, page.template)
+        self._template_linked: Final = group_sums(parts.linked, page.template)
+        self._first_with_opening: Final = _first_with_opening(page)
+        self._outline: Final = Outline(page, by_region.by_block.words.text)
         # The *flow* is the template with the most content: an article's own paragraphs.
         flow: i64 = 0
         for block in range(region.first, region.end):
@@ -76,9 +83,7 @@ class PruningFeatures:
         # By box: the largest box around it that is no more than a part of the page.
         self._part: Final = vec[i64]([0] * parts.boxes)
         self._find_branches()
-        # By block: the last heading, and the last sure block, before it; and the next ones.
-        self._heading: Final = vec[i64]([0] * page.blocks)
-        self._next_heading: Final = vec[i64]([0] * page.blocks)
+        # By block: the last sure block before it, and the next one.
         self._last_sure: Final = vec[i64]([0] * page.blocks)
         self._next_sure: Final = vec[i64]([0] * page.blocks)
         self._find_neighbours()
@@ -90,8 +95,8 @@ class PruningFeatures:
             branch, part = self._branch[box] or box, self._part[box] or box
             by_block.add_block(table, block)
             table.number("prices", log_scale(page.wording.prices) // 4)
-            for index in range(i64(len(_PAGE_KINDS))):
-                table.number(_PAGE_KINDS[index], self._shares[index])
+            table.number("expected", log_scale(self._by_region.total_expected // CERTAIN) // 4)
+            by_block.words.genre.add_to(table)
             self._add_details(table, block)
             self._add_place(table, block)
             self._add_neighbour(table, "previous", max(block - 1, i64(0)))
@@ -99,6 +104,7 @@ class PruningFeatures:
             self._add_section(table, block)
             self._add_box(table, "parent", parent, True)
             self._add_box(table, "grandparent", page.outer[parent], False)
+            table.score("title", by_block.words.text[page.parts.box_first[page.outer[parent]]] * 2)
             by_block.add_box(table, "branch", branch)
             self._add_box(table, "branch", branch, True)
             table.number("depth", self._depth[box])
@@ -147,21 +153,23 @@ class PruningFeatures:
 
     def _find_neighbours(self) -> None:
         page = self._page
-        heading = sure = i64(0)
+        sure: i64 = 0
         for block in range(page.blocks):
-            heading = block if page.level[block] else heading
-            self._heading[block], self._last_sure[block] = heading, sure
+            self._last_sure[block] = sure
             sure = block if self._chances[block] >= _SURE else sure
-        heading = sure = page.blocks
+        sure = page.blocks
         for block in range(page.blocks - 1, -1, -1):
-            self._next_heading[block], self._next_sure[block] = heading, sure
-            heading = block if page.level[block] else heading
+            self._next_sure[block] = sure
             sure = block if self._chances[block] >= _SURE else sure
 
     def _add_details(self, table: FeatureTable, block: i64) -> None:
         page, parts, wording = self._page, self._page.parts, self._page.wording
         size, template, end = page.size[block], page.template[block], block + 1
         table.about("block")
+        table.percent("chance", self._chances[block], CERTAIN)
+        table.number("images", span(parts.images, block, end))
+        original = self._first_with_opening[block]
+        table.percent("opening_seen", 0 if original == block else self._chances[original], CERTAIN)
         table.percent("controls", span(parts.in_controls, block, end), size)
         table.percent("code", span(parts.in_code, block, end), size)
         table.number("digits", wording.digits[block])
@@ -179,9 +187,11 @@ class PruningFeatures:
         table.about("template")
         expected = self._template_expected[template]
         table.percent("expected_share", expected, self._by_region.total_expected)
-        table.amount(
-            "block_size", quotient(page.template_size[template], page.template_count[template])
-        )
+        in_all = page.template_size[template]
+        table.amount("block_size", quotient(in_all, page.template_count[template]))
+        table.percent("chance", expected, in_all * CERTAIN)
+        table.percent("linked", self._template_linked[template], in_all)
+        table.score("text_words", quotient(self._template_words[template] * 2, in_all))
 
     def _add_place(self, table: FeatureTable, block: i64) -> None:
         page, region, by_region = self._page, self._region, self._by_region
@@ -193,6 +203,9 @@ class PruningFeatures:
         table.distance("until_end", region.end - 1 - block)
         table.percent("position", span(expected, region.first, block), in_region)
         table.number("chance", quotient(in_region * 16, page.size_of(region.box) * CERTAIN))
+        table.number("rank", region.chance * 10 // CERTAIN)
+        linked = page.parts.sum_in(page.parts.linked, region.box)
+        table.number("linked", quotient(linked * 8, page.size_of(region.box)))
         table.number("manual", quotient(self._manual_chance * 8, CERTAIN))
         thread = by_region.thread
         table.about("thread")
@@ -211,6 +224,7 @@ class PruningFeatures:
         table.amount("gap", span(page.sizes, self._last_sure[block] + 1, self._next_sure[block]))
         by_region.add_chance(table, "chance_before", block - _NEARBY, block)
         by_region.add_chance(table, "chance_after", block + 1, block + 1 + _NEARBY)
+        table.amount("expected_before", quotient(expected[block], CERTAIN))
         table.amount("expected_after", quotient(span(expected, block + 1, page.blocks), CERTAIN))
         described = page.landmarks.described
         if described == NONE:
@@ -227,11 +241,12 @@ class PruningFeatures:
         table.number("ending", page.wording.ending[block])
 
     def _add_section(self, table: FeatureTable, block: i64) -> None:
-        heading, end = self._heading[block], self._next_heading[block]
+        heading, end = self._outline.heading[block], self._outline.section_end[block]
         self._add_neighbour(table, "heading", heading)
         table.amount("distance", block - heading)
         table.score("text_words", self._by_region.by_block.words.text[heading] * 2)
-        table.flag("cued", self._cues(heading))
+        table.score("worst_above", self._outline.worst_above[heading] * 2)
+        table.score("worst_before", self._outline.worst_before[heading] * 2)
         table.about("section")
         self._by_region.add_chance(table, "chance", heading, end)
         size = span(self._page.sizes, heading, end)

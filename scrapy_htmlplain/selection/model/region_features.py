@@ -68,6 +68,7 @@ class RegionFeatures:
             self._add_landmarks(table, box)
             self._add_thread(table, box)
             self.by_block.add_page(table)
+            self.by_block.words.genre.add_to(table)
             table.end_row()
         return table
 
@@ -80,6 +81,7 @@ class RegionFeatures:
         table.percent("marketing", self._in_marketing[self.page.blocks], self.page.total_size)
         table.amount("images", self.page.parts.images[self.page.blocks])
         table.number("generator", 1 if self.page.landmarks.is_generated_manual else 0)
+        self.by_block.words.genre.add_to(table)
         table.end_row()
         return table
 

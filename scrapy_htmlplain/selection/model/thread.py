@@ -13,8 +13,9 @@ from .post_groups import PostGroup
 FRAME: Final = 1  # a part of a head or a tail
 POST_TEXT: Final = 2
 
+SURELY_POSTS: Final = 500
 _HAS_POSTS: Final = 300
-_FORUM_HAS_POSTS: Final = 150  # on a page that is plainly a forum's
+_FORUM_HAS_POSTS: Final = 100  # on a page that is plainly a forum's
 _IS_DISCUSSION: Final = 500
 _IS_SURELY_DISCUSSION: Final = 800
 
@@ -41,6 +42,8 @@ class Thread:
             self.follows_article = features.follows_article(group)
             if self.follows_article and self.content_chance < _IS_SURELY_DISCUSSION:
                 self.content_chance = min(self.content_chance, i64(_IS_DISCUSSION - 1))
+            elif self.chance >= SURELY_POSTS and features.stands_alone(group):
+                self.content_chance = max(self.content_chance, i64(_IS_DISCUSSION))
             self.first, self.end = group.first[0], group.end[group.count - 1]
             for post in range(group.count):
                 for block in range(group.first[post], group.end[post]):

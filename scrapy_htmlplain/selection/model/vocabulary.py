@@ -93,8 +93,8 @@ _CUES: Final = {
     "time": "ago yesterday today jan feb mar apr may jun jul aug sep sept oct nov dec january "
     "february march april june july august september october november december gestern heute "
     "minuten stunden tagen wochen monaten jahren hier heures jours mois ayer hace horas días "
-    "meses años atrás giorni geleden temu назад вчера сегодня 昨天 前天 天前 时前 钟前 月前 年前 "
-    "日前 間前",
+    "meses años atrás giorni geleden temu назад вчера сегодня 昨天 前天 天前 周前 时前 钟前 "
+    "月前 年前 日前 間前",
 }
 
 

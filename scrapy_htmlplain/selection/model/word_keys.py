@@ -91,9 +91,11 @@ class WordTable:
     """A number for each word, 0 for any other, in an open-addressed table."""
 
     def __init__(self, values: dict[str, int], most_bytes: i64 = WORD) -> None:
-        slots = 1 << (3 * len(values) // 2 + 512).bit_length()
+        slots = 1 << (2 * len(values) + 1024).bit_length()
         self._mask: Final[i64] = 2 * slots - 2
         self._entries: Final = vec[u64]([0] * (2 * slots))  # each key, then its value
+        for slot in range(i64(slots)):
+            self._entries[2 * slot + 1] = _BIAS
         for word, value in values.items():
             key = word_key(word, most_bytes)
             at = self._find(key)
@@ -101,9 +103,7 @@ class WordTable:
             self._entries[at + 1] = u64(value + _BIAS)
 
     def get(self, key: u64) -> i64:
-        at = self._find(key) + 1
-        biased = i64(self._entries[at])
-        return biased - _BIAS if biased else biased
+        return i64(self._entries[self._find(key) + 1]) - _BIAS
 
     def total(self, keys: vec[u64], first: i64, end: i64) -> i64:
         found: i64 = 0
@@ -113,7 +113,8 @@ class WordTable:
 
     def _find(self, key: u64) -> i64:
         at = hash_bits(key) & self._mask
-        while self._entries[at] != key and self._entries[at] != 0:
+        # One branch for both, as whether a word is known can't be predicted.
+        while (self._entries[at] != key) & (self._entries[at] != 0):
             at = (at + 2) & self._mask
         return at
 

@@ -8,6 +8,7 @@ from mypy_extensions import i64
 from ...parser.tags import flags_of, tag_table
 from ..model.arrays import running_totals, span
 from ..model.forest import CERTAIN
+from ..model.genre import ARTICLE, FORUM, LISTING, PRODUCT
 from ..model.landmarks import NONE
 from ..model.measured_page import MeasuredPage
 from ..model.scorer import Judgement
@@ -19,9 +20,13 @@ SURE: Final = 850
 POSSIBLE: Final = 100
 
 _STEPS: Final = 100  # thresholds tried
-_STRUCTURE: Final = 1
+_LIST: Final = 1
 _ITEM: Final = 2
-_ROLES: Final = tag_table({_STRUCTURE: "dl ol table ul", _ITEM: "caption dd dt li tr"})
+_TABLE: Final = 3
+_ROW: Final = 4
+_ROLES: Final = tag_table(
+    {_LIST: "dl ol ul", _ITEM: "dd dt li", _TABLE: "table", _ROW: "caption tr"}
+)
 _MOST_BLOCKS_TO_AN_ITEM: Final = 2  # lists of cards and tables that lay out a page have more
 _TITLES: Final[i64] = kind_bits("titles")
 _LINKED_PERCENT: Final = 90
@@ -34,11 +39,7 @@ class BlockChoice:
         self.judgement: Final = judgement
         self.region: Final = judgement.region
         self.chances: Final = judgement.chances
-        self.threshold: Final = _threshold(
-            _best_f1(page, judgement.chances), judgement.thread.is_discussion()
-        )
-        # By block, 1 to keep it or 0.
-        self.kept: Final = vec[i64]([1 if one > self.threshold else 0 for one in self.chances])
+        self.kept: Final = _likely_blocks(page, judgement)  # by block, 1 to keep it or 0
         self.structures: Final = _structures(page)
         self.price: i64 = NONE  # the block with the price of the page's product
         self.posts: list[Post] = []  # those that are the page's content
@@ -59,8 +60,7 @@ class BlockChoice:
         return self.page.level[block] != 0 or self.page.kinds_of(block) & _TITLES != 0
 
     def is_linked(self, block: i64) -> bool:
-        linked = span(self.page.parts.linked, block, block + 1)
-        return linked * 100 > self.page.size[block] * _LINKED_PERCENT
+        return _is_linked(self.page, block)
 
     def is_prose(self, block: i64) -> bool:
         return span(self.page.prose, block, block + 1) != 0
@@ -73,30 +73,53 @@ def kept_sizes(page: MeasuredPage, kept: vec[i64]) -> vec[i64]:
 def _structures(page: MeasuredPage) -> vec[i64]:
     """The boxes of the outermost lists and tables whose items are short."""
     parts, layout = page.parts, page.parts.layout
-    items = vec[i64]([0] * parts.boxes)  # by box, the items anywhere inside
+    # By box: the items anywhere inside, and the rows but for those of an inner table.
+    items, rows = vec[i64]([0] * parts.boxes), vec[i64]([0] * parts.boxes)
+    roles = vec[i64]([0] * parts.boxes)
     for box in range(parts.boxes - 1, 0, -1):
-        is_item = flags_of(_ROLES, layout.tag(parts.box_node[box])) == _ITEM
-        items[parts.box_parent[box]] += items[box] + (1 if is_item else 0)
+        role = roles[box] = flags_of(_ROLES, layout.tag(parts.box_node[box]))
+        parent = parts.box_parent[box]
+        items[parent] += items[box] + (1 if role == _ITEM else 0)
+        rows[parent] += 1 if role == _ROW else 0 if role == _TABLE else rows[box]
     found, settled = vec[i64](), i64(0)
     for box in range(1, parts.boxes):
+        count = items[box] if roles[box] == _LIST else rows[box] if roles[box] == _TABLE else 0
         first, end = parts.box_first[box], parts.box_end[box]
-        if first < settled or end - first > _MOST_BLOCKS_TO_AN_ITEM * items[box]:
-            continue
-        if flags_of(_ROLES, layout.tag(parts.box_node[box])) == _STRUCTURE:
+        if count and first >= settled and end - first <= _MOST_BLOCKS_TO_AN_ITEM * count:
             found, settled = append(found, box), end
     return found
 
 
-def _threshold(f1: i64, is_discussion: bool) -> i64:
-    """A block raises the expected F1 if its chance is above half of that F1.
+def _is_linked(page: MeasuredPage, block: i64) -> bool:
+    return span(page.parts.linked, block, block + 1) * 100 > page.size[block] * _LINKED_PERCENT
+
+
+def _likely_blocks(page: MeasuredPage, judgement: Judgement) -> vec[i64]:
+    for_text, for_links = _thresholds(_best_f1(page, judgement.chances), judgement)
+    kept = vec[i64]([0] * page.blocks)
+    for block in range(page.blocks):
+        chance = judgement.chances[block]
+        if chance > for_text and (chance > for_links or not _is_linked(page, block)):
+            kept[block] = 1
+    return kept
+
+
+def _thresholds(f1: i64, judgement: Judgement) -> tuple[i64, i64]:
+    """For text, and for links. A block raises the expected F1 if its chance is above half of it.
 
     That holds if the model errs on each block by itself. On a page that it is unsure of, it errs on
-    whole sections, and a wider reading is better. So the threshold falls with the F1's cube, except
-    in a discussion, whose posts are kept anyway. The factors were chosen by cross-validation.
+    whole sections, and a wider reading is better. So the threshold falls with the F1's cube, and
+    further on a listing. It falls less on a product's page, where the doubt is about other wares,
+    and not at all in a discussion, whose posts are kept anyway, or for the links around an article.
+    The factors were chosen by cross-validation.
     """
-    if is_discussion:
-        return f1 // 2
-    return max(f1 * f1 // CERTAIN * f1 // CERTAIN * 6 // 10, f1 // 4)
+    genres, even = judgement.genre.chances, f1 // 2
+    wide = max(f1 * f1 // CERTAIN * f1 // CERTAIN * 6 // 10, f1 // 4)
+    if judgement.thread.is_discussion():
+        wide = even
+    for_text = wide - wide * genres[LISTING] * 7 // (10 * CERTAIN)
+    for_text += (even - wide) * genres[PRODUCT] * 4 // (10 * CERTAIN)
+    return for_text, for_text + (even - for_text) * (genres[ARTICLE] + genres[FORUM]) // CERTAIN
 
 
 def _best_f1(page: MeasuredPage, chances: vec[i64]) -> i64:

@@ -14,7 +14,7 @@ from ..model.arrays import span
 from ..model.landmarks import NONE
 from ..model.vocabulary import FURNITURE, kind_bits
 from ..model.wording import COLON
-from .choice import SURE, BlockChoice
+from .choice import BlockChoice
 
 _LOWEST_LEVEL: Final = 6
 
@@ -39,12 +39,12 @@ def keep_headline(choice: BlockChoice) -> None:
 
 
 def keep_structures_whole(choice: BlockChoice) -> None:
-    """A list or table goes with most of its text."""
-    page, kept, sizes = choice.page, choice.kept, choice.kept_sizes()
+    """A list or table of which half is kept has no holes, unless they are plainly furniture."""
+    page, sizes = choice.page, choice.kept_sizes()
     for box in choice.structures:
-        keep = page.parts.sum_in(sizes, box) * 2 >= page.size_of(box)
-        for block in range(page.parts.box_first[box], page.parts.box_end[box]):
-            kept[block] = 1 if keep or (kept[block] and choice.chances[block] > SURE) else 0
+        if page.parts.sum_in(sizes, box) * 2 >= page.size_of(box):
+            for block in range(page.parts.box_first[box], page.parts.box_end[box]):
+                choice.kept[block] |= 1 if choice.chances[block] else 0
 
 
 def keep_announced_lists(choice: BlockChoice) -> None:

@@ -15,6 +15,7 @@ from ...parser.scanning import COLON, SPACE, is_digit, is_letter
 from ...parser.tags import TEXT
 from ..model.arrays import digest_of, groups_of, span
 from ..model.datelines import looks_like_date
+from ..model.landmarks import NONE
 from ..model.measured_page import MeasuredPage
 from ..model.post_signs import (
     BUTTONS,
@@ -31,18 +32,24 @@ from ..model.post_signs import (
     TIME,
     PostSigns,
 )
-from ..model.vocabulary import CUE_OF_WORD, TIME_CUE, cue_bits
+from ..model.vocabulary import CUE_OF_WORD, TIME_CUE, cue_bits, kind_bits
 from ..model.word_keys import add_text_words, word_set
 from .post import Post
 
 _LONGEST_NAME: Final = 50  # bytes
+_LONGEST_COUNT: Final = 6  # a longer number that links to a profile is a name
+_LONGEST_INITIALS: Final = 3
 _LONGEST_DATE: Final = 80
 _NEAR: Final = 2  # ancestors
 _FAR: Final = 5
 _LEAST_AUTHOR_SCORE: Final = 2
+_FOR_USUAL_PLACE: Final = 3
+_FOR_FIRST_PLACE: Final = 2
+_AGAINST_LATER_PLACE: Final = 4
 _LEAST_DATE_SCORE: Final = -3
 _LONGEST_CLOCK: Final = 8
 _LEGAL: Final[i64] = cue_bits("legal")
+_MENUS: Final[i64] = kind_bits("menus nav")
 _OF_BYLINE: Final = NAME | PERSON | PROFILE
 _EDGES: Final = " ,:|·•»«›‹-–—()[]"
 _OTHER_DATE_WORDS: Final = word_set(
@@ -53,7 +60,7 @@ _OTHER_DATE_WORDS: Final = word_set(
 _LEAD_WORDS: Final = re.compile(
     r"^(?:.*[^\W\d]: +)?(?:(?:by|von|par|por|da|door|от|posted|on|am|le|el|at|发表于) +)*", re.I
 )
-_ASIDE: Final = re.compile(r"(?<=\d) \(.*")  # as in "3 May 2024 (edited 4 May)"
+_ASIDE: Final = re.compile(r"(?<=\d) \(.*|(?<=\S) ?\(\d+$")  # "3 May (edited 4 May)", "Ann (157)"
 
 
 @final
@@ -69,6 +76,8 @@ class _Label:
         self.near: Final = signs.around(node, _NEAR)
         self.far: Final = signs.around(node, _FAR)
         self.is_date = False
+        self.is_astray = False  # the first post's head may take in some of the page's own
+        self.template: i64 = 0  # of its block
         self.same: i64 = 0  # a number that labels with the same words share
         self.posts: i64 = 0  # how many posts have those words
 
@@ -77,8 +86,31 @@ def attribute(page: MeasuredPage, signs: PostSigns, posts: list[Post]) -> None:
     by_post = [_labels_of(page, signs, post) for post in posts]
     _count_posts(page.parts.text, by_post)
     for post, labels in zip(posts, by_post, strict=True):
-        _find_author(page, post, labels, len(posts))
+        _find_author(page, post, labels, len(posts), NONE)
         _find_date(page, post, labels)
+    usual = _usual_template(page, posts, by_post)
+    for post, labels in zip(posts, by_post, strict=True):
+        if usual != NONE and _template_of_author(post, labels) != usual:
+            _find_author(page, post, labels, len(posts), usual)
+
+
+def _usual_template(page: MeasuredPage, posts: list[Post], by_post: list[list[_Label]]) -> i64:
+    """Where half of the authors stand. A name that is marked up unusually stands there too."""
+    counts = vec[i64]([0] * page.blocks)
+    for post, labels in zip(posts, by_post, strict=True):
+        template = _template_of_author(post, labels)
+        if template != NONE:
+            counts[template] += 1
+            if counts[template] * 2 >= len(posts):
+                return template
+    return NONE
+
+
+def _template_of_author(post: Post, labels: list[_Label]) -> i64:
+    for label in labels:
+        if label.node == post.author_node:
+            return label.template
+    return NONE
 
 
 def _count_posts(text: bytes, by_post: list[list[_Label]]) -> None:
@@ -99,18 +131,35 @@ def _count_posts(text: bytes, by_post: list[list[_Label]]) -> None:
             label.posts = counts[label.same]
 
 
-def _find_author(page: MeasuredPage, post: Post, labels: list[_Label], posts: i64) -> None:
-    """Of equals the first wins, as `in reply to Ann` follows the author's name."""
-    best = i64(_LEAST_AUTHOR_SCORE - 1)
+def _find_author(
+    page: MeasuredPage, post: Post, labels: list[_Label], posts: i64, usual: i64
+) -> None:
+    """A name comes before `in reply to Ann`, a rank, and the links to its owner's other pages.
+
+    That tells nothing in a head that starts above the headline, as it may hold the page's own.
+    """
+    text, best = page.parts.text, i64(_LEAST_AUTHOR_SCORE - 1)
+    goes_by_order = post.first > page.landmarks.headline
+    is_first = goes_by_order and not any(label.near & PROFILE for label in labels)
+    is_named = False
     for label in labels:
-        if not label.is_date or label.near & PROFILE:
-            score = _author_score(page.parts.text, label)
-            score -= 2 if posts > 1 and label.posts == posts else 0
-            score -= _against_words(page.parts.text, label) if score > best else 0
-            if score > best:
-                best, post.author_node = score, label.node
-                post.is_signed = label.far & _OF_BYLINE != 0
-    post.author = _LEAD_WORDS.sub("", _shown(page, post.author_node))
+        if label.is_astray and label.template != usual:
+            continue
+        score = _author_score(text, label)
+        if score < 0:
+            continue
+        is_whole = label.is_in_head and label.end - label.start > _LONGEST_INITIALS
+        score += _FOR_USUAL_PLACE if label.template == usual else 0
+        score += _FOR_FIRST_PLACE if is_first and is_whole and not label.near & LINK else 0
+        score -= _AGAINST_LATER_PLACE if is_named and label.is_in_head else 0
+        score -= 2 if posts > 1 and label.posts == posts else 0
+        score -= _against_words(text, label) if score > best else 0
+        if score > best:
+            best, post.author_node = score, label.node
+            post.is_signed = label.far & _OF_BYLINE != 0
+            is_named = goes_by_order and is_whole and label.near & PROFILE != 0
+        is_first = False
+    post.author = _LEAD_WORDS.sub("", _ASIDE.sub("", _shown(page, post.author_node)))
 
 
 def _find_date(page: MeasuredPage, post: Post, labels: list[_Label]) -> None:
@@ -130,15 +179,17 @@ def _find_date(page: MeasuredPage, post: Post, labels: list[_Label]) -> None:
 
 
 def _labels_of(page: MeasuredPage, signs: PostSigns, post: Post) -> list[_Label]:
-    """Above the headline, only what is marked up as a byline counts."""
     parts, tree, text = page.parts, page.parts.layout.tree, page.parts.text
+    headline = page.landmarks.headline
     labels: list[_Label] = []
     for block in range(post.first, post.end):
-        if (block >= post.text_first and block < post.text_end) or block == page.landmarks.headline:
+        if (block >= post.text_first and block < post.text_end) or block == headline:
             continue
         if page.wording.cues[block] & _LEGAL:  # the year of a copyright is no post's date
             continue
+        kinds = page.kinds_of(block) & ~page.kinds[post.box]
         is_dated = span(page.wording.datelines, block, block + 1) + page.wording.digits[block] != 0
+        in_menu = post.first <= headline and kinds & _MENUS != 0
         for node in range(parts.first_node[block], parts.end_node[block]):
             if tree.kind(node) != TEXT:
                 continue
@@ -147,11 +198,12 @@ def _labels_of(page: MeasuredPage, signs: PostSigns, post: Post) -> list[_Label]
                 start += 1
             if end - start > 1 and end - start <= _LONGEST_DATE:
                 label = _Label(signs, node, start, end, block < post.text_first)
+                label.template = page.template[block]
                 label.is_date = label.near & TIME != 0 or (
                     is_dated and looks_like_date(text, start, end)
                 )
-                if block > page.landmarks.headline or label.is_date or label.far & _OF_BYLINE:
-                    labels.append(label)
+                label.is_astray = in_menu or (block < headline and not label.far & _OF_BYLINE)
+                labels.append(label)
     return labels
 
 
@@ -173,7 +225,10 @@ def _author_score(text: bytes, label: _Label) -> i64:
     near, far = label.near, label.far
     if label.end - label.start > _LONGEST_NAME or text[label.end - 1] == COLON:
         return -1
-    if not (_has_letter(text, label) or (near & PROFILE and near & NAME)):
+    if label.is_date and not (near & PROFILE or (near & NAME and not near & DATE)):
+        return -1  # but `ann1990` is a name
+    is_long = label.end - label.start > _LONGEST_COUNT
+    if not (_has_letter(text, label) or (near & PROFILE and (near & NAME or is_long))):
         return -1
     score: i64 = 4 if near & PROFILE else 2 if far & PROFILE else 0
     score += 3 if near & NAME else 2 if near & PERSON else 0

@@ -4,11 +4,21 @@ from typing import Final
 
 from mypy_extensions import i64
 
+from ...parser.scanning import matches, skip_blanks
 from ..model.arrays import span
 from ..model.landmarks import NONE
 from ..model.measured_page import MeasuredPage
 from ..model.post_groups import MOST_HEAD_BLOCKS, MOST_TAIL_BLOCKS
-from ..model.post_signs import BUTTONS, DATE, OTHER_DATE, PERSON, QUOTE, SIGNATURE, PostSigns
+from ..model.post_signs import (
+    ATTACHMENT,
+    BUTTONS,
+    DATE,
+    OTHER_DATE,
+    PERSON,
+    QUOTE,
+    SIGNATURE,
+    PostSigns,
+)
 from ..model.scorer import Judgement
 from .attribution import attribute
 from .post import Post
@@ -16,6 +26,8 @@ from .post import Post
 _OF_FRAME: Final = BUTTONS | DATE | OTHER_DATE | PERSON
 _LONGEST_FRAME_BLOCK: Final = 160
 _MOST_STEPS_UP: Final = 8
+_ONE_IN: Final = 3  # texts must fill their box
+_LONGEST_BLANK: Final = 2  # a no-break space
 _LIKELY: Final = 300  # a chance
 _SHORTEST_OPENING: Final = 20
 _HEAD_ABOVE_HEADLINE: Final = 4  # blocks
@@ -30,11 +42,13 @@ def find_posts(page: MeasuredPage, judgement: Judgement) -> list[Post]:
         Post(group.boxes[n], group.first[n], group.text_first[n], group.text_end[n], group.end[n])
         for n in range(group.count)
     ]
+    _widen_texts(page, posts)
     opening = _opening_post(page, judgement, posts[0]) if thread.is_discussion() else None
     if opening is not None:
         posts.insert(0, opening)
     for post in posts:
         _trim(page, thread.signs, post)
+        _add_attachments(page, thread.signs, post)
     attribute(page, thread.signs, posts)
     first = posts[0]
     is_above = first is opening or first.text_first < page.landmarks.headline
@@ -43,7 +57,31 @@ def find_posts(page: MeasuredPage, judgement: Judgement) -> list[Post]:
     attributed: i64 = 0
     for post in posts:
         attributed += 1 if post.date or post.is_signed else 0
-    return posts if attributed * 2 >= len(posts) else []  # else they are an FAQ's answers
+    if attributed * 2 < len(posts):
+        return []  # they are an FAQ's answers
+    return [post for post in posts if not _is_appendage(post)]
+
+
+def _is_appendage(post: Post) -> bool:
+    """A signature can be marked up as its post's text is, but nothing stands at its head."""
+    return post.first == post.text_first and not (post.author or post.date)
+
+
+def _widen_texts(page: MeasuredPage, posts: list[Post]) -> None:
+    """If many texts fill the box around them, then what else it holds in others is text too.
+
+    So a quotation, code or a link that stands before a post's first paragraph is not lost.
+    """
+    parts, filled = page.parts, i64(0)
+    for post in posts:
+        box = parts.box_parent[post.box]
+        filled += 1 if parts.blocks_in(box) == post.text_end - post.text_first else 0
+    if filled * _ONE_IN < len(posts):
+        return
+    for post in posts:
+        box = parts.box_parent[post.box]
+        if box and parts.box_first[box] >= post.first and parts.box_end[box] <= post.end:
+            post.box, post.text_first, post.text_end = box, parts.box_first[box], parts.box_end[box]
 
 
 def _opening_post(page: MeasuredPage, judgement: Judgement, reply: Post) -> Post | None:
@@ -73,15 +111,16 @@ def _box_named_like(page: MeasuredPage, model: i64, first: i64, end: i64) -> i64
 
 def _likeliest_text(page: MeasuredPage, judgement: Judgement, first: i64, end: i64) -> i64:
     """The largest box around the likeliest paragraph that adds neither a date nor a menu."""
-    parts, datelines = page.parts, page.wording.datelines
+    parts = page.parts
     box = best = i64(0)
     for block in range(first, end):
-        size, chance = (
-            page.size[block] - span(parts.linked, block, block + 1),
-            judgement.chances[block],
-        )
-        is_text = not page.level[block] and not span(datelines, block, block + 1)
-        if is_text and size >= _SHORTEST_OPENING and chance >= _LIKELY and size * chance > best:
+        size, chance = _said_size(page, block), judgement.chances[block]
+        if (
+            not page.level[block]
+            and size >= _SHORTEST_OPENING
+            and chance >= _LIKELY
+            and size * chance > best
+        ):
             box, best = parts.box[block], size * chance
     if not box or parts.box_first[box] < first or parts.box_end[box] > end:
         return 0
@@ -97,6 +136,25 @@ def _likeliest_text(page: MeasuredPage, judgement: Judgement, first: i64, end: i
             break
         box = outer
     return box
+
+
+def _said_size(page: MeasuredPage, block: i64) -> i64:
+    """Links and datelines don't count, but an address that someone has pasted does."""
+    parts = page.parts
+    if matches(parts.text, skip_blanks(parts.text, parts.start[block]), b"http"):
+        return page.size[block]
+    if span(page.wording.datelines, block, block + 1):
+        return 0
+    return page.size[block] - span(parts.linked, block, block + 1)
+
+
+def _add_attachments(page: MeasuredPage, signs: PostSigns, post: Post) -> None:
+    """Files stand below the text's box, and are often what the text is about."""
+    for block in range(post.text_end, post.end):
+        if _signs_inside(page, signs, post, block) & ATTACHMENT:
+            post.text_end = block + 1
+        elif page.size[block] > _LONGEST_BLANK:
+            break
 
 
 def _trim(page: MeasuredPage, signs: PostSigns, post: Post) -> None:

@@ -8,7 +8,7 @@ from mypy_extensions import i64
 @final
 class Post:
     def __init__(self, box: i64, first: i64, text_first: i64, text_end: i64, end: i64) -> None:
-        self.box: Final = box  # which holds its text
+        self.box = box  # which holds its text
         # Blocks. Its head runs from `first` to its text, and its tail from there to `end`.
         self.first: Final = first
         self.text_first = text_first
