@@ -17,7 +17,9 @@ _SETTLED_BELOW: Final = -13 * LOGIT // 4
 _SETTLED_ABOVE: Final = 3 * LOGIT
 _TOGETHER: Final = 4  # trees walked side by side, so that no step waits for the one before
 
-# A node is one integer: its first child, its feature and its threshold.
+# A node is one integer: a leaf's value, its first child, its feature and its threshold.
+_VALUE_SHIFT: Final = 40
+_CHILD_MASK: Final = 0xFFFFFF
 _CHILD_SHIFT: Final = 16
 _FEATURE_SHIFT: Final = 8
 
@@ -31,23 +33,21 @@ class Forest:
         self._width: Final[i64] = len(features)
         self._depth: Final[i64] = weights["depth"]
         self._trees: Final[i64] = len(queue)
-        nodes, values = vec[i64](), vec[i64]()
+        nodes = vec[i64]()
         while len(nodes) < len(queue):  # so that tree n starts at node n, and siblings are adjacent
             tree = queue[len(nodes)]
             if isinstance(tree, int):  # a leaf leads to itself, so all paths are equally long
-                nodes = append(nodes, len(nodes) << _CHILD_SHIFT | TOP)
-                values = append(values, tree)
+                nodes = append(nodes, tree << _VALUE_SHIFT | len(nodes) << _CHILD_SHIFT | TOP)
             else:
                 threshold: int = tree[1]
                 node = len(queue) << _CHILD_SHIFT | features[tree[0]] << _FEATURE_SHIFT | threshold
-                nodes, values = append(nodes, node), append(values, 0)
+                nodes = append(nodes, node)
                 queue += tree[2:]
         self._nodes: Final = nodes
-        self._values: Final = values
 
     def chances(self, table: FeatureTable) -> vec[i64]:
         """By row."""
-        cells, nodes, values = table.cells(), self._nodes, self._values
+        cells, nodes = table.cells(), self._nodes
         if len(cells) != table.rows * self._width:
             raise RuntimeError("the model was trained on other features; train it again")
         scores = vec[i64]([0] * table.rows)
@@ -58,13 +58,14 @@ class Forest:
                 break
             for row in open_rows:
                 start = row * self._width
-                a, b, c, d = tree, tree + 1, tree + 2, tree + 3
+                a, b, c, d = nodes[tree], nodes[tree + 1], nodes[tree + 2], nodes[tree + 3]
                 for _level in range(self._depth):
-                    a = _child(nodes[a], cells, start)
-                    b = _child(nodes[b], cells, start)
-                    c = _child(nodes[c], cells, start)
-                    d = _child(nodes[d], cells, start)
-                scores[row] += values[a] + values[b] + values[c] + values[d]
+                    a = nodes[_child(a, cells, start)]
+                    b = nodes[_child(b, cells, start)]
+                    c = nodes[_child(c, cells, start)]
+                    d = nodes[_child(d, cells, start)]
+                scores[row] += (a >> _VALUE_SHIFT) + (b >> _VALUE_SHIFT)
+                scores[row] += (c >> _VALUE_SHIFT) + (d >> _VALUE_SHIFT)
         return vec[i64]([i64(CERTAIN / (1.0 + exp(-float(score) / LOGIT))) for score in scores])
 
 
@@ -79,4 +80,4 @@ def _unsettled(rows: vec[i64], scores: vec[i64]) -> vec[i64]:
 def _child(node: i64, cells: bytes, row_start: i64) -> i64:
     value: i64 = cells[row_start + (node >> _FEATURE_SHIFT & 0xFF)]
     is_above = ((node & 0xFF) - value) >> 63 & 1  # a branch here would be mispredicted
-    return (node >> _CHILD_SHIFT) + is_above
+    return (node >> _CHILD_SHIFT & _CHILD_MASK) + is_above
