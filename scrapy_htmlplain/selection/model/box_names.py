@@ -35,7 +35,7 @@ class BoxNames:
         self.kinds: Final = vec[i64]([0] * parts.boxes)  # by box, its own, as bits
         # The starts and ends of the values that name a box, from `first_value[box]` on. The first
         # value is its classes, even if it has none.
-        self._values = vec[i64]()
+        self._values = vec[i64](capacity=3 * parts.boxes)
         first_value = vec[i64]([0] * (parts.boxes + 1))
         digests = vec[i64]([0] * parts.boxes)
         for box in range(1, parts.boxes):
@@ -45,7 +45,7 @@ class BoxNames:
         # A box's words run from `starts[name]` to `starts[name + 1]`, where `name` is the first
         # box with the same name. Those of its classes come first, and end at `_class_ends[name]`.
         self.name: Final = groups_of(digests)
-        self.keys = vec[u64]()
+        self.keys = vec[u64](capacity=3 * parts.boxes)
         self.starts: Final = vec[i64]([0] * (parts.boxes + 1))
         self._class_ends: Final = vec[i64]([0] * parts.boxes)
         by_name = vec[i64]([0] * parts.boxes)

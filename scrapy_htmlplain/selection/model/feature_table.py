@@ -5,7 +5,7 @@ from typing import Final, final
 
 from librt.strings import BytesWriter
 from librt.vecs import vec
-from mypy_extensions import i64, u8
+from mypy_extensions import i64, u8, u64
 
 TOP: Final = 255
 _MIDDLE: Final = 128
@@ -23,7 +23,9 @@ def log_scale(value: i64) -> i64:
 
 
 def quotient(part: i64, whole: i64) -> i64:
-    return part // max(whole, i64(1))
+    divisor = max(whole, i64(1))
+    # mypyc calls a function for a signed division.
+    return i64(u64(part) // u64(divisor)) if part >= 0 else part // divisor
 
 
 @final

@@ -4,7 +4,7 @@ from math import exp
 from typing import Any, Final, final
 
 from librt.vecs import append, vec
-from mypy_extensions import i64
+from mypy_extensions import i64, u8
 
 from ...parser.scanning import within
 from .feature_table import TOP, FeatureTable
@@ -17,11 +17,12 @@ _SETTLED_BELOW: Final = -13 * LOGIT // 4
 _SETTLED_ABOVE: Final = 3 * LOGIT
 _TOGETHER: Final = 4  # trees walked side by side, so that no step waits for the one before
 
-# A node is one integer: a leaf's value, its first child, its feature and its threshold.
+# A node is one integer: a leaf's value, a feature, the first child, and how far the threshold is
+# below `TOP`. Adding a value above the threshold carries into the child, and so gives the second.
 _VALUE_SHIFT: Final = 40
+_FEATURE_SHIFT: Final = 32
+_CHILD_SHIFT: Final = 8
 _CHILD_MASK: Final = 0xFFFFFF
-_CHILD_SHIFT: Final = 16
-_FEATURE_SHIFT: Final = 8
 
 
 @final
@@ -37,17 +38,17 @@ class Forest:
         while len(nodes) < len(queue):  # so that tree n starts at node n, and siblings are adjacent
             tree = queue[len(nodes)]
             if isinstance(tree, int):  # a leaf leads to itself, so all paths are equally long
-                nodes = append(nodes, tree << _VALUE_SHIFT | len(nodes) << _CHILD_SHIFT | TOP)
+                nodes = append(nodes, tree << _VALUE_SHIFT | len(nodes) << _CHILD_SHIFT)
             else:
                 threshold: int = tree[1]
-                node = len(queue) << _CHILD_SHIFT | features[tree[0]] << _FEATURE_SHIFT | threshold
-                nodes = append(nodes, node)
+                node = features[tree[0]] << _FEATURE_SHIFT | len(queue) << _CHILD_SHIFT
+                nodes = append(nodes, node | TOP - threshold)
                 queue += tree[2:]
         self._nodes: Final = nodes
 
     def chances(self, table: FeatureTable) -> vec[i64]:
         """By row."""
-        cells, nodes = table.cells(), self._nodes
+        cells, nodes = vec[u8](table.cells()), self._nodes
         if len(cells) != table.rows * self._width:
             raise RuntimeError("the model was trained on other features; train it again")
         scores = vec[i64]([0] * table.rows)
@@ -77,7 +78,6 @@ def _unsettled(rows: vec[i64], scores: vec[i64]) -> vec[i64]:
     return rows if count == len(rows) else rows[:count]
 
 
-def _child(node: i64, cells: bytes, row_start: i64) -> i64:
-    value: i64 = cells[row_start + (node >> _FEATURE_SHIFT & 0xFF)]
-    is_above = ((node & 0xFF) - value) >> 63 & 1  # a branch here would be mispredicted
-    return (node >> _CHILD_SHIFT & _CHILD_MASK) + is_above
+def _child(node: i64, cells: vec[u8], row_start: i64) -> i64:
+    column = row_start + (node >> _FEATURE_SHIFT & 0xFF)
+    return node + i64(cells[column]) >> _CHILD_SHIFT & _CHILD_MASK

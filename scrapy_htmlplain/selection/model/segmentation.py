@@ -42,18 +42,19 @@ class Segmentation:
         self.blocks: i64 = 0
 
         # By block: its nodes, its span of `text`, and its innermost box.
-        self.first_node = vec[i64]()
-        self.end_node = vec[i64]()
-        self.start = vec[i64]()
-        self.end = vec[i64]()
-        self.box = vec[i64]()
+        room = layout.tree.size // 8  # enough for most pages, which saves growing
+        self.first_node = vec[i64](capacity=room)
+        self.end_node = vec[i64](capacity=room)
+        self.start = vec[i64](capacity=room)
+        self.end = vec[i64](capacity=room)
+        self.box = vec[i64](capacity=room)
         # Running totals: `linked[end] - linked[first]` is the sum over a range of blocks.
         # Images and fields count towards the block that they stand in or before.
-        self.linked = vec[i64]([0])
-        self.in_controls = vec[i64]([0])
-        self.in_code = vec[i64]([0])
-        self.images = vec[i64]([0])
-        self.fields = vec[i64]([0])
+        self.linked = vec[i64]([0], capacity=room)
+        self.in_controls = vec[i64]([0], capacity=room)
+        self.in_code = vec[i64]([0], capacity=room)
+        self.images = vec[i64]([0], capacity=room)
+        self.fields = vec[i64]([0], capacity=room)
         self._linked: i64 = 0
         self._in_controls: i64 = 0
         self._in_code: i64 = 0
@@ -61,9 +62,9 @@ class Segmentation:
         self._fields: i64 = 0
 
         # By box; box 0 is the whole page.
-        self.box_node = vec[i64]([0])
-        self.box_parent = vec[i64]([0])
-        self.box_first = vec[i64]([0])
+        self.box_node = vec[i64]([0], capacity=room)
+        self.box_parent = vec[i64]([0], capacity=room)
+        self.box_first = vec[i64]([0], capacity=room)
         self._box_of: Final = vec[i32]([0] * layout.tree.size)  # by node
         self._split()
         self.boxes: Final[i64] = len(self.box_node)

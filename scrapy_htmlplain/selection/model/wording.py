@@ -75,7 +75,7 @@ class Wording:
         self.prices: i64 = 0
         self.datelines: Final = vec[i64]([0] * (count + 1))  # running totals of blocks with a date
         # A block's words run from `starts[block]` to `starts[block + 1]`.
-        self.keys = vec[u64]()
+        self.keys = vec[u64](capacity=6 * count)
         self.starts: Final = vec[i64]([0] * (count + 1))
         digests = vec[i64]([0] * count)
         for block in range(count):
