@@ -9,6 +9,7 @@ from .passes.choice import BlockChoice
 from .passes.copies import settle_copies
 from .passes.manuals import keep_manual_whole
 from .passes.own_story import drop_furniture_outside, drop_further_stories
+from .passes.pagers import drop_pagers
 from .passes.products import drop_other_products, keep_price
 from .passes.threads import drop_comments, drop_whole_quotes, keep_posts
 from .passes.wholeness import (
@@ -35,10 +36,12 @@ _FOR_MANUALS: Final[Passes] = {
     **_FOR_ANY_PAGE,
     "manual": keep_manual_whole,
     "outside": drop_furniture_outside,
+    "pagers": drop_pagers,
 }
 _FOR_OTHERS: Final[Passes] = {
     **_FOR_ANY_PAGE,
     "outside": drop_furniture_outside,
+    "pagers": drop_pagers,
     "comments": drop_comments,
     "copies": settle_copies,
     "stories": drop_further_stories,

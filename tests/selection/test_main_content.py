@@ -82,6 +82,26 @@ def test_a_reference_keeps_its_sections_of_bare_signatures():
     assert parse(page).text(main=True) == parse(manual).text()
 
 
+@pytest.mark.parametrize(
+    ("line", "is_kept"),
+    [
+        ("Next: <a href=t rel=next>Tides</a>, Up: <a href=w rel=UP>Weather</a>", False),
+        ("<a href=t rel='prev nofollow'>Tides</a> | <a href=w rel=next>Weather</a>", False),
+        ("See: <a href=t rel=next>Tides</a>, Also: <a href=w>Weather</a>", True),
+        ("Go on to <a href=t rel=next>Tides</a>.", True),
+        (
+            "Read <a href=t rel=prev>Tides</a> before you sail, and "
+            "<a href=w rel=next>Weather</a> on the day.",
+            True,
+        ),
+    ],
+)
+def test_a_line_of_links_that_turn_pages_is_left_out(line, is_kept):
+    section = f"<h2>Crossings</h2>{paragraphs(3)}<pre>ferry.sail()</pre>"
+    page = f"<meta name=generator content=makeinfo>{section}<p>{line}</p>{paragraphs(3, start=3)}"
+    assert ("Tides" in parse(page).text(main=True)) == is_kept
+
+
 def test_a_short_page_is_not_empty():
     assert main_text("<main><h1>Closed</h1><p>Back soon.</main>") == "Closed\nBack soon."
     assert parse("Hello").text(main=True) == "Hello"
