@@ -99,7 +99,8 @@ def test_a_reference_keeps_its_sections_of_bare_signatures():
 def test_a_line_of_links_that_turn_pages_is_left_out(line, is_kept):
     section = f"<h2>Crossings</h2>{paragraphs(3)}<pre>ferry.sail()</pre>"
     page = f"<meta name=generator content=makeinfo>{section}<p>{line}</p>{paragraphs(3, start=3)}"
-    assert ("Tides" in parse(page).text(main=True)) == is_kept
+    at_foot = f"<p>{re.sub('rel=', 'title=', line)}</p>{paragraphs(1, start=6)}"
+    assert parse(page + at_foot).text(main=True).count("Tides") == 2 * is_kept
 
 
 def test_a_short_page_is_not_empty():
