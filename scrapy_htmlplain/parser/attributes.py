@@ -5,7 +5,8 @@ from typing import Final, final
 from librt.vecs import vec
 from mypy_extensions import i64, u8, u64
 
-from .conventions import BY_ROLE, kinds_of_classes, scan_classes
+from .class_names import kinds_of_classes, scan_classes
+from .conventions import BY_ROLE
 from .references import decode, unescaped
 from .scanning import (
     APOSTROPHE,

@@ -6,25 +6,6 @@ elements; the parser only marks those with a class that may be in these tables.
 
 from typing import Final
 
-from librt.vecs import vec
-from mypy_extensions import i64, u64
-
-from .scanning import (
-    END_OF_INPUT,
-    HASH,
-    QUOTE,
-    WORD,
-    before_first_hit,
-    byte_at,
-    first_bytes,
-    first_hit_of_two,
-    near_below,
-    slot_of,
-    stops_in,
-    word_at,
-    words_at,
-)
-
 # What an element can be. Its reader has the last word.
 TYPESET: Final = 1  # a formula as a program drew it, with its source in or beside it
 MATH: Final = 1 << 1  # holds TeX, or a picture of it
@@ -138,12 +119,8 @@ BY_CLASS: Final = _by_name(
             wp-block-footnotes""",
         TAB_SET: "tabbed-set vp-code-group",
         PANEL: "tab-pane",
-        OFF_SCREEN: """a-offscreen aok-offscreen assistive-text cdk-visually-hidden
-            element-invisible elementor-screen-only govuk-visually-hidden is-sr-only is-srOnly
-            is-visually-hidden screen-reader-only screen-reader-text screenreader screenreader-only
-            show-for-sr slds-assistive-text sr-only srOnly tw-sr-only u-hiddenVisually u-sr-only
-            u-srOnly u-visually-hidden u-visuallyhidden usa-sr-only visually-hidden visuallyhidden
-            visuallyHidden VisuallyHidden""",
+        OFF_SCREEN: """a-offscreen aok-offscreen element-invisible elementor-screen-only is-srOnly
+            show-for-sr sr-only srOnly u-hiddenVisually u-srOnly""",
         EDIT_LINK: "editsection mw-editsection mw-editsection-like secedit wiki-edit-section",
         NO_TEX: "mathjax_ignore tex2jax_ignore",
         EMOJI: "emoji emojione emoticon smiley smilie smilies wp-smiley",
@@ -153,6 +130,10 @@ BY_CLASS: Final = _by_name(
             ql-indent-2 ql-ui to-do-list""",
     }
 )
+# These are `OFF_SCREEN` in any letter case, and after a site's own prefix, as in `price__sr-text`.
+HINT_ENDS: Final = b"""-sr-only _sr-only -sr-text _sr-text assistive-text screen-reader
+    screen-reader-only screen-reader-text screenreader screenreader-only screenreader-text
+    visually-hidden visuallyhidden""".split()
 TEX_ATTRIBUTES: Final = [
     b"data-latex",
     b"data-tex",
@@ -161,70 +142,3 @@ TEX_ATTRIBUTES: Final = [
     b"data-equation",
     b"data-equation-content",
 ]
-
-# A Bloom filter of the classes. Each sets two bits of one word, so a look-up is one load.
-_WORD_BITS: Final = 9
-_FILTER: Final = vec[u64]([0] * (1 << _WORD_BITS))
-
-
-def _class_at(source: bytes, start: i64) -> tuple[i64, u64]:
-    """Where a name ends, at white space, a double quote or `!`; and its first eight bytes."""
-    low, high = words_at(source, start)
-    low_stops, high_stops = _stops(low), _stops(high)
-    first = before_first_hit(low, low_stops)
-    at = start
-    while not low_stops | high_stops:
-        at += 2 * WORD
-        low, high = words_at(source, at)
-        low_stops, high_stops = _stops(low), _stops(high)
-    return at + first_hit_of_two(low_stops, high_stops), first
-
-
-def _stops(word: u64) -> u64:
-    return stops_in(word, near_below(word, HASH))
-
-
-def _hash(first: u64, length: i64) -> i64:
-    """Of a name's first eight bytes and its length: a word of the filter, and two bits in it."""
-    return slot_of(first ^ u64(length) << 7, _WORD_BITS + 12)
-
-
-def _fill_filter() -> None:
-    for name in BY_CLASS:
-        hashed = _hash(word_at(name, 0), len(name))
-        _FILTER[hashed >> 12] |= u64(1) << u64(hashed & 63) | u64(1) << u64(hashed >> 6 & 63)
-
-
-_fill_filter()
-
-
-def _known_bit(first: u64, length: i64) -> i64:
-    """1 if a name may be in `BY_CLASS`, and 0 if it surely is not."""
-    hashed = _hash(first, length)
-    index = hashed >> 12  # a plain index lets mypyc skip reference counting
-    bits = _FILTER[index]
-    return i64(bits >> u64(hashed & 63) & bits >> u64(hashed >> 6 & 63) & 1)
-
-
-def scan_classes(source: bytes, at: i64) -> tuple[i64, bool]:
-    """From just after `class="`: where the value ends, and whether it may have a known class."""
-    known: i64 = 0
-    while True:
-        end, first = _class_at(source, at)
-        known |= _known_bit(first, end - at)
-        if byte_at(source, end) in (QUOTE, END_OF_INPUT):
-            return end, known != 0
-        at = end + 1
-
-
-def kinds_of_classes(source: bytes, at: i64, end: i64) -> i64:
-    """What the classes in a span say that their element is. Their order does not matter."""
-    kinds: i64 = 0
-    while at < end:
-        stop, first = _class_at(source, at)
-        if stop > end:  # as in `class='a'`
-            stop, first = end, first_bytes(first, min(end - at, i64(WORD)))
-        if _known_bit(first, stop - at):
-            kinds |= BY_CLASS.get(source[at:stop], 0)
-        at = stop + 1
-    return kinds

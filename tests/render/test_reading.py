@@ -21,7 +21,13 @@ HINTS = [
     ("<b aria-hidden=true>$30</b> <b class=screen-reader-text>Was: $30.</b>", "Was: $30."),
     ("<h2>Port<span class=mw-editsection>[<a href=?e>edit</a>]</span></h2>", "Port"),
     ("<figure><div role=button><span>Click to enlarge</span><img></div><figcaption>Pier", "Pier"),
+    ("<b aria-hidden=true>$<i>79</i>.99</b><b class=cost__sr-text>Only $79.99</b>", "Only $79.99"),
+    ('<p>Ask the office<b class="a siteVisuallyHidden">now</b>', "Ask the office"),
     # These stay.
+    ("<p>Call the <span class=header-text>harbour</span> office", None),
+    ("<p>Call the <span class=small-visually-hidden>harbour</span> office", None),
+    ("<p>Call the <span class=lg:visually-hidden>harbour</span> office", None),
+    ("<p>Call the <span class=not-sr-only>harbour</span> office", None),
     ("<p>Follow us on <a href=x><svg></svg><span class=sr-only>Mastodon</span></a>.", None),
     ("<a href=x>Read more<span class=sr-only>about tides</span></a>", "Read more about tides"),
     ("<td>Power<td><svg></svg><span class=sr-only>Included</span>", "Power\tIncluded"),
@@ -158,6 +164,7 @@ WITH_CLASSES = [
     "<div class={}><p>a</div>|admonition warning",
     "<dt class={}><em>f</em>()</dt>|sig sig-object",
     "<p>Ask the office<b class={}>now</b>|sr-only",
+    "<p>Ask the office<b class={}>now</b>|site-sr-only",
     "<pre><code class={}>a</code></pre>|hljs python",
     "<div class={}><div class=line>a</div><div class=line>b</div></div>|fragment",
 ]

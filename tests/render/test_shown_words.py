@@ -14,7 +14,7 @@ from pygments import highlight
 from pygments.formatters import HtmlFormatter
 from pygments.lexers import PythonLexer
 
-from scrapy_htmlplain.parser.conventions import BY_CLASS, BY_ROLE
+from scrapy_htmlplain.parser.conventions import BY_CLASS, BY_ROLE, HINT_ENDS
 
 pytest.importorskip("playwright")
 pytestmark = pytest.mark.skipif(not shutil.which("chromium"), reason="no chromium on PATH")
@@ -25,7 +25,7 @@ ROOT = Path(__file__).parents[2]
 TAGS = "a b button code del desc div div dt figure g h2 ins li p pre span span sup"
 LOOKALIKES = "body-copy code-header copy gutter lang no-gutters text-end toolbar"
 STYLES = "padding:0 text-align:right user-select:none display:block white-space:pre height:0"
-CLASSES = sorted(name.decode() for name in BY_CLASS)
+CLASSES = sorted(name.decode() for name in [*BY_CLASS, *HINT_ENDS])
 # Each `@` becomes a word and each `#` a number, of its own. No number could count lines.
 SHAPES = [
     "<{tag} {attribute}>{a}</{tag}>{b}",

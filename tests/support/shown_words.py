@@ -25,7 +25,13 @@ def classes(kinds):
 
 
 CODE = f"pre, code, {classes(conventions.CODE | conventions.CODE_LINES)}"
-HINT = f"{classes(conventions.OFF_SCREEN)}, [style*=clip], [style*=overflow], [style*='-99']"
+HINT = ", ".join(
+    [
+        classes(conventions.OFF_SCREEN),
+        *(f"[class*='{end.decode()}' i]" for end in conventions.HINT_ENDS),
+        "[style*=clip], [style*=overflow], [style*='-99']",
+    ]
+)
 # The rows of "What is left out" in docs/text.md: an element around the text, and its pattern.
 CATEGORIES = {
     "formula": (

@@ -6,7 +6,7 @@ from librt.vecs import vec
 from mypy_extensions import i32, i64
 
 from ...parser.attributes import Attributes
-from ...parser.conventions import kinds_of_classes
+from ...parser.class_names import kinds_of_classes
 from ...parser.references import unescaped, verbatim
 from ...parser.tags import BLANK, LITERAL, TEXT
 from ...parser.tree import CONVENTIONAL, Tree
