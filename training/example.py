@@ -51,6 +51,12 @@ def as_array(values: object) -> NDArray[np.int64]:
     return np.asarray(values, dtype=np.int64)
 
 
+def runs_of(flags: NDArray[np.bool_]) -> list[list[int]]:
+    """Where each run of true values starts and ends."""
+    edges = np.flatnonzero(np.diff(flags, prepend=False, append=False))
+    return list(edges.reshape(-1, 2).tolist())
+
+
 def inside(page: MeasuredPage, selectors: list[str]) -> Floats:
     """By block, 1 if it stands in an element that a selector matches."""
     tree = page.parts.layout.tree

@@ -7,7 +7,7 @@ from urllib.parse import urljoin
 
 import numpy as np
 
-from example import Example, Floats, as_array, inside
+from example import Example, Floats, as_array, inside, runs_of
 from scoring import Scores, Truth, word_f1, words
 from scrapy_htmlplain.selection.model.measured_page import MeasuredPage
 from scrapy_htmlplain.selection.model.post_features import PostFeatures
@@ -21,6 +21,7 @@ _COMMENT_TEXTS = [
 ]
 _MAY_BE_POSTS = kind_bits("comments posts reviews")
 _LONGEST_COUNTED = 300  # bytes of a block, so that short posts count too
+_MOST_OF_QUESTION = 0.5  # beside its replies
 _SHARPNESS = 10
 _LEAST_BEST_F1 = 0.5
 _MOST_UNKNOWN = 0.3
@@ -42,7 +43,13 @@ def post_labels(page: MeasuredPage, kind: str, labels: Floats) -> Floats:
 
 def group_labels(example: Example, features: PostFeatures) -> tuple[Floats, Floats]:
     """By group: how nearly it is the best one for the page's posts, and whether that is known."""
-    sizes = np.minimum(as_array(example.page.size), _LONGEST_COUNTED)
+    sizes = np.minimum(as_array(example.page.size), _LONGEST_COUNTED).astype(float)
+    posts = runs_of(example.posts > 0.5)
+    if example.kind == "forum" and len(posts) > 1:
+        # A question is found from its replies, but they are not found from it.
+        first, end = posts[0]
+        replies = sizes[end:] @ (example.posts[end:] > 0.5)
+        sizes[first:end] *= min(1, _MOST_OF_QUESTION * replies / sizes[first:end].sum())
     wanted, unknown = np.nan_to_num(example.posts) * sizes, np.isnan(example.posts) * sizes
     totals = np.cumsum(np.pad([sizes, wanted, unknown], ((0, 0), (1, 0))), axis=1)
     sums = [

@@ -11,9 +11,9 @@ from librt.vecs import vec
 from mypy_extensions import u8
 from numpy.typing import NDArray
 
-from example import Example, as_array, measured
+from example import Example, as_array, measured, runs_of
 from manuals import SOURCE as MANUALS
-from scrapy_htmlplain.parser.tags import tag_id
+from scrapy_htmlplain.parser.tags import TEXT, tag_id
 from scrapy_htmlplain.parser.tokenizer import parse_tree
 from scrapy_htmlplain.selection.model.measured_page import MeasuredPage
 from scrapy_htmlplain.selection.model.vocabulary import kind_bits
@@ -23,6 +23,8 @@ from splicing import has_comments, with_comments, with_further_story, with_what_
 _NAMELESS_WEIGHT, _SPARSE_WEIGHT, _SPLICED_WEIGHT = 0.5, 0.25, 0.2
 _THREAD_WEIGHT = 0.08
 _FEW_POSTS = (2, 6)
+_BRIEF_REPLY = (4, 60)  # bytes
+_UNLIKE_SHARE = 0.6  # of those threads, the question is marked up unlike the replies
 _SHORTENED_SHARE = 0.6  # of the spliced pages
 # One page in so many gets each variant.
 _NAMELESS_EVERY, _NAMELESS_RARE_EVERY, _SPARSE_EVERY = 8, 3, 2
@@ -53,6 +55,7 @@ def variants_of(examples: Sequence[Example]) -> Iterator[Example]:
         if example.kind == "forum":
             made.append((_disguised(example), _THREAD_WEIGHT))
             made.append((_few_posts(example, np.random.default_rng(lot)), _THREAD_WEIGHT))
+            made.append((_brief_replies(example, np.random.default_rng(lot + 1)), _SPLICED_WEIGHT))
         for variant, weight in made:
             if variant.page.blocks == len(variant.labels):
                 yield replace(variant, weights=variant.weights * weight, judge=None, thread=None)
@@ -92,11 +95,39 @@ def _shortened(example: Example, random: np.random.Generator) -> Example:
 
 def _few_posts(example: Example, random: np.random.Generator) -> Example:
     """A thread with a few of its posts, as most have. The last one's tail closes it."""
-    is_text = np.append(example.posts > 0.5, False)
-    ends = np.flatnonzero(is_text[:-1] & ~is_text[1:]) + 1
+    ends = [end for _, end in runs_of(example.posts > 0.5)]
     stays = np.ones(example.page.blocks, dtype=bool)
-    if len(ends):
+    if ends:
         stays[ends[min(int(random.integers(*_FEW_POSTS)), len(ends)) - 1] : ends[-1]] = False
+    return _without_others(example, stays)
+
+
+def _brief_replies(example: Example, random: np.random.Generator) -> Example:
+    """A few replies of a few words each, which the first post outweighs."""
+    example = _few_posts(example, random)
+    if example.page.blocks != len(example.labels):
+        return example
+    parts, tree = example.page.parts, example.page.parts.layout.tree
+    source, stays = bytearray(tree.source), np.ones(parts.blocks, dtype=bool)
+    posts = runs_of(example.posts > 0.5)
+    for first, end in posts[1:]:
+        stays[first + 1 : end] = False
+        left = int(random.integers(*_BRIEF_REPLY))
+        for node in range(parts.first_node[first], parts.end_node[first]):
+            if tree.kind(node) == TEXT:
+                start, stop = tree.start(node), tree.end(node)
+                text = b" ".join(source[start:stop].split())
+                cut = text.find(b" ", left) if left > 0 else 0
+                source[start:stop] = text[: cut if cut >= 0 else None].ljust(stop - start)
+                left -= len(text)
+    if len(posts) > 1 and random.random() < _UNLIKE_SHARE:
+        box = parts.box[posts[0][0]]
+        while not parts.holds(box, posts[1][0]):
+            if parts.layout.attributes.seek(parts.box_node[box], b"class"):
+                name = slice(parts.layout.attributes.value_start, parts.layout.attributes.value_end)
+                source[name] = source[name].translate(_SHIFTED_LETTERS)
+            box = parts.box_parent[box]
+    tree.source = bytes(source)  # the tree is this variant's own, and each node keeps its place
     return _without_others(example, stays)
 
 

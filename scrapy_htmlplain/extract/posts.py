@@ -87,8 +87,9 @@ class _PostReader:
         """The link on the author's name, or else the first to a profile above the text."""
         link = self._link_around(post.author_node)
         if not link and post.author_node:
+            other = self._link_around(post.addressee_node)
             for node in range(self._frame_start(post), self._parts.first_node[post.text_first]):
-                if self._tree.kind(node) == _A and self._signs.of(node) & PROFILE:
+                if self._tree.kind(node) == _A and self._signs.of(node) & PROFILE and node != other:
                     return self._target(node)
         return self._target(link)
 

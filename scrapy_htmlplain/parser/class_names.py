@@ -18,6 +18,7 @@ from .scanning import (
     first_hit_of_two,
     fold,
     key_of,
+    matches,
     near_below,
     slot_of,
     stops_in,
@@ -30,10 +31,9 @@ _WORD_BITS: Final = 9
 _FILTER: Final = vec[u64]([0] * (1 << _WORD_BITS))
 _END_BITS: Final = 12
 _ENDS_HINT: Final = vec[u8]([0] * (1 << _END_BITS))  # by the hash of a name's last eight bytes
-_HINT_ENDS: Final = tuple(HINT_ENDS)
 # With such a prefix, the words show on some screens.
 _CONDITION: Final = re.compile(
-    rb":|(?<![a-z])(?:not?|xs|sm|md|lg|xl|small|medium|large|mobile|tablet|desktop)[-_]"
+    rb"(?i):|(?<![a-z])(?:not?|xs|sm|md|lg|xl|small|medium|large|mobile|tablet|desktop)[-_]"
 )
 
 
@@ -85,9 +85,12 @@ def _hint_bit(source: bytes, end: i64) -> i64:
     return i64(_ENDS_HINT[slot])
 
 
-def _is_hint(name: bytes) -> bool:
-    name = name.lower()
-    return name.endswith(_HINT_ENDS) and _CONDITION.search(name) is None
+def _is_hint(source: bytes, start: i64, stop: i64) -> bool:
+    for end in HINT_ENDS:
+        prefix_end = stop - i64(len(end))
+        if prefix_end >= start and matches(source, prefix_end, end):
+            return prefix_end == start or _CONDITION.search(source[start : prefix_end + 1]) is None
+    return False
 
 
 def scan_classes(source: bytes, at: i64) -> tuple[i64, bool]:
@@ -110,7 +113,7 @@ def kinds_of_classes(source: bytes, at: i64, end: i64) -> i64:
             stop, first = end, first_bytes(first, min(end - at, i64(WORD)))
         if _known_bit(first, stop - at):
             kinds |= BY_CLASS.get(source[at:stop], 0)
-        if _hint_bit(source, stop) and _is_hint(source[at:stop]):
+        if _hint_bit(source, stop) and _is_hint(source, at, stop):
             kinds |= OFF_SCREEN
         at = stop + 1
     return kinds

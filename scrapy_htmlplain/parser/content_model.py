@@ -78,11 +78,17 @@ _IMPLIED_ENDS: Final = {
     "tr": ("caption colgroup tr td th", "table template"),
     "caption colgroup thead tbody tfoot": (_without(_TABLE_PARTS, "table"), "table template"),
 }
-IMPLIED_ENDS: Final = {
-    tag: (tag_ids(closed), tag_ids(_without(shields, closed)))
-    for names, (closed, shields) in _IMPLIED_ENDS.items()
-    for tag in tag_ids(names)
-}
+
+
+def _implied_ends() -> list[tuple[bytes, bytes]]:
+    by_tag = [(b"", b"")] * len(NAMES)
+    for names, (closed, shields) in _IMPLIED_ENDS.items():
+        for tag in tag_ids(names):
+            by_tag[tag] = tag_ids(closed), tag_ids(_without(shields, closed))
+    return by_tag
+
+
+IMPLIED_ENDS: Final = _implied_ends()
 
 _TRAITS: Final = tag_table(
     {

@@ -131,9 +131,9 @@ BY_CLASS: Final = _by_name(
     }
 )
 # These are `OFF_SCREEN` in any letter case, and after a site's own prefix, as in `price__sr-text`.
-HINT_ENDS: Final = b"""-sr-only _sr-only -sr-text _sr-text assistive-text screen-reader
-    screen-reader-only screen-reader-text screenreader screenreader-only screenreader-text
-    visually-hidden visuallyhidden""".split()
+HINT_ENDS: Final = b"""visually-hidden visuallyhidden screen-reader-text screen-reader-only
+    screen-reader screenreader-text screenreader-only screenreader assistive-text -sr-only _sr-only
+    -sr-text _sr-text""".split()
 TEX_ATTRIBUTES: Final = [
     b"data-latex",
     b"data-tex",

@@ -63,9 +63,18 @@ def parse_tree(source: bytes, max_nodes: int = MAX_NODES) -> Tree:
     tokenizer = _Tokenizer(source)
     tokenizer.builder.tree.max_nodes = min(max_nodes, MAX_SOURCE_BYTES)
     tree = tokenizer.run()
-    if len(source) > 2 * max_nodes:  # a shorter page has no room for so many
+    # A node takes two bytes. Most pages are too short for so many, or are mostly scripts.
+    if len(source) > 2 * max_nodes and len(source) - _literal_bytes(tree) > 2 * max_nodes:
         check_nodes(_count_nodes(tree), max_nodes)
     return tree
+
+
+def _literal_bytes(tree: Tree) -> i64:
+    total: i64 = 0
+    for node in range(1, tree.size):
+        if tree.kind(node) == LITERAL:
+            total += tree.end(node) - tree.start(node)
+    return total
 
 
 def _count_nodes(tree: Tree) -> i64:

@@ -193,8 +193,10 @@ def test_a_thread_keeps_its_posts_when_its_title_follows_the_first_author():
     [
         "<div class=k2>{name}</div>",
         "<div class=k2>{name} (157)</div>",
+        "<div class=author>{name} says:</div>",
         "<a href=/u/{name}>{name}</a><div class=user-title><a href=/users/crew>Crew {n}</a></div>",
         "<a href=/~{name}>{name}</a> <a class=user-journal href=/~{name}/log>Journal {n}</a>",
+        "<div class=k2>{name}</div><div>In reply to <a href=/members/auk{n}>auk{n}</a></div>",
     ],
 )
 def test_the_name_is_told_from_what_follows_it(byline):
@@ -203,6 +205,51 @@ def test_the_name_is_told_from_what_follows_it(byline):
     posts = [post.format(n=n, name=name, text=text) for n, (name, text) in enumerate(POSTS, 1)]
     html = forum(f"<div class=posts>{''.join(posts)}</div>")
     assert [post["author"] for post in posts_of(html)] == [name for name, _ in POSTS]
+    assert not any("auk" in (post["author_url"] or "") for post in posts_of(html))
+
+
+def board(question, replies):
+    """Its question is marked up unlike the replies, and part of each date is a link."""
+    byline = """Added by <a href=/users/{0}>{0}</a> <a title="{1} May 2024">{1} days</a> ago"""
+    answers = "".join(
+        f"""<div class="message reply" id=m{n}><h4>{byline.format(name, n)}</h4>
+        <div class=wiki><p>{text}</p></div></div>"""
+        for n, (name, text) in enumerate(replies, 2)
+    )
+    return forum(
+        f"""<div class=message><p class=by>{byline.format("tern", 1)}</p>
+        <div class=opening>{question}</div></div><div id=replies>{answers}</div>"""
+    )
+
+
+QUESTION = "".join(f"<p>On day {n} of the trip: {POSTS[n % 3][1]}</p>" for n in range(9))
+
+
+@pytest.mark.parametrize("replies", [[("skua", "Any news?"), ("auk", "Thanks!")], POSTS[1:]])
+def test_a_long_question_keeps_its_replies(replies):
+    html = board(QUESTION, replies)
+    question, *found = posts_of(html)
+    assert (question["author"], question["text"]) == ("tern", parse(QUESTION).text())
+    assert [(post["author"], post["text"]) for post in found] == replies
+    assert parse(html).text(main=True).endswith(replies[-1][1])
+
+
+def test_a_date_is_whole_when_a_part_of_it_is_a_link():
+    html = board(POSTS[0][1], POSTS[1:])
+    assert posts_of(html)[1]["published"] == "2024-05-02"
+    assert "\ngannet, 2 days ago\n" in parse(html).text(main=True)
+
+
+@pytest.mark.parametrize("layout", LAYOUTS)
+def test_a_thread_without_replies_has_one_post(layout):
+    [post] = posts_of(thread(layout, POSTS[:1]))
+    assert (post["author"], post["text"], post["published"]) == (*POSTS[0], "2024-05-01")
+
+
+def test_a_signed_article_and_a_page_of_rules_are_no_posts():
+    byline = "<p class=author><a href=/members/tern>tern</a> <time>1 May 2024</time></p>"
+    assert posts_of(blog("").replace("</h1>", f"</h1>{byline}")) == []
+    assert posts_of(forum(f"<div class=message>{ARTICLE}</div>")) == []
 
 
 def test_a_year_in_a_name_makes_it_no_date():

@@ -20,6 +20,8 @@ _NAMED_AS_POSTS: Final[i64] = kind_bits("comments posts")
 _NAMED_AS_TEXT: Final[i64] = kind_bits("bodies comments posts texts")
 _LEAST_TEXT: Final = 30  # in all of a group's boxes, outside links
 _LEAST_MEAN_TEXT: Final = 12
+_MOST_BRIEF_REPLIES: Final = 4
+_SHORTEST_REPLY: Final = 4
 MOST_HEAD_BLOCKS: Final = 24
 MOST_TAIL_BLOCKS: Final = 12
 _MOST_STEPS_UP: Final = 12
@@ -67,9 +69,12 @@ def post_groups(page: MeasuredPage) -> list[PostGroup]:
         texts[leader] += page.size_of(box) - parts.sum_in(parts.linked, box)
     groups: list[PostGroup] = []
     for box in range(1, parts.boxes):
-        if texts[box] < max(i64(_LEAST_TEXT), _LEAST_MEAN_TEXT * counts[box]):
+        if not texts[box]:  # as for all but the first of a group
             continue
-        is_named = page.kinds[box] & _NAMED_AS_POSTS != 0
+        # A first post that fills the page is taken for its wrapper, and loses its kinds.
+        is_named = (page.kinds[box] | page.kinds[following[box]]) & _NAMED_AS_POSTS != 0
+        if texts[box] < _least_text(counts[box], is_named):
+            continue
         if counts[box] == 1 and not (is_named and page.names.kinds[box] & _NAMED_AS_TEXT):
             continue
         if is_named or _dated_boxes(page, box, following) * 2 > counts[box]:
@@ -79,6 +84,13 @@ def post_groups(page: MeasuredPage) -> list[PostGroup]:
                 if is_named or group.post_sum(page.wording.datelines) * 2 > group.count:
                     groups.append(group)
     return groups
+
+
+def _least_text(count: i64, is_named: bool) -> i64:
+    """A few replies may all be as short as "Thanks!", but then only their names tell."""
+    if is_named and count <= _MOST_BRIEF_REPLIES:
+        return _SHORTEST_REPLY * count
+    return max(i64(_LEAST_TEXT), _LEAST_MEAN_TEXT * count)
 
 
 def stem_of(page: MeasuredPage, box: i64) -> i64:

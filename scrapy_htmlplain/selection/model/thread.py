@@ -6,6 +6,7 @@ from librt.vecs import vec
 from mypy_extensions import i64
 
 from .forest import CERTAIN
+from .landmarks import NONE
 from .post_features import PostFeatures
 from .post_groups import PostGroup
 
@@ -13,7 +14,7 @@ from .post_groups import PostGroup
 FRAME: Final = 1  # a part of a head or a tail
 POST_TEXT: Final = 2
 
-SURELY_POSTS: Final = 500
+_SURELY_POSTS: Final = 500
 _HAS_POSTS: Final = 300
 _FORUM_HAS_POSTS: Final = 100  # on a page that is plainly a forum's
 _IS_DISCUSSION: Final = 500
@@ -31,18 +32,20 @@ class Thread:
         self.follows_article = False
         self.roles: Final = vec[i64]([0] * features.page.blocks)  # by block
         self.first = self.end = features.page.blocks
-        best: i64 = 0
-        for index in range(i64(len(chances))):
-            if chances[index] > self.chance:
-                best, self.chance = index, chances[index]
+        if not features.groups:
+            return
+        best = _likeliest(features.groups, chances, 0)
+        self.chance = chances[best]
         is_forum = self.chance >= _FORUM_HAS_POSTS and as_content[best] >= _IS_SURELY_DISCUSSION
         if self.chance >= _HAS_POSTS or is_forum:
-            group = self.group = features.groups[best]
             self.content_chance = as_content[best]
+            if is_forum and features.groups[best].count == 1:
+                best = _replies_to(best, features.groups, chances)
+            group = self.group = features.groups[best]
             self.follows_article = features.follows_article(group)
             if self.follows_article and self.content_chance < _IS_SURELY_DISCUSSION:
                 self.content_chance = min(self.content_chance, i64(_IS_DISCUSSION - 1))
-            elif self.chance >= SURELY_POSTS and features.stands_alone(group):
+            elif self.chance >= _SURELY_POSTS and features.stands_alone(group):
                 self.content_chance = max(self.content_chance, i64(_IS_DISCUSSION))
             self.first, self.end = group.first[0], group.end[group.count - 1]
             for post in range(group.count):
@@ -57,3 +60,20 @@ class Thread:
     def standing(self) -> i64:
         """A coarse feature: 0 for sure comments, 4 for no posts, and 8 for a sure discussion."""
         return 4 if self.group is None else self.content_chance * 9 // (CERTAIN + 1)
+
+
+def _likeliest(groups: list[PostGroup], chances: vec[i64], first: i64) -> i64:
+    """Of the groups whose texts start at a block or later; or `NONE`."""
+    best: i64 = NONE
+    for index in range(i64(len(groups))):
+        if groups[index].text_first[0] >= first and (
+            best == NONE or chances[index] > chances[best]
+        ):
+            best = index
+    return best
+
+
+def _replies_to(lone: i64, groups: list[PostGroup], chances: vec[i64]) -> i64:
+    """A long question can outweigh its replies. It is found from them, but they are not from it."""
+    replies = _likeliest(groups, chances, groups[lone].text_end[0])
+    return replies if replies != NONE and chances[replies] >= _FORUM_HAS_POSTS else lone

@@ -7,7 +7,6 @@ from mypy_extensions import i64, u8
 
 from ..model.arrays import span
 from ..model.post_signs import SIGNATURE
-from ..model.thread import SURELY_POSTS
 from ..model.vocabulary import kind_bits
 from ..posts.finding import find_posts
 from .choice import SURE, BlockChoice
@@ -63,7 +62,7 @@ def _drop_around(choice: BlockChoice, is_of_texts: vec[u8]) -> None:
 def drop_comments(choice: BlockChoice) -> None:
     """On a brief page, comments outweigh their article. On a longer one the model does better."""
     thread = choice.judgement.thread
-    if choice.page.blocks > _MOST_BLOCKS_OF_A_BRIEF_PAGE or thread.chance < SURELY_POSTS:
+    if choice.page.blocks > _MOST_BLOCKS_OF_A_BRIEF_PAGE:
         return
     if thread.follows_article and not thread.is_discussion() and 1 in choice.kept[: thread.first]:
         for block in range(thread.first, thread.end):

@@ -47,6 +47,7 @@ _FOR_USUAL_PLACE: Final = 3
 _FOR_FIRST_PLACE: Final = 2
 _AGAINST_LATER_PLACE: Final = 4
 _LEAST_DATE_SCORE: Final = -3
+_LONGEST_LEAD: Final = 24
 _LONGEST_CLOCK: Final = 8
 _LEGAL: Final[i64] = cue_bits("legal")
 _MENUS: Final[i64] = kind_bits("menus nav")
@@ -60,7 +61,13 @@ _OTHER_DATE_WORDS: Final = word_set(
 _LEAD_WORDS: Final = re.compile(
     r"^(?:.*[^\W\d]: +)?(?:(?:by|von|par|por|da|door|от|posted|on|am|le|el|at|发表于) +)*", re.I
 )
-_ASIDE: Final = re.compile(r"(?<=\d) \(.*|(?<=\S) ?\(\d+$")  # "3 May (edited 4 May)", "Ann (157)"
+_REPLY_TO: Final = (
+    r"(?:in )?(?:repl(?:y|ying|ied) to|antwort (?:an|auf)|en réponse à|en respuesta a)"
+)
+_SAYS: Final = "says|said|wrote|sagt|schrieb|dit|dice|zegt"
+_BEFORE_ADDRESSEE: Final = re.compile(rf"(?i)\b{_REPLY_TO}\W*$")
+# "3 May (edited 4 May)", "Ann (157)", "3 May in reply to", "Ann says"
+_ASIDE: Final = re.compile(rf"(?i)(?<=\d) \(.*|(?<=\S) ?\(\d+$| {_REPLY_TO}.*| (?:{_SAYS})$")
 
 
 @final
@@ -134,7 +141,7 @@ def _count_posts(text: bytes, by_post: list[list[_Label]]) -> None:
 def _find_author(
     page: MeasuredPage, post: Post, labels: list[_Label], posts: i64, usual: i64
 ) -> None:
-    """A name comes before `in reply to Ann`, a rank, and the links to its owner's other pages.
+    """A name comes before a rank and the links to its owner's other pages.
 
     That tells nothing in a head that starts above the headline, as it may hold the page's own.
     """
@@ -174,6 +181,9 @@ def _find_date(page: MeasuredPage, post: Post, labels: list[_Label]) -> None:
     if found >= 0:
         post.date_node = labels[found].node
         post.date = _LEAD_WORDS.sub("", _ASIDE.sub("", _shown(page, post.date_node)))
+        if found and _is_amount_of(text, labels[found - 1], labels[found]):
+            post.date_node = labels[found - 1].node
+            post.date = f"{_shown(page, post.date_node)} {post.date}"
         if found + 1 < len(labels) and _is_only_clock(text, labels[found + 1]):
             post.date += f" {_shown(page, labels[found + 1].node)}"
 
@@ -203,7 +213,10 @@ def _labels_of(page: MeasuredPage, signs: PostSigns, post: Post) -> list[_Label]
                     is_dated and looks_like_date(text, start, end)
                 )
                 label.is_astray = in_menu or (block < headline and not label.far & _OF_BYLINE)
-                labels.append(label)
+                if label.near & PROFILE and _is_addressee(text, label):
+                    post.addressee_node = node
+                else:
+                    labels.append(label)
     return labels
 
 
@@ -250,9 +263,22 @@ def _against_words(text: bytes, label: _Label) -> i64:
     return 0
 
 
+def _is_addressee(text: bytes, label: _Label) -> bool:
+    before = text[max(label.start - _LONGEST_LEAD, i64(0)) : label.start]
+    return _BEFORE_ADDRESSEE.search(decode(before).rpartition("\n")[2]) is not None
+
+
 def _names_other_date(text: bytes, label: _Label) -> bool:
     keys = add_text_words(vec[u64](), text, label.start, _first_digit(text, label))
     return _OTHER_DATE_WORDS.total(keys, 0, len(keys)) != 0
+
+
+def _is_amount_of(text: bytes, label: _Label, date: _Label) -> bool:
+    """`<a>3 days</a> ago` is one date."""
+    if _first_digit(text, date) < date.end or date.end - date.start > _LONGEST_CLOCK:
+        return False
+    is_beside = label.template == date.template and date.start - label.end <= 1
+    return is_beside and _first_digit(text, label) < label.end and not label.near & (NAME | PROFILE)
 
 
 def _is_only_clock(text: bytes, label: _Label) -> bool:

@@ -6,6 +6,7 @@ from mypy_extensions import i64
 
 from ...parser.scanning import matches, skip_blanks
 from ..model.arrays import span
+from ..model.genre import FORUM
 from ..model.landmarks import NONE
 from ..model.measured_page import MeasuredPage
 from ..model.post_groups import MOST_HEAD_BLOCKS, MOST_TAIL_BLOCKS
@@ -29,11 +30,20 @@ _MOST_STEPS_UP: Final = 8
 _ONE_IN: Final = 3  # texts must fill their box
 _LONGEST_BLANK: Final = 2  # a no-break space
 _LIKELY: Final = 300  # a chance
+_LONGEST_BYLINE: Final = 60
+_SURELY_FORUM: Final = 500
 _SHORTEST_OPENING: Final = 20
 _HEAD_ABOVE_HEADLINE: Final = 4  # blocks
 
 
 def find_posts(page: MeasuredPage, judgement: Judgement) -> list[Post]:
+    posts = _repeated_posts(page, judgement)
+    if len(posts) > 1 or (posts and posts[0].author):
+        return posts
+    return _unanswered_post(page, judgement) or posts
+
+
+def _repeated_posts(page: MeasuredPage, judgement: Judgement) -> list[Post]:
     thread = judgement.thread
     group = thread.group
     if group is None:
@@ -86,17 +96,56 @@ def _widen_texts(page: MeasuredPage, posts: list[Post]) -> None:
 
 def _opening_post(page: MeasuredPage, judgement: Judgement, reply: Post) -> Post | None:
     """A question is often marked up unlike its answers. It stands between them and the headline."""
-    parts, headline = page.parts, page.landmarks.headline
+    headline = page.landmarks.headline
     has_headline = headline != NONE and headline < reply.text_first
     start = headline + 1 if has_headline else judgement.region.first
     box = _box_named_like(page, reply.box, start, reply.text_first)
     box = box or _likeliest_text(page, judgement, start, reply.first)
+    return _post_around(page, box, start, reply.first) if box else None
+
+
+def _unanswered_post(page: MeasuredPage, judgement: Judgement) -> list[Post]:
+    """One post repeats nothing. It is the one text of a forum's page, with an author and a date."""
+    if judgement.genre.chances[FORUM] < _SURELY_FORUM or not page.landmarks.is_titled():
+        return []
+    start, signs = page.landmarks.headline + 1, judgement.thread.signs
+    box = _likeliest_text(page, judgement, start, page.blocks)
     if not box:
-        return None
-    text_first, text_end = parts.box_first[box], parts.box_end[box]
+        return []
+    post = _post_around(page, box, start, page.blocks)
+    _trim(page, signs, post)
+    attribute(page, signs, [post])
+    return [post] if post.author and post.date and _is_alone(page, judgement, post) else []
+
+
+def _is_alone(page: MeasuredPage, judgement: Judgement, post: Post) -> bool:
+    """Whether no other posts could be in its text, or beside it."""
+    if span(page.wording.datelines, post.text_first, post.text_end) > 1:
+        return False
+    beside: i64 = 0
+    for block in range(page.blocks):
+        if judgement.chances[block] > _LIKELY and not page.level[block]:
+            is_own = block >= post.text_first and block < post.text_end
+            beside += 0 if is_own else span(page.prose, block, block + 1)
+    return beside * _ONE_IN < span(page.sizes, post.text_first, post.text_end)
+
+
+def _post_around(page: MeasuredPage, box: i64, start: i64, limit: i64) -> Post:
+    """`start` is the block after the headline, and `limit` the first that is not this post's."""
+    text_first, text_end = page.parts.box_first[box], page.parts.box_end[box]
+    if not span(page.wording.datelines, start, text_first):
+        text_first = _after_byline(page, text_first, text_end)
     first = max(start - _HEAD_ABOVE_HEADLINE, text_first - MOST_HEAD_BLOCKS, i64(0))
-    end = max(min(text_end + MOST_TAIL_BLOCKS, reply.first), text_end)
+    end = max(min(text_end + MOST_TAIL_BLOCKS, limit), text_end)
     return Post(box, first, text_first, text_end, end)
+
+
+def _after_byline(page: MeasuredPage, first: i64, end: i64) -> i64:
+    """A text's box may start with its subject and a line with its date, and no class tells."""
+    block = first + 1 if page.level[first] else first
+    if block + 1 >= end or page.size[block] > _LONGEST_BYLINE:
+        return first
+    return block + 1 if span(page.wording.datelines, block, block + 1) else first
 
 
 def _box_named_like(page: MeasuredPage, model: i64, first: i64, end: i64) -> i64:

@@ -20,3 +20,4 @@ class Post:
         self.is_signed = False  # whether the markup, too, says that the author is a person
         self.date = ""
         self.date_node: i64 = 0
+        self.addressee_node: i64 = 0  # the name in `in reply to Ann`
