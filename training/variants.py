@@ -21,7 +21,7 @@ from scrapy_htmlplain.selection.pruning import CUT, KEEP, keep_range, prune
 from splicing import has_comments, with_comments, with_further_story, with_what_follows
 
 _NAMELESS_WEIGHT, _SPARSE_WEIGHT, _SPLICED_WEIGHT = 0.5, 0.25, 0.2
-_THREAD_WEIGHT = 0.08
+_THREAD_WEIGHT, _BRIEF_WEIGHT = 0.08, 0.12
 _FEW_POSTS = (2, 6)
 _BRIEF_REPLY = (4, 60)  # bytes
 _UNLIKE_SHARE = 0.6  # of those threads, the question is marked up unlike the replies
@@ -55,7 +55,7 @@ def variants_of(examples: Sequence[Example]) -> Iterator[Example]:
         if example.kind == "forum":
             made.append((_disguised(example), _THREAD_WEIGHT))
             made.append((_few_posts(example, np.random.default_rng(lot)), _THREAD_WEIGHT))
-            made.append((_brief_replies(example, np.random.default_rng(lot + 1)), _SPLICED_WEIGHT))
+            made.append((_brief_replies(example, np.random.default_rng(lot + 1)), _BRIEF_WEIGHT))
         for variant, weight in made:
             if variant.page.blocks == len(variant.labels):
                 yield replace(variant, weights=variant.weights * weight, judge=None, thread=None)

@@ -267,6 +267,18 @@ def test_an_article_with_teasers_has_no_posts():
     assert posts_of("") == posts_of("<p>Hello") == []
 
 
+def test_a_listing_of_signed_and_dated_teasers_has_no_posts():
+    teasers = "".join(
+        f"""<div class=card><h2><a href=/news/{n}>Ferry timetable changes, part {n}</a></h2>
+        <div class=meta><a href=/author/{name}>{name}</a> <time>{n} May 2024</time></div>
+        <p class=excerpt>{text}</p><a href=/news/{n}>Read more</a></div>"""
+        for n, (name, text) in enumerate(POSTS[:3] * 3, 1)
+    )
+    html = f"""<title>Latest news</title><body class="archive category"><h1>Latest news</h1>
+        <div class=grid>{teasers}</div><nav class=pagination><a href=/page/2>Next page</a></nav>"""
+    assert posts_of(html) == []
+
+
 @settings(max_examples=8, deadline=None, derandomize=True)
 @given(st.sampled_from(list(LAYOUTS)), st.permutations(POSTS[1:]))
 def test_no_reply_is_lost_wherever_it_stands(layout, replies):

@@ -6,6 +6,7 @@ from librt.vecs import vec
 from mypy_extensions import i64
 
 from .forest import CERTAIN
+from .genre import LISTING
 from .landmarks import NONE
 from .post_features import PostFeatures
 from .post_groups import PostGroup
@@ -16,7 +17,9 @@ POST_TEXT: Final = 2
 
 _SURELY_POSTS: Final = 500
 _HAS_POSTS: Final = 300
-_FORUM_HAS_POSTS: Final = 100  # on a page that is plainly a forum's
+_HAS_EXPECTED_POSTS: Final = 100
+_LISTING_HAS_POSTS: Final = 750
+_IS_LISTING: Final = 500
 _IS_DISCUSSION: Final = 500
 _IS_SURELY_DISCUSSION: Final = 800
 
@@ -36,8 +39,8 @@ class Thread:
             return
         best = _likeliest(features.groups, chances, 0)
         self.chance = chances[best]
-        is_forum = self.chance >= _FORUM_HAS_POSTS and as_content[best] >= _IS_SURELY_DISCUSSION
-        if self.chance >= _HAS_POSTS or is_forum:
+        is_forum = as_content[best] >= _IS_SURELY_DISCUSSION
+        if self.chance >= _least_chance(features, features.groups[best], is_forum):
             self.content_chance = as_content[best]
             if is_forum and features.groups[best].count == 1:
                 best = _replies_to(best, features.groups, chances)
@@ -62,6 +65,14 @@ class Thread:
         return 4 if self.group is None else self.content_chance * 9 // (CERTAIN + 1)
 
 
+def _least_chance(features: PostFeatures, group: PostGroup, is_forum: bool) -> i64:
+    """Posts are expected on a forum and under an article. A listing's teasers only look alike."""
+    if features.by_block.words.genre.chances[LISTING] >= _IS_LISTING:
+        return _LISTING_HAS_POSTS
+    is_expected = is_forum or (group.count > 1 and features.follows_article(group))
+    return _HAS_EXPECTED_POSTS if is_expected else _HAS_POSTS
+
+
 def _likeliest(groups: list[PostGroup], chances: vec[i64], first: i64) -> i64:
     """Of the groups whose texts start at a block or later; or `NONE`."""
     best: i64 = NONE
@@ -76,4 +87,4 @@ def _likeliest(groups: list[PostGroup], chances: vec[i64], first: i64) -> i64:
 def _replies_to(lone: i64, groups: list[PostGroup], chances: vec[i64]) -> i64:
     """A long question can outweigh its replies. It is found from them, but they are not from it."""
     replies = _likeliest(groups, chances, groups[lone].text_end[0])
-    return replies if replies != NONE and chances[replies] >= _FORUM_HAS_POSTS else lone
+    return replies if replies != NONE and chances[replies] >= _HAS_EXPECTED_POSTS else lone

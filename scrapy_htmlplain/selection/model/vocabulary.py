@@ -27,7 +27,7 @@ _KINDS_BY_NAME: Final = {
     "popups": "modal popup dialog drawer overlay cookie consent gdpr dropdown tooltip",
     "sharing": "share shares sharing shared sharedaddy shariff social addthis addtoany follow",
     "adverts": "ad ads advert adsense sponsor promo werbung anzeige",
-    "signups": "newsletter subscribe signup cta paywall donate login",
+    "signups": "newsletter subscribe signup cta paywall donate login feedback",
     "bylines": "author autor byline bio meta date published timestamp posted",
     "labels": "tag tags category keywords",
     "captions": "caption credit credits",
