@@ -116,7 +116,7 @@ class _PostReader:
                 href = self._attributes.get(node, b"href") or ""
                 if href.partition("#")[2] in anchors:
                     return self._resolver.resolve(href)
-        return self._resolver.resolve(f"#{anchors[0]}") if anchors else None
+        return self._resolver.place(anchors[0]) if anchors else None
 
     def _anchors(self, post: Post, elements: list[i64]) -> list[str]:
         """Its numbered ids, outermost first. One with no number is the same on every page."""

@@ -79,6 +79,10 @@ class UrlResolver:
             self._has_looked = True
         return _join_plain(self._base, href) or self._encode_query(_join(self._base, href))
 
+    def place(self, anchor: str) -> str | None:
+        """The URL of an element of this page, whatever other page its `<base>` names."""
+        return _join(_as_base(None, self._url) if self._url else None, f"#{anchor}")
+
     def _encode_query(self, url: str | None) -> str | None:
         """A server reads a query in the encoding of its own pages."""
         encoding = self._tree.encoding

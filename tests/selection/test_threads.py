@@ -113,6 +113,12 @@ def test_explain_keeps_what_the_main_text_has(layout):
     assert "\n".join(kept) == doc.text(main=True)
 
 
+def test_a_post_s_own_anchor_is_on_its_page_and_not_on_the_base():
+    html = "<base href=https://example.org/forum/>" + thread("rows")
+    assert [post["url"] for post in posts_of(html)] == [f"{URL}#p{n}" for n in (1, 2, 3, 4)]
+    assert parse(html).posts()[0]["url"] == "#p1"
+
+
 def test_a_chunk_is_under_its_speaker():
     chunks = parse(thread("boxes")).chunks(200)
     assert chunks[1]["headings"] == ["Outboard stops", "gannet, 2 May 2024, 10:02"]
