@@ -107,28 +107,39 @@ def _brief_replies(example: Example, random: np.random.Generator) -> Example:
     example = _few_posts(example, random)
     if example.page.blocks != len(example.labels):
         return example
-    parts, tree = example.page.parts, example.page.parts.layout.tree
-    source, stays = bytearray(tree.source), np.ones(parts.blocks, dtype=bool)
+    page, tree = example.page, example.page.parts.layout.tree
+    source, stays = bytearray(tree.source), np.ones(page.blocks, dtype=bool)
     posts = runs_of(example.posts > 0.5)
     for first, end in posts[1:]:
         stays[first + 1 : end] = False
-        left = int(random.integers(*_BRIEF_REPLY))
-        for node in range(parts.first_node[first], parts.end_node[first]):
-            if tree.kind(node) == TEXT:
-                start, stop = tree.start(node), tree.end(node)
-                text = b" ".join(source[start:stop].split())
-                cut = text.find(b" ", left) if left > 0 else 0
-                source[start:stop] = text[: cut if cut >= 0 else None].ljust(stop - start)
-                left -= len(text)
+        _cut_short(page, source, first, int(random.integers(*_BRIEF_REPLY)))
     if len(posts) > 1 and random.random() < _UNLIKE_SHARE:
-        box = parts.box[posts[0][0]]
-        while not parts.holds(box, posts[1][0]):
-            if parts.layout.attributes.seek(parts.box_node[box], b"class"):
-                name = slice(parts.layout.attributes.value_start, parts.layout.attributes.value_end)
-                source[name] = source[name].translate(_SHIFTED_LETTERS)
-            box = parts.box_parent[box]
+        _disguise_question(page, source, posts[0][0], posts[1][0])
     tree.source = bytes(source)  # the tree is this variant's own, and each node keeps its place
     return _without_others(example, stays)
+
+
+def _cut_short(page: MeasuredPage, source: bytearray, block: int, left: int) -> None:
+    """Blanks out a block's words after about so many bytes."""
+    parts, tree = page.parts, page.parts.layout.tree
+    for node in range(parts.first_node[block], parts.end_node[block]):
+        if tree.kind(node) == TEXT:
+            start, stop = tree.start(node), tree.end(node)
+            text = b" ".join(source[start:stop].split())
+            cut = text.find(b" ", left) if left > 0 else 0
+            source[start:stop] = text[: cut if cut >= 0 else None].ljust(stop - start)
+            left -= len(text)
+
+
+def _disguise_question(page: MeasuredPage, source: bytearray, question: int, reply: int) -> None:
+    """Renames the boxes that hold a question's first block and not its reply's."""
+    parts, attributes = page.parts, page.parts.layout.attributes
+    box = parts.box[question]
+    while not parts.holds(box, reply):
+        if attributes.seek(parts.box_node[box], b"class"):
+            name = slice(attributes.value_start, attributes.value_end)
+            source[name] = source[name].translate(_SHIFTED_LETTERS)
+        box = parts.box_parent[box]
 
 
 def _without_others(example: Example, stays: NDArray[np.bool_]) -> Example:

@@ -81,7 +81,10 @@ class UrlResolver:
 
     def place(self, anchor: str) -> str | None:
         """The URL of an element of this page, whatever other page its `<base>` names."""
-        return _join(_as_base(None, self._url) if self._url else None, f"#{anchor}")
+        return _join(self._page(), f"#{anchor}")
+
+    def _page(self) -> _Base | None:
+        return _as_base(None, self._url) if self._url else None
 
     def _encode_query(self, url: str | None) -> str | None:
         """A server reads a query in the encoding of its own pages."""
@@ -98,8 +101,7 @@ class UrlResolver:
         return file + question_mark + query + hash_sign + fragment
 
     def _find_base(self) -> _Base | None:
-        tree = self._tree
-        page = _as_base(None, self._url) if self._url else None
+        tree, page = self._tree, self._page()
         attributes = Attributes(tree)
         node: i64 = 0
         while (node := tree.find(_BASE, node + 1)) < tree.size:

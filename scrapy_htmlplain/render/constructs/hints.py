@@ -120,8 +120,6 @@ def _is_twin(page: Findings, twin: i64, hint: i64) -> bool:
     if not (is_muted or has_numbers) or _holds_control(page, twin):
         return False
     spoken, drawn = page.label_in(hint), page.label_in(twin)
-    if spoken == drawn and drawn[:1].isalnum():
-        return True
     spoken_words, drawn_words = _WORD.findall(spoken), _WORD.findall(drawn)
     if "".join(spoken_words) == "".join(drawn_words):
         return len(drawn_words) > 0

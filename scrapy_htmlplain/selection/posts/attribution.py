@@ -49,6 +49,7 @@ _AGAINST_LATER_PLACE: Final = 4
 _LEAST_DATE_SCORE: Final = -3
 _LONGEST_LEAD: Final = 24
 _LONGEST_CLOCK: Final = 8
+_LONGEST_AGO: Final = 8  # the word, in any language
 _LEGAL: Final[i64] = cue_bits("legal")
 _MENUS: Final[i64] = kind_bits("menus nav")
 _OF_BYLINE: Final = NAME | PERSON | PROFILE
@@ -275,7 +276,7 @@ def _names_other_date(text: bytes, label: _Label) -> bool:
 
 def _is_amount_of(text: bytes, label: _Label, date: _Label) -> bool:
     """`<a>3 days</a> ago` is one date."""
-    if _first_digit(text, date) < date.end or date.end - date.start > _LONGEST_CLOCK:
+    if _first_digit(text, date) < date.end or date.end - date.start > _LONGEST_AGO:
         return False
     is_beside = label.template == date.template and date.start - label.end <= 1
     return is_beside and _first_digit(text, label) < label.end and not label.near & (NAME | PROFILE)

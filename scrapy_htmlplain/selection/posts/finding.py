@@ -32,6 +32,7 @@ _LONGEST_BLANK: Final = 2  # a no-break space
 _LIKELY: Final = 300  # a chance
 _LONGEST_BYLINE: Final = 60
 _SURELY_FORUM: Final = 500
+_TIMES_THE_REST: Final = 3  # a lone post is so much longer than the prose beside it
 _SHORTEST_OPENING: Final = 20
 _HEAD_ABOVE_HEADLINE: Final = 4  # blocks
 
@@ -127,7 +128,7 @@ def _is_alone(page: MeasuredPage, judgement: Judgement, post: Post) -> bool:
         if judgement.chances[block] > _LIKELY and not page.level[block]:
             is_own = block >= post.text_first and block < post.text_end
             beside += 0 if is_own else span(page.prose, block, block + 1)
-    return beside * _ONE_IN < span(page.sizes, post.text_first, post.text_end)
+    return beside * _TIMES_THE_REST < span(page.sizes, post.text_first, post.text_end)
 
 
 def _post_around(page: MeasuredPage, box: i64, start: i64, limit: i64) -> Post:
