@@ -258,6 +258,11 @@ def test_a_signed_article_and_a_page_of_rules_are_no_posts():
     assert posts_of(forum(f"<div class=message>{ARTICLE}</div>")) == []
 
 
+@pytest.mark.parametrize("name", ["Omar Said", "Lucky Dice"])
+def test_a_name_that_ends_like_a_verb_stays_whole(name):
+    assert posts_of(thread("boxes", [(name, POSTS[0][1]), *POSTS[1:]]))[0]["author"] == name
+
+
 def test_a_year_in_a_name_makes_it_no_date():
     html = thread("bylines below", [("tern1990", POSTS[0][1]), *POSTS[1:]])
     assert posts_of(html.replace("/members/", "/crew/"))[0]["author"] == "tern1990"

@@ -65,10 +65,10 @@ _LEAD_WORDS: Final = re.compile(
 _REPLY_TO: Final = (
     r"(?:in )?(?:repl(?:y|ying|ied) to|antwort (?:an|auf)|en réponse à|en respuesta a)"
 )
-_SAYS: Final = "says|said|wrote|sagt|schrieb|dit|dice|zegt"
+_SAYS: Final = "says|said|wrote|sagt|schrieb|dit|dice|zegt"  # with a capital, a surname
 _BEFORE_ADDRESSEE: Final = re.compile(rf"(?i)\b{_REPLY_TO}\W*$")
 # "3 May (edited 4 May)", "Ann (157)", "3 May in reply to", "Ann says"
-_ASIDE: Final = re.compile(rf"(?i)(?<=\d) \(.*|(?<=\S) ?\(\d+$| {_REPLY_TO}.*| (?:{_SAYS})$")
+_ASIDE: Final = re.compile(rf"(?i)(?<=\d) \(.*|(?<=\S) ?\(\d+$| {_REPLY_TO}.*| (?-i:{_SAYS})$")
 
 
 @final
